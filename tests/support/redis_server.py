@@ -1,0 +1,76 @@
+"""Throwaway Redis servers: $REDIS_SERVER, or the redis-server on the PATH."""
+
+import os
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import redis
+
+LOOPBACK = "127.0.0.1"
+SLOTS = 16384
+PATIENCE = 30  # seconds
+
+
+def wait_until(condition, what):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {PATIENCE} s for {what}")
+        time.sleep(0.01)
+
+
+@contextmanager
+def redis_server(*options):
+    """Runs a server with no TCP port and no persistence, and gives its Unix socket's path."""
+    with tempfile.TemporaryDirectory(prefix="zset-") as folder:
+        path, log = Path(folder, "redis.sock"), Path(folder, "redis.log")
+        command = [os.environ.get("REDIS_SERVER", "redis-server"), "--unixsocket", path]
+        command += ["--port", "0", "--save", "", "--dir", folder, *map(str, options)]
+
+        def is_listening():
+            if server.poll() is not None:
+                raise RuntimeError(f"{command[0]} did not start:\n{log.read_text()}")
+            with socket.socket(socket.AF_UNIX) as probe:
+                return probe.connect_ex(str(path)) == 0
+
+        with (
+            log.open("w") as output,
+            subprocess.Popen(command, stdout=output, stderr=output) as server,
+        ):
+            try:
+                wait_until(is_listening, f"{command[0]} to listen")
+                yield str(path)
+            finally:
+                server.kill()
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        probes = [stack.enter_context(socket.create_server((LOOPBACK, 0))) for _ in range(count)]
+        return [probe.getsockname()[1] for probe in probes]
+
+
+@contextmanager
+def redis_cluster(size=3):
+    """Runs a cluster of `size` primaries on loopback, and gives the URL of one."""
+    ports = free_ports(2 * size)
+    with ExitStack() as stack:
+        nodes = []
+        for index, (port, bus_port) in enumerate(zip(ports[::2], ports[1::2], strict=True)):
+            options = ["--bind", LOOPBACK, "--port", port, "--cluster-port", bus_port]
+            path = stack.enter_context(redis_server("--cluster-enabled", "yes", *options))
+            node = stack.enter_context(redis.Redis(unix_socket_path=path))
+            first, end = SLOTS * index // size, SLOTS * (index + 1) // size
+            node.execute_command("CLUSTER", "ADDSLOTSRANGE", first, end - 1)
+            for other in nodes:
+                other.execute_command("CLUSTER", "MEET", LOOPBACK, port, bus_port)
+            nodes.append(node)
+        wait_until(
+            lambda: all(node.cluster("INFO")["cluster_state"] == "ok" for node in nodes),
+            "the cluster to form",
+        )
+        yield f"redis://{LOOPBACK}:{ports[0]}"
