@@ -1,0 +1,64 @@
+#include "alloc.h"
+
+#include <stdlib.h>
+
+#ifdef _WIN32
+static void *system_allocate(void *context, size_t size) {
+    (void)context;
+    return malloc(size);
+}
+
+static void system_release(void *context, void *memory, size_t size) {
+    (void)context, (void)size;
+    free(memory);
+}
+#else
+#include <sys/mman.h>
+
+/* A big set is made of pieces this large. Mapping them directly hands their pages back as the
+ * set shrinks; malloc would keep them for as long as anything above them lives. */
+enum { MAPPED_SIZE = 48 * 1024 };
+
+static void *system_allocate(void *context, size_t size) {
+    (void)context;
+    if (size < MAPPED_SIZE) return malloc(size);
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+static void system_release(void *context, void *memory, size_t size) {
+    (void)context;
+    if (size < MAPPED_SIZE)
+        free(memory);
+    else
+        munmap(memory, size);
+}
+#endif
+
+INTERNAL const zset_allocator *default_allocator(void) {
+    static const zset_allocator system = {system_allocate, system_release, NULL};
+    return &system;
+}
+
+INTERNAL void *scratch_allocate(const zset_allocator *allocator, size_t count, size_t size) {
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total)) return NULL;
+    return allocator->allocate(allocator->context, total);
+}
+
+INTERNAL void scratch_release(const zset_allocator *allocator, void *memory, size_t count,
+                              size_t size) {
+    if (memory) allocator->release(allocator->context, memory, count * size);
+}
+
+INTERNAL void *account_allocate(account *owner, size_t size) {
+    void *memory = owner->allocator->allocate(owner->allocator->context, size);
+    if (memory) owner->held += size;
+    return memory;
+}
+
+INTERNAL void account_release(account *owner, void *memory, size_t size) {
+    if (!memory) return;
+    owner->held -= size;
+    owner->allocator->release(owner->allocator->context, memory, size);
+}

@@ -1,0 +1,212 @@
+#include "bigset.h"
+
+#include "random.h"
+#include "sort.h"
+
+INTERNAL zset_status bigset_new(account *owner, bool arrival, size_t expected, bigset **big) {
+    struct {
+        hash_secret secret;
+        uint64_t coins;
+    } seed;
+    TRY(random_from_system(&seed, sizeof seed));
+    bigset *fresh = account_allocate(owner, sizeof *fresh);
+    if (!fresh) return ZSET_NO_MEMORY;
+    *fresh = (bigset){.dict = {.secret = seed.secret, .store = &fresh->store},
+                      .list = {.store = &fresh->store, .coins = seed.coins, .nodes.owner = owner}};
+    records_init(&fresh->store, owner, arrival);
+    if (!bigset_unorder(fresh, expected)) {
+        bigset_free(fresh);
+        return ZSET_NO_MEMORY;
+    }
+    *big = fresh;
+    return ZSET_OK;
+}
+
+INTERNAL void bigset_empty(bigset *big) {
+    skiplist_clear(&big->list);
+    dict_clear(&big->dict);
+    records_clear(&big->store);
+    big->size = 0;
+    big->unordered = false;
+}
+
+INTERNAL void bigset_free(bigset *big) {
+    bigset_empty(big);
+    account_release(big->store.pool.owner, big, sizeof *big);
+}
+
+INTERNAL bool bigset_unorder(bigset *big, size_t expected) {
+    return big->unordered = dict_reserve(&big->dict, expected);
+}
+
+INTERNAL bool bigset_order(bigset *big) {
+    big->unordered = false;
+    if (!big->size) {
+        bigset_empty(big);
+        return true;
+    }
+    const zset_allocator *allocator = big->store.pool.owner->allocator;
+    handle *handles = scratch_allocate(allocator, big->size, sizeof *handles);
+    if (!handles) return false;
+    records_list(&big->store, handles);
+    bool built = sort_records(&big->store, handles, big->size) &&
+                 skiplist_build(&big->list, handles, big->size);
+    scratch_release(allocator, handles, big->size, sizeof *handles);
+    return built;
+}
+
+/* ---- Finding ---- */
+
+INLINE lookup find_hashed(const bigset *big, zset_member member, uint64_t hash) {
+    dict_place place;
+    handle record = LIKELY(big->size) ? dict_find(&big->dict, member, hash, &place) : NO_HANDLE;
+    if (!record) return (lookup){.hash = hash};
+    return (lookup){hash, record_key(&big->store, record), record, true};
+}
+
+HOT lookup bigset_find(const bigset *big, zset_member member) {
+    return find_hashed(big, member, dict_hash(&big->dict, member));
+}
+
+INTERNAL void bigset_find_many(const bigset *big, const zset_member *members, size_t count,
+                               lookup *found) {
+    for (size_t i = 0; i < count; i++) {
+        found[i].hash = dict_hash(&big->dict, members[i]);
+        if (big->size) dict_prefetch_bucket(&big->dict, found[i].hash);
+    }
+    for (size_t i = 0; i < count && big->size; i++) dict_prefetch_record(&big->dict, found[i].hash);
+    for (size_t i = 0; i < count; i++) found[i] = find_hashed(big, members[i], found[i].hash);
+}
+
+HOT void bigset_prefetch_write(const bigset *big, const lookup *found, const probe *point) {
+    if (!big->list.top) return;
+    skiplist_prefetch(&big->list, point);
+    if (found->present)
+        prefetch_lines(skiplist_block(&big->list, record_block(&big->store, found->where)),
+                       sizeof(node));
+}
+
+HOT void bigset_read(const bigset *big, const reading *read) {
+    position at = skiplist_seek_rank(&big->list, read->index);
+    ptrdiff_t step = read->downward ? -1 : 1;
+    for (size_t done = 0;;) {
+        const handle *next = at.block->records + at.index;
+        size_t in_block = read->downward ? at.index + 1 : at.block->count - at.index;
+        for (size_t end = MIN(read->count, done + in_block); done < end; next += step)
+            reading_emit(read, done++, record_item(&big->store, *next));
+        if (LIKELY(done == read->count)) return;
+        at.block = skiplist_block(&big->list, read->downward ? at.block->previous : at.block->next);
+        at.index = read->downward ? at.block->count - 1U : 0;
+    }
+}
+
+/* ---- Writing ---- */
+
+INLINE handle enter(bigset *big, uint64_t hash, const item *entry) {
+    handle record = dict_make_room(&big->dict, hash) ? record_new(&big->store, entry) : NO_HANDLE;
+    if (UNLIKELY(!record)) return NO_HANDLE;
+    dict_insert(&big->dict, record, hash);
+    record_set_block(&big->store, record, big->size++); /* until it has one, for records_list */
+    return record;
+}
+
+INTERNAL bool bigset_append(bigset *big, const item *entry) {
+    return enter(big, dict_hash(&big->dict, entry->member), entry);
+}
+
+OUTLINE bool insert_first(bigset *big, uint64_t hash, item entry) {
+    handle record = dict_reserve(&big->dict, 1) ? enter(big, hash, &entry) : NO_HANDLE;
+    if (record && skiplist_build(&big->list, &record, 1)) return true;
+    bigset_empty(big);
+    return false;
+}
+
+HOT bool bigset_insert(bigset *big, const lookup *absent, const item *entry, const probe *point) {
+    if (big->unordered) return enter(big, absent->hash, entry);
+    if (UNLIKELY(!big->size)) return insert_first(big, absent->hash, *entry);
+    position place;
+    if (!skiplist_find_room(&big->list, point, &place)) return false;
+    handle record = enter(big, absent->hash, entry);
+    if (LIKELY(record)) skiplist_insert(&big->list, place, record, entry);
+    return record;
+}
+
+HOT bool bigset_rescore(bigset *big, const lookup *found, const item *entry, const probe *point) {
+    position place = {0};
+    if (!big->unordered && !skiplist_find_nearby(&big->list, found->where, &point->at, &place) &&
+        !skiplist_find_room(&big->list, point, &place))
+        return false;
+    record_set_score(&big->store, found->where, entry);
+    if (place.block) skiplist_move(&big->list, place, found->where, entry);
+    return true;
+}
+
+HOT bool bigset_remove(bigset *big, zset_member member) {
+    uint64_t hash = dict_hash(&big->dict, member);
+    dict_place place;
+    handle record = big->size ? dict_find(&big->dict, member, hash, &place) : NO_HANDLE;
+    if (!record) return false;
+    if (UNLIKELY(--big->size == 0)) {
+        bigset_empty(big);
+        return true;
+    }
+    prefetch_lines(skiplist_block(&big->list, record_block(&big->store, record)), sizeof(node));
+    dict_remove(&big->dict, place, hash);
+    skiplist_remove(&big->list, skiplist_locate(&big->list, record), 1);
+    record_free(&big->store, record);
+    return true;
+}
+
+INLINE uint64_t hash_of_record(const bigset *big, handle record) {
+    return dict_hash(&big->dict, record_member(&big->store, record));
+}
+
+INLINE void forget(bigset *big, handle record, uint64_t hash) {
+    dict_remove(&big->dict, dict_locate(&big->dict, record, hash), hash);
+    record_free(&big->store, record);
+}
+
+OUTLINE void remove_many_ranks(bigset *big, size_t rank, size_t count) {
+    while (count) {
+        position first = skiplist_seek_rank(&big->list, rank);
+        unsigned here = (unsigned)MIN(count, first.block->count - first.index);
+        const handle *leaving = first.block->records + first.index;
+        uint64_t hashes[ROW];
+        records_prefetch(&big->store, leaving, here);
+        for (unsigned i = 0; i < here; i++) {
+            hashes[i] = hash_of_record(big, leaving[i]);
+            dict_prefetch_bucket(&big->dict, hashes[i]);
+        }
+        for (unsigned i = 0; i < here; i++) forget(big, leaving[i], hashes[i]);
+        skiplist_remove(&big->list, first, here);
+        count -= here;
+    }
+}
+
+HOT void bigset_remove_ranks(bigset *big, size_t rank, size_t count) {
+    big->size -= (uint32_t)count;
+    if (UNLIKELY(!big->size)) {
+        bigset_empty(big);
+    } else if (count > 1) {
+        remove_many_ranks(big, rank, count);
+    } else {
+        position place = skiplist_seek_rank(&big->list, rank);
+        handle record = place.block->records[place.index];
+        forget(big, record, hash_of_record(big, record));
+        skiplist_remove(&big->list, place, 1);
+    }
+}
+
+INTERNAL const char *bigset_check(const bigset *big) {
+    const char *problem = skiplist_check(&big->list);
+    if (!problem) problem = dict_check(&big->dict, big->list.size);
+    if (problem) return problem;
+    if (big->size != big->list.size) return "the size is wrong";
+    for (size_t rank = 0; rank < big->size; rank++) {
+        position place = skiplist_seek_rank(&big->list, rank);
+        handle record = place.block->records[place.index];
+        if (bigset_find(big, record_member(&big->store, record)).where != record)
+            return "the dict does not find a member";
+    }
+    return NULL;
+}

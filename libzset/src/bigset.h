@@ -1,0 +1,53 @@
+/* The "skiplist" encoding: records, with a dict to find them and a skiplist to order them.
+ *
+ * While it is being filled in bulk it is unordered: it has no skiplist yet, and can only find,
+ * insert and rescore. */
+#ifndef ZSET_BIGSET_H
+#define ZSET_BIGSET_H
+
+#include "dict.h"
+#include "encoding.h"
+#include "skiplist.h"
+
+typedef struct {
+    dict dict;
+    skiplist list;
+    uint32_t size;
+    bool unordered;
+    records store;
+} bigset;
+
+/* Starts unordered, with room for `expected` members. */
+INTERNAL zset_status bigset_new(account *owner, bool arrival, size_t expected, bigset **big);
+INTERNAL void bigset_free(bigset *big);
+
+/* An empty set holds nothing but itself. */
+INTERNAL void bigset_empty(bigset *big);
+
+/* Makes an empty set unordered again. */
+INTERNAL bool bigset_unorder(bigset *big, size_t expected);
+
+/* Adds an absent member to an unordered set. */
+INTERNAL bool bigset_append(bigset *big, const item *entry);
+
+/* Sorts and builds the skiplist. If memory is short, empty the set. */
+INTERNAL bool bigset_order(bigset *big);
+
+HOT lookup bigset_find(const bigset *big, zset_member member);
+HOT bool bigset_insert(bigset *big, const lookup *absent, const item *entry, const probe *point);
+HOT bool bigset_rescore(bigset *big, const lookup *found, const item *entry, const probe *point);
+HOT bool bigset_remove(bigset *big, zset_member member);
+HOT void bigset_remove_ranks(bigset *big, size_t rank, size_t count);
+HOT void bigset_read(const bigset *big, const reading *read);
+
+/* Looks up several members at once, so that their cache misses overlap. */
+INTERNAL void bigset_find_many(const bigset *big, const zset_member *members, size_t count,
+                               lookup *found);
+
+/* Starts loading the blocks that a write will touch. */
+HOT void bigset_prefetch_write(const bigset *big, const lookup *found, const probe *point);
+
+/* NULL, or the invariant that is broken. */
+INTERNAL const char *bigset_check(const bigset *big);
+
+#endif

@@ -1,0 +1,331 @@
+#include "node.h"
+
+#include "random.h"
+
+enum {
+    PROMOTION_ODDS = SIZED(32, 3), /* one tower in this many reaches the next lane */
+    LEAST_SHARED_ROOM = SIZED(4, 2),
+    FIRST_PATIENCE = 4,
+};
+
+INLINE unsigned capacity_of(const node *any) {
+    return any->lane ? RUN_CAPACITY : BLOCK_CAPACITY;
+}
+
+static node *node_new(skiplist *list, unsigned lane, frame view) {
+    unsigned size = lane ? sizeof(run) : sizeof(node);
+    handle self = pool_take(&list->nodes, lane ? &list->runs : &list->blocks, size, 0);
+    if (!self) return NULL;
+    node *fresh = memset(pool_address(&list->nodes, self), 0, size);
+    fresh->frame = view;
+    fresh->self = self;
+    fresh->lane = (uint8_t)lane;
+    fresh->patience = FIRST_PATIENCE;
+    return fresh;
+}
+
+static void node_free(skiplist *list, node *any) {
+    pool_give(&list->nodes, any->lane ? &list->runs : &list->blocks, any->self);
+}
+
+/* ---- Hints ---- */
+
+static void rehint(const skiplist *list, node *any, unsigned index) {
+    item entry = record_item(list->store, any->records[index]);
+    any->hints[index] = hint_for(list, any, &entry);
+}
+
+INTERNAL unsigned node_settle(const skiplist *list, const node *in, unsigned index,
+                              const probe *point) {
+    const records *store = list->store;
+    unsigned end = row_first_at_least(in->hints, in->hints[index] + 1);
+    end = MIN(end, in->count);
+    if (end - index > 1 && end - index <= 16)
+        records_prefetch(store, in->records + index, end - index);
+    while (index < end) {
+        unsigned middle = (index + end) / 2;
+        if (item_precedes(store->arrival, record_item(store, in->records[middle]), point))
+            index = middle + 1;
+        else
+            end = middle;
+    }
+    return index;
+}
+
+INTERNAL void node_refit(const skiplist *list, node *any, bool tied) {
+    unsigned first = any->lane ? 1 : 0, repeats = 0;
+    if (any->count <= first) return;
+    item entries[ROW];
+    records_prefetch(list->store, any->records + first, any->count - first);
+    for (unsigned i = first; i < any->count; i++)
+        entries[i] = record_item(list->store, any->records[i]);
+
+    any->frame = frame_fit(list->store->arrival, entries + first, any->count - first, tied);
+    for (unsigned i = first; i < any->count; i++) {
+        any->hints[i] = hint_for(list, any, &entries[i]);
+        repeats += i > first && any->hints[i] == any->hints[i - 1];
+    }
+    /* Where even this frame leaves many hints equal, trying again soon would only waste time. */
+    any->patience = (uint8_t)(FIRST_PATIENCE + 3 * repeats);
+}
+
+INTERNAL void node_announce_first(const skiplist *list, const node *any) {
+    handle first = any->records[0];
+    while (any->parent && any->slot == 0) any = &any->parent->node;
+    if (!any->parent) return;
+    any->parent->node.records[any->slot] = first;
+    rehint(list, &any->parent->node, any->slot);
+}
+
+/* ---- Moving slots about. A slot is a hint and a record, and in a run a child and its span. ----
+ */
+
+/* Moves slots within a node or between two of one lane, and tells a child where it is now. */
+static void move_slots(node *to, unsigned at, const node *from, unsigned first, unsigned count) {
+    memmove(to->hints + at, from->hints + first, count * sizeof *to->hints);
+    memmove(to->records + at, from->records + first, count * sizeof *to->records);
+    if (!to->lane) return;
+    node **children = as_run(to)->children;
+    memmove(children + at, as_run(from)->children + first, count * sizeof(node *));
+    for (unsigned slot = at; slot < at + count; slot++) {
+        children[slot]->parent = as_run(to);
+        children[slot]->slot = (uint8_t)slot;
+    }
+}
+
+static void open_slots(node *any, unsigned at, unsigned count) {
+    move_slots(any, at + count, any, at, any->count - at);
+    any->count = (uint8_t)(any->count + count);
+}
+
+static void close_slots(node *any, unsigned at, unsigned count) {
+    any->count = (uint8_t)(any->count - count);
+    move_slots(any, at, any, at + count, any->count - at);
+}
+
+/* Sums a run's spans afresh. */
+static void recount(node *any) {
+    if (!any->lane) return;
+    run *links = as_run(any);
+    uint32_t total = 0;
+    for (unsigned slot = 0; slot < ROW; slot++) {
+        links->starts[slot] = total;
+        if (slot < any->count) total += node_size(links->children[slot]);
+    }
+}
+
+static void transfer(skiplist *list, node *to, unsigned at, node *from, unsigned first,
+                     unsigned count) {
+    bool same_frame = !memcmp(&to->frame, &from->frame, sizeof(frame));
+    records_prefetch(list->store, from->records + first, count);
+    open_slots(to, at, count);
+    move_slots(to, at, from, first, count);
+    close_slots(from, first, count);
+    for (unsigned i = at; i < at + count; i++) {
+        if (!to->lane) record_set_block(list->store, to->records[i], to->self);
+        if (!same_frame) rehint(list, to, i);
+    }
+    recount(to);
+    recount(from);
+}
+
+/* After entries crossed the border between `right` and the sibling before it. */
+static void redraw_border(const skiplist *list, const node *right) {
+    uint32_t *starts = right->parent->starts;
+    starts[right->slot] = starts[right->slot + 1] - node_size(right);
+    node_announce_first(list, right);
+}
+
+/* ---- Growing ---- */
+
+static bool add_lane(skiplist *list) {
+    node *top = node_new(list, list->top->lane + 1U, WIDEST_FRAME);
+    if (!top) return false;
+    top->count = 1;
+    as_run(top)->children[0] = list->top;
+    recount(top);
+    list->top->parent = as_run(top);
+    list->top = top;
+    return true;
+}
+
+static node *split(skiplist *list, node *left, unsigned cut);
+
+/* Links an empty node after `left`. The caller fills it and announces its first entry. */
+static node *add_sibling(skiplist *list, node *left) {
+    node *right = node_new(list, left->lane, left->frame);
+    if (!right) return NULL;
+    bool has_room = left->parent ? left->parent->node.count < RUN_CAPACITY ||
+                                       split(list, &left->parent->node, RUN_CAPACITY / 2)
+                                 : add_lane(list);
+    if (!has_room) {
+        node_free(list, right);
+        return NULL;
+    }
+
+    run *parent = right->parent = left->parent;
+    unsigned slot = right->slot = left->slot + 1;
+    open_slots(&parent->node, slot, 1);
+    parent->children[slot] = right;
+    memmove(parent->starts + slot + 1, parent->starts + slot, (ROW - 1 - slot) * sizeof(uint32_t));
+
+    if (!left->lane) {
+        right->previous = left->self;
+        right->next = left->next;
+        left->next = right->self;
+        if (right->next)
+            skiplist_block(list, right->next)->previous = right->self;
+        else
+            list->tail = right;
+    }
+    return right;
+}
+
+/* Flips a coin for a new node's tower. A taller tower starts a run of its own in the lane above,
+ * which flips in its turn. A top lane that is still short is not worth a lane over it, and without
+ * memory the tower just stays lower. */
+static void flip_for_height(skiplist *list, const node *fresh) {
+    node *above = &fresh->parent->node;
+    bool worthwhile = above != list->top || above->count > RUN_CAPACITY / 2;
+    if (worthwhile && random_below(&list->coins, PROMOTION_ODDS) == 0)
+        split(list, above, fresh->slot);
+}
+
+static node *split(skiplist *list, node *left, unsigned cut) {
+    node *right = add_sibling(list, left);
+    if (!right) return NULL;
+    transfer(list, right, 0, left, cut, left->count - cut);
+    if (right->lane) right->hints[0] = 0;
+    redraw_border(list, right);
+    flip_for_height(list, right);
+    return right;
+}
+
+/* Gives half of the roomier sibling's room to a full block. Splitting only when both are full
+ * keeps blocks about 85% full instead of 69%. */
+static bool share(skiplist *list, position *place) {
+    node *block = place->block;
+    const run *parent = block->parent;
+    if (!parent) return false;
+    const uint32_t *start = parent->starts + block->slot;
+    unsigned room_before = block->slot ? BLOCK_CAPACITY - (start[0] - start[-1]) : 0;
+    unsigned room_after =
+        block->slot + 1 < parent->node.count ? BLOCK_CAPACITY - (start[2] - start[1]) : 0;
+    if (MAX(room_before, room_after) < LEAST_SHARED_ROOM) return false;
+
+    bool forward = room_after > room_before;
+    node *left = parent->children[block->slot - !forward],
+         *right = parent->children[left->slot + 1];
+    prefetch_lines(forward ? right : left, sizeof(node));
+    unsigned index = place->index + (forward ? 0 : BLOCK_CAPACITY - room_before);
+    if (forward)
+        transfer(list, right, 0, left, BLOCK_CAPACITY - room_after / 2, room_after / 2);
+    else
+        transfer(list, left, left->count, right, 0, room_before / 2);
+    redraw_border(list, right);
+    *place = index > left->count ? (position){right, index - left->count} : (position){left, index};
+    return true;
+}
+
+INTERNAL bool node_make_room(skiplist *list, position *place) {
+    /* A set that grows at one end leaves full blocks behind it. */
+    unsigned cut = BLOCK_CAPACITY / 2;
+    if (place->index == 0)
+        cut = 1;
+    else if (place->index == BLOCK_CAPACITY && place->block == list->tail)
+        cut = BLOCK_CAPACITY - 1;
+    else if (share(list, place))
+        return true;
+
+    node *right = split(list, place->block, cut);
+    if (right && place->index > cut) *place = (position){right, place->index - cut};
+    return right != NULL;
+}
+
+INTERNAL bool skiplist_build(skiplist *list, const handle *sorted, size_t count) {
+    size_t tied_blocks = 0, blocks = 0;
+    for (size_t done = 0; done < count; blocks++) {
+        node *block = done ? add_sibling(list, list->tail) : node_new(list, 0, WIDEST_FRAME);
+        if (!block) return false;
+        if (!done) list->top = list->head = list->tail = block;
+
+        block->count = (uint8_t)MIN(count - done, BLOCK_CAPACITY);
+        memcpy(block->records, sorted + done, block->count * sizeof(handle));
+        node_refit(list, block, false);
+        tied_blocks += block->frame.tie_bits != 0;
+        for (unsigned i = 0; i < block->count; i++)
+            record_set_block(list->store, block->records[i], block->self);
+        add_to_spans(block, block->count);
+        node_announce_first(list, block);
+        if (done) flip_for_height(list, block);
+        done += block->count;
+    }
+    list->size = (uint32_t)count;
+
+    /* Runs are fitted last, when they are whole. Each is reached from its first block. */
+    for (node *block = list->head; block;
+         block = block->next ? skiplist_block(list, block->next) : NULL)
+        for (node *tower = block; tower->parent && tower->slot == 0; tower = &tower->parent->node)
+            node_refit(list, &tower->parent->node, tied_blocks > blocks / 2);
+    return true;
+}
+
+/* ---- Shrinking ---- */
+
+static void drop(skiplist *list, node *empty) {
+    if (!empty->lane) {
+        node *before = empty->previous ? skiplist_block(list, empty->previous) : NULL;
+        node *after = empty->next ? skiplist_block(list, empty->next) : NULL;
+        if (before)
+            before->next = empty->next;
+        else
+            list->head = after;
+        if (after)
+            after->previous = empty->previous;
+        else
+            list->tail = before;
+    }
+
+    run *parent = empty->parent;
+    unsigned slot = empty->slot;
+    close_slots(&parent->node, slot, 1);
+    memmove(parent->starts + slot, parent->starts + slot + 1, (ROW - 1 - slot) * sizeof(uint32_t));
+    if (slot == 0 && parent->node.count) {
+        /* The next child inherits the tower. */
+        parent->node.hints[0] = 0;
+        node_announce_first(list, &parent->node);
+    }
+    node_free(list, empty);
+}
+
+/* Empties the later of `sparse` and a sibling into the earlier, if they fit with room to spare,
+ * and gives the emptied node. */
+static node *merge(skiplist *list, const node *sparse) {
+    run *parent = sparse->parent;
+    if (parent->node.count == 1) return NULL;
+    unsigned slot = MAX(sparse->slot, 1);
+    node *left = parent->children[slot - 1], *right = parent->children[slot];
+    unsigned seam = left->count;
+    if (seam + right->count > capacity_of(left) * 3 / 4) return NULL;
+
+    right->records[0] = parent->node.records[slot];
+    transfer(list, left, seam, right, 0, right->count);
+    rehint(list, left, seam);
+    parent->starts[slot] = parent->starts[slot + 1];
+    return right;
+}
+
+INTERNAL void node_tidy(skiplist *list, node *block) {
+    for (node *any = block; any->parent && any->count < SPARSE;) {
+        node *above = &any->parent->node, *empty = any->count ? merge(list, any) : any;
+        if (!empty) break;
+        drop(list, empty);
+        any = above;
+    }
+    while (list->top->lane && list->top->count == 1) {
+        node *lone = list->top;
+        list->top = as_run(lone)->children[0];
+        list->top->parent = NULL;
+        node_free(list, lone);
+    }
+}

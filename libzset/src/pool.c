@@ -1,0 +1,108 @@
+#include "pool.h"
+
+enum {
+    SLAB_MOST_SLOTS = SIZED(1 << SLOT_BITS, 8),
+    SLAB_LEAST_BYTES = SIZED(256, 1),
+    SLAB_MOST_BYTES = 1 << 18,
+    MOST_SLABS = 1 << (32 - SLOT_BITS),
+};
+
+INLINE size_t slab_bytes(unsigned capacity, unsigned stride) {
+    return (size_t)capacity * stride + (stride % CACHE_LINE ? 0 : CACHE_LINE - 8);
+}
+
+static void shelve(pool *slots, shelf *on, uint32_t number) {
+    slots->slabs[number].previous = 0;
+    slots->slabs[number].next = on->open;
+    if (on->open) slots->slabs[on->open].previous = number;
+    on->open = number;
+}
+
+static void unshelve(pool *slots, shelf *from, const slab *leaving) {
+    if (leaving->next) slots->slabs[leaving->next].previous = leaving->previous;
+    *(leaving->previous ? &slots->slabs[leaving->previous].next : &from->open) = leaving->next;
+}
+
+static bool grow_slab_table(pool *slots) {
+    uint32_t size = MAX(8, 2 * slots->table_size);
+    slab *table = size > MOST_SLABS ? NULL : account_allocate(slots->owner, size * sizeof(slab));
+    if (!table) return false;
+    if (slots->slabs) {
+        memcpy(table, slots->slabs, slots->table_size * sizeof(slab));
+        account_release(slots->owner, slots->slabs, slots->table_size * sizeof(slab));
+    } else {
+        table[slots->slab_count++] = (slab){0};
+    }
+    slots->slabs = table;
+    slots->table_size = size;
+    return true;
+}
+
+OUTLINE bool add_slab(pool *slots, shelf *to, unsigned stride, unsigned label) {
+    bool table_is_full = !slots->unused && slots->slab_count == slots->table_size;
+    if (table_is_full && !grow_slab_table(slots)) return false;
+
+    unsigned capacity = MAX(to->capacity / 8, SLAB_LEAST_BYTES / stride + 1);
+    capacity = MIN(capacity, MIN(SLAB_MOST_SLOTS, SLAB_MOST_BYTES / stride));
+    uint8_t *memory = account_allocate(slots->owner, slab_bytes(capacity, stride));
+    if (!memory) return false;
+
+    uint32_t number = slots->unused;
+    if (number)
+        slots->unused = slots->slabs[number].next;
+    else
+        number = slots->slab_count++;
+    uint16_t padding = stride % CACHE_LINE ? 0 : -(uintptr_t)memory % CACHE_LINE;
+    slots->slabs[number] = (slab){.slots = memory + padding,
+                                  .stride = (uint16_t)stride,
+                                  .label = (uint16_t)label,
+                                  .capacity = (uint16_t)capacity,
+                                  .padding = padding};
+    to->capacity += capacity;
+    shelve(slots, to, number);
+    return true;
+}
+
+static void release_slab(pool *slots, slab *empty) {
+    account_release(slots->owner, empty->slots - empty->padding,
+                    slab_bytes(empty->capacity, empty->stride));
+    *empty = (slab){.next = slots->unused};
+    slots->unused = (uint32_t)(empty - slots->slabs);
+}
+
+OUTLINE void retire_slab(pool *slots, shelf *from, slab *empty) {
+    /* The shelf's last room stays, or one member coming and going would map a slab each time. */
+    if (!empty->previous && !empty->next) return;
+    unshelve(slots, from, empty);
+    from->capacity -= empty->capacity;
+    release_slab(slots, empty);
+}
+
+HOT handle pool_take(pool *slots, shelf *from, unsigned stride, unsigned label) {
+    if (UNLIKELY(!from->open) && !add_slab(slots, from, stride, label)) return NO_HANDLE;
+    slab *home = &slots->slabs[from->open];
+    handle taken = from->open << SLOT_BITS;
+    if (home->live == home->touched) {
+        taken |= home->touched++;
+    } else {
+        taken |= home->free_slot;
+        memcpy(&home->free_slot, pool_address(slots, taken), sizeof home->free_slot);
+    }
+    if (UNLIKELY(++home->live == home->capacity)) unshelve(slots, from, home);
+    return taken;
+}
+
+HOT void pool_give(pool *slots, shelf *to, handle slot) {
+    slab *home = &slots->slabs[slot >> SLOT_BITS];
+    memcpy(pool_address(slots, slot), &home->free_slot, sizeof home->free_slot);
+    home->free_slot = (uint16_t)(slot & low_mask(SLOT_BITS));
+    if (UNLIKELY(home->live == home->capacity)) shelve(slots, to, slot >> SLOT_BITS);
+    if (UNLIKELY(--home->live == 0)) retire_slab(slots, to, home);
+}
+
+INTERNAL void pool_clear(pool *slots) {
+    for (uint32_t number = 1; number < slots->slab_count; number++)
+        if (slots->slabs[number].capacity) release_slab(slots, &slots->slabs[number]);
+    account_release(slots->owner, slots->slabs, slots->table_size * sizeof(slab));
+    *slots = (pool){.owner = slots->owner};
+}

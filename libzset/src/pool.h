@@ -1,0 +1,56 @@
+/* Slots of fixed sizes, carved from slabs and named by 32-bit handles.
+ *
+ *     handle = [ slab: 20 bits | slot: 12 bits ]       address = slab.slots + slot * slab.stride
+ *
+ * A handle is half a pointer, yet a set may pass 4 GiB. Slots never move and carry no header.
+ * Each size has a shelf: the list of its slabs that have room. A new slab adds an eighth to its
+ * shelf, which bounds the waste, and an empty one goes back to the allocator. */
+#ifndef ZSET_POOL_H
+#define ZSET_POOL_H
+
+#include "alloc.h"
+
+typedef uint32_t handle;
+enum { NO_HANDLE = 0, SLOT_BITS = 12 };
+
+typedef struct {
+    uint8_t *slots;
+    uint16_t stride;
+    uint16_t label;     /* the owner's, the same for the whole shelf */
+    uint16_t capacity;  /* 0 while this table entry is unused */
+    uint16_t live;      /* slots taken */
+    uint16_t touched;   /* slots ever taken; those beyond are on no list */
+    uint16_t free_slot; /* heads a list through the first two bytes of the slots given back */
+    uint16_t padding;   /* between the allocation and `slots` */
+    uint32_t previous, next;
+} slab;
+
+typedef struct {
+    uint32_t open;     /* the first slab with room, or 0 */
+    uint32_t capacity; /* of all its slabs */
+} shelf;
+
+typedef struct {
+    account *owner;
+    slab *slabs; /* entry 0 is never used, so that no handle is 0 */
+    uint32_t slab_count, table_size;
+    uint32_t unused; /* heads a list of table entries */
+} pool;
+
+/* NO_HANDLE if memory is short. A stride of whole cache lines gives aligned slots. */
+HOT handle pool_take(pool *slots, shelf *from, unsigned stride, unsigned label);
+HOT void pool_give(pool *slots, shelf *to, handle slot);
+
+/* Frees every slot at once. The caller zeroes its shelves. */
+INTERNAL void pool_clear(pool *slots);
+
+INLINE const slab *pool_slab(const pool *slots, handle slot) {
+    return &slots->slabs[slot >> SLOT_BITS];
+}
+
+INLINE void *pool_address(const pool *slots, handle slot) {
+    const slab *home = pool_slab(slots, slot);
+    return home->slots + (size_t)(slot & low_mask(SLOT_BITS)) * home->stride;
+}
+
+#endif

@@ -1,0 +1,100 @@
+/* The skiplist: the entries' order, and their ranks.
+ *
+ * It is the classic structure, with heights drawn by coin flips, a span on every link and a
+ * backward link at the bottom, laid out for the cache. A bottom node is a block of up to 64
+ * entries. In each lane above, the links from one taller tower to the next lie side by side, in
+ * a run. Blocks and runs are searched alike, with vector compares over their hints (frame.h).
+ *
+ *     lane 2   [ A                       F             ]        a run: hints, first entries,
+ *                |                       |                      spans and children
+ *     lane 1   [ A     B     C ] ....  [ F     G ]
+ *                |     |     |           |     |
+ *     blocks   [ A ]=[ B ]=[ C ] .... =[ F ]=[ G ]              a block: hints and handles
+ *
+ * A record knows its block, and a node its parent, so ranking or removing a member compares
+ * nothing: it starts at the block and sums spans on the way up. */
+#ifndef ZSET_SKIPLIST_H
+#define ZSET_SKIPLIST_H
+
+#include "frame.h"
+#include "records.h"
+#include "simd.h"
+
+enum { BLOCK_CAPACITY = SIZED(ROW, 8), RUN_CAPACITY = SIZED(ROW - 1, 5) };
+
+typedef struct run run;
+
+/* A block, or the front of a run. In a run, records[i] is the first entry under child i. Nothing
+ * is ever compared with slot 0 there: its hint is 0, and its handle may be stale. */
+typedef struct {
+    frame frame;
+    run *parent;
+    handle self;
+    handle previous, next; /* of blocks */
+    uint8_t count;
+    uint8_t slot;     /* in the parent */
+    uint8_t lane;     /* 0 for a block */
+    uint8_t patience; /* equal hints that writes will put up with before refitting the frame */
+    _Alignas(CACHE_LINE) uint32_t hints[ROW];
+    handle records[ROW];
+} node;
+
+struct run {
+    node node;
+    uint32_t starts[ROW]; /* the spans, summed: entries before child i, and from `count` on, all */
+    node *children[ROW];
+};
+
+typedef struct {
+    node *top, *head, *tail; /* NULL when empty */
+    records *store;
+    uint32_t size;
+    uint64_t coins;
+    pool nodes;
+    shelf blocks, runs;
+} skiplist;
+
+typedef struct {
+    node *block;
+    unsigned index;
+} position;
+
+INTERNAL void skiplist_clear(skiplist *list);
+
+/* Fills an empty list with records that are in order. If memory is short, clear it. */
+INTERNAL bool skiplist_build(skiplist *list, const handle *sorted, size_t count);
+
+/* The rest need a list that is not empty. */
+
+/* How many entries precede a point, or a record. */
+HOT size_t skiplist_rank_of_probe(const skiplist *list, const probe *point);
+HOT size_t skiplist_rank_of_record(const skiplist *list, handle record);
+
+HOT position skiplist_seek_rank(const skiplist *list, size_t rank);
+
+/* A write first finds a place with room, which may fail and changes no entry... */
+HOT bool skiplist_find_room(skiplist *list, const probe *point, position *place);
+
+/* ...or, for a new score that stays within the record's block, any place. */
+HOT bool skiplist_find_nearby(const skiplist *list, handle record, const item *entry,
+                              position *place);
+
+/* Then it puts the record there, once the record holds `entry`. */
+HOT void skiplist_insert(skiplist *list, position place, handle record, const item *entry);
+HOT void skiplist_move(skiplist *list, position place, handle record, const item *entry);
+
+/* Neither allocates, nor looks at the records that it unlinks. Some entry must be left. */
+HOT void skiplist_remove(skiplist *list, position first, unsigned count);
+HOT position skiplist_locate(const skiplist *list, handle record);
+
+/* Starts loading the block where a point lies, for a batch. */
+HOT void skiplist_prefetch(const skiplist *list, const probe *point);
+
+/* NULL, or the invariant that is broken. */
+INTERNAL const char *skiplist_check(const skiplist *list);
+
+INLINE node *skiplist_block(const skiplist *list, handle block) {
+    return pool_address(&list->nodes, block);
+}
+
+#endif

@@ -1,0 +1,10 @@
+/* Sorting records into the order of item.h, in time linear in the bytes that tell them apart. */
+#ifndef ZSET_SORT_H
+#define ZSET_SORT_H
+
+#include "records.h"
+
+/* False if memory is short. Records that are in order already need none. */
+INTERNAL bool sort_records(const records *store, handle *handles, size_t count);
+
+#endif
