@@ -34,6 +34,11 @@ def pairs(values):
     return list(zip(values[::2], values[1::2], strict=True))
 
 
+def fill_entries(count, first=0, start=0, step=1, stride=1, period=2**31):
+    """The numbers and scores of the members that `fill` adds."""
+    return [(i, start + step * (i * stride % period)) for i in range(first, first + count)]
+
+
 def inclusive(first, last):
     return slice(first, None if last == -1 else last + 1)
 
@@ -57,9 +62,10 @@ class Runner:
         expected = step.answer
         if step.call == "encoding" and self.layout != "default":
             expected = [self.layout.encode()]
+        expected_exception = CAUSES[step.error].exception if step.error else ()
         try:
             actual = self.perform(step)
-        except CAUSES[step.error].exception if step.error else () as refusal:
+        except expected_exception as refusal:
             return refusal
         except Exception as surprise:
             raise AssertionError(f"{step.place}: {step} raised {surprise!r}") from surprise
@@ -80,10 +86,13 @@ class Runner:
         names = [] if step.call == "decode" else [name.decode() for name in step.arguments[:count]]
         return [self.sets[name] for name in [*names, step.into] if name in self.sets]
 
+    def deserialize(self, data):
+        return self.library.ZSet.deserialize(data)
+
     def _dispatch(self, step):
         if step.call == "decode":
             (digits,) = step.options["skiplist" if self.layout == "skiplist" else "listpack"]
-            return self.library.ZSet.deserialize(bytes.fromhex(digits.decode()))
+            return self.deserialize(bytes.fromhex(digits.decode()))
         if step.call == "new":
             return self.make_set(**self._keywords(step, None) | LAYOUTS[self.layout])
         if step.call in ALGEBRA:
@@ -124,12 +133,11 @@ class Runner:
     def do_add_many(self, z, *values, **flags):
         return z.add_many(pairs(values), **flags)
 
-    def do_fill(self, z, count, first=0, start=0, step=1, stride=1, period=2**31):
-        def member(i):
-            return i if z.members is int else self._member(z, b"m%04d" % i)
-
-        numbers = range(first, first + count)
-        return z.add_many([(member(i), start + step * (i * stride % period)) for i in numbers])
+    def do_fill(self, z, count, **shape):
+        return z.add_many(
+            (i if z.members is int else self._member(z, b"m%04d" % i), score)
+            for i, score in fill_entries(count, **shape)
+        )
 
     def do_update(self, z, other):
         z.update(self._named(other))
@@ -222,7 +230,7 @@ class Runner:
 
     def do_reload(self, z, file=False):
         if not file:
-            return self.library.ZSet.deserialize(z.serialize())
+            return self.deserialize(z.serialize())
         with tempfile.TemporaryDirectory() as folder:
             z.save(Path(folder) / "set")
             return self.library.ZSet.load(Path(folder) / "set")
