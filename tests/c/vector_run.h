@@ -1,0 +1,86 @@
+/* A vector that is being run: its sets, the current step's arguments, and its answer so far. */
+#ifndef VECTOR_RUN_H
+#define VECTOR_RUN_H
+
+#include "vector_step.h"
+
+#include <zset.h>
+
+enum { VECTOR_MAX_SETS = 8, VECTOR_MAX_SCRATCH = 4 };
+
+/* No zset_status: what a binding's iterator makes of a zset_revision that has moved. */
+enum { VECTOR_CHANGED = -1 };
+
+typedef struct {
+    const char *name; /* the encoding that every set must have, unless it is "default" */
+    int32_t listpack_entries, listpack_value;
+} vector_layout;
+
+typedef struct {
+    const vector_layout *layout;
+    struct {
+        char name[16];
+        zset *set;
+    } sets[VECTOR_MAX_SETS];
+    char cursor[1024];
+    struct {
+        uint64_t revision;
+        size_t rank;
+        uint32_t flags;
+    } loop;
+
+    /* Of the current step. */
+    const char *line;
+    vector_step step;
+    zset *set, *made; /* the set that its first argument names, and the one that it makes */
+    uint32_t flags;
+    size_t answered;
+    void *scratch[VECTOR_MAX_SCRATCH];
+    size_t scratch_count;
+} vector_run;
+
+typedef struct {
+    const char *name;
+    zset_status (*perform)(vector_run *run);
+} vector_call;
+
+/* Each ends with a NULL name. */
+extern const vector_call vector_member_calls[], vector_range_calls[], vector_set_calls[],
+    vector_geo_calls[];
+
+/* Fails the test, naming the step. */
+void require(const vector_run *run, bool condition, const char *claim);
+
+/* Zeroed memory that lasts until the step ends. */
+void *scratch(vector_run *run, size_t count, size_t size);
+
+/* Where the set of that name is kept; it holds NULL until one is made. */
+zset **slot_named(vector_run *run, const char *name);
+zset_options options_of(const zset *set);
+
+/* Arguments. The set is argument 0. An option that was not given is NULL, or `fallback`. */
+vector_value *argument(const vector_run *run, size_t index);
+vector_value *option(const vector_run *run, const char *name);
+bool has_option(const vector_run *run, const char *name);
+int64_t integer_option(const vector_run *run, const char *name, int64_t fallback);
+size_t size_option(const vector_run *run, const char *name, size_t fallback);
+const char *text_option(const vector_run *run, const char *name, const char *fallback);
+zset_member as_member(vector_value *value);
+zset_score as_score(const vector_value *value);
+size_t as_size(const vector_value *value);
+zset_member *member_arguments(vector_run *run, size_t *count);
+
+/* Each compares one more value with the step's answer. */
+void give_word(vector_run *run, const char *word);
+void give_truth(vector_run *run, bool truth);
+void give_size(vector_run *run, size_t size);
+void give_real(vector_run *run, double real);
+void give_member(vector_run *run, zset_member member);
+void give_score(vector_run *run, zset_score score);
+void give_entry(vector_run *run, const zset_entry *entry);
+void give_outcome(vector_run *run, zset_outcome outcome);
+
+/* Turns ZSET_NOT_FOUND and ZSET_SKIPPED into the answer `nil`. */
+zset_status or_nil(vector_run *run, zset_status status);
+
+#endif
