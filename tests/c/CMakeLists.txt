@@ -1,0 +1,76 @@
+# Each test_NAME.c is a cmocka program. It runs as VARIANT.NAME on one or more builds of the library.
+
+option(ZSET_SANITIZERS "Run the C suite under ASan, UBSan and TSan too" ON)
+
+find_package(Threads REQUIRED)
+cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH tests_dir)
+set(library_dir ${PROJECT_SOURCE_DIR}/libzset)
+include(harness.cmake)
+file(GLOB vector_sources CONFIGURE_DEPENDS vector_*.c)
+
+# The sanitizers of gcc 12 and clang 14 cannot map their shadow memory under the wider address
+# randomization of recent kernels. Some containers forbid turning it off.
+execute_process(COMMAND setarch -R true RESULT_VARIABLE setarch_failed ERROR_QUIET)
+
+# The model and the driver, built with the flags that a program then inherits.
+function(add_harness name)
+  add_library(${name}_harness OBJECT ${harness_sources})
+  target_include_directories(${name}_harness PUBLIC . ${library_dir}/include)
+  target_compile_definitions(${name}_harness PUBLIC
+    VECTOR_DIR="${tests_dir}/vectors" FIXTURE_DIR="${tests_dir}/fixtures")
+  target_compile_options(${name}_harness PUBLIC ${ARGN})
+  target_link_options(${name}_harness PUBLIC ${ARGN})
+  target_link_libraries(${name}_harness PUBLIC cmocka m Threads::Threads)
+endfunction()
+
+function(add_variant variant)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HARNESS;LIBRARY" "DEFINE;RUN")
+  set(harness ${arg_HARNESS}_harness)
+  if(NOT arg_LIBRARY)
+    set(arg_LIBRARY ${variant}_library)
+    add_library(${arg_LIBRARY} OBJECT ${library_dir}/zset.c)
+    target_compile_definitions(${arg_LIBRARY} PRIVATE ${arg_DEFINE})
+    target_link_libraries(${arg_LIBRARY} PRIVATE ${harness})
+  endif()
+  if(NOT arg_HARNESS STREQUAL "plain" AND NOT setarch_failed)
+    set(launcher setarch -R)
+  endif()
+
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${variant})
+  foreach(name IN LISTS arg_RUN)
+    set(program ${variant}.${name})
+    add_executable(${program} test_${name}.c ${${name}_extra_sources})
+    set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder} OUTPUT_NAME ${name})
+    target_link_libraries(${program} PRIVATE ${harness} ${arg_LIBRARY} ${${name}_link_flags})
+    add_test(NAME ${program} WORKING_DIRECTORY ${folder}
+      COMMAND ${launcher} ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${program}>)
+    set_tests_properties(${program} PROPERTIES TIMEOUT 600)
+  endforeach()
+endfunction()
+
+set(vectors_extra_sources ${vector_sources})
+set(save_extra_sources support/disk.c)
+set(save_link_flags -Wl,--wrap=read,--wrap=write,--wrap=fchmod,--wrap=fsync,--wrap=rename)
+
+add_harness(plain)
+add_variant(shared HARNESS plain LIBRARY zset
+  RUN vectors model large allocation memory shapes collisions errors cursor geo sample snapshot fixtures)
+add_variant(portable HARNESS plain DEFINE ZSET_VECTOR_BITS=0 RUN vectors model large)
+add_variant(vector128 HARNESS plain DEFINE ZSET_VECTOR_BITS=128 RUN model large)
+add_variant(vector256 HARNESS plain DEFINE ZSET_VECTOR_BITS=256 RUN model large)
+
+set(on_usual_sizes vectors model errors cursor geo snapshot fixtures save)
+set(on_tiny_sizes vectors model allocation)
+if(ZSET_SANITIZERS)
+  add_harness(asan -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_harness(tsan -O1 -g1 -fsanitize=thread)
+  add_variant(asan HARNESS asan RUN ${on_usual_sizes})
+  add_variant(asan_tiny HARNESS asan DEFINE ZSET_TINY RUN ${on_tiny_sizes})
+  add_variant(tsan HARNESS tsan DEFINE ZSET_TINY RUN threads)
+else()
+  add_variant(static HARNESS plain LIBRARY zset_static RUN save)
+  add_variant(tiny HARNESS plain DEFINE ZSET_TINY RUN ${on_tiny_sizes} threads)
+endif()
+
+add_executable(huge EXCLUDE_FROM_ALL test_huge.c)
+target_link_libraries(huge PRIVATE plain_harness zset)

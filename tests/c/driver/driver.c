@@ -1,0 +1,254 @@
+#include "driver/operations.h"
+#include "support/entropy.h"
+
+#include <stdlib.h>
+
+enum {
+    WRITES = 1 << 0,
+    ALLOCATES = 1 << 1, /* and so may give ZSET_NO_MEMORY */
+    LINEAR = 1 << 2     /* too slow for every step of a large run */
+};
+
+typedef struct {
+    const char *name;
+    operation *run;
+    uint8_t growing, draining; /* its weight in each phase */
+    uint8_t traits;
+} choice;
+
+#define OPERATION(name) #name, op_##name
+
+static const choice choices[] = {
+    {OPERATION(add_fresh), 60, 4, WRITES | ALLOCATES},
+    {OPERATION(add), 30, 20, WRITES | ALLOCATES},
+    {OPERATION(add_many), 6, 0, WRITES | ALLOCATES},
+    {OPERATION(incr), 20, 20, WRITES | ALLOCATES},
+    {OPERATION(geo_add), 4, 1, WRITES | ALLOCATES},
+    {OPERATION(remove), 10, 70, WRITES},
+    {OPERATION(remove_range), 3, 16, WRITES},
+    {OPERATION(pop), 4, 24, WRITES},
+    {OPERATION(clear), 1, 1, WRITES | LINEAR},
+    {OPERATION(cast_members), 1, 1, WRITES},
+    {OPERATION(get), 4, 4, 0},
+    {OPERATION(get_many), 2, 2, 0},
+    {OPERATION(rank), 8, 8, 0},
+    {OPERATION(read), 6, 6, 0},
+    {OPERATION(read_ranks), 3, 3, 0},
+    {OPERATION(each), 3, 3, 0},
+    {OPERATION(sample), 2, 2, ALLOCATES},
+    {OPERATION(find_scores), 8, 8, 0},
+    {OPERATION(find_lex), 4, 4, 0},
+    {OPERATION(find_prefix), 3, 3, 0},
+    {OPERATION(find_extreme), 2, 2, 0},
+    {OPERATION(find_around), 2, 2, 0},
+    {OPERATION(page), 8, 8, ALLOCATES},
+    {OPERATION(slice), 1, 1, 0},
+    {OPERATION(new), 2, 2, ALLOCATES},
+    {OPERATION(copy), 2, 2, ALLOCATES | LINEAR},
+    {OPERATION(serialize), 2, 2, ALLOCATES | LINEAR},
+    {OPERATION(save), 1, 1, ALLOCATES | LINEAR},
+    {OPERATION(union), 3, 3, ALLOCATES | LINEAR},
+    {OPERATION(intersection), 3, 3, ALLOCATES | LINEAR},
+    {OPERATION(intersection_size), 1, 1, ALLOCATES | LINEAR},
+    {OPERATION(difference), 2, 2, ALLOCATES | LINEAR},
+    {OPERATION(subset), 2, 2, ALLOCATES},
+    {OPERATION(equal), 2, 2, LINEAR},
+    {OPERATION(geo_position), 2, 2, 0},
+    {OPERATION(geo_distance), 2, 2, 0},
+    {OPERATION(geo_search), 5, 5, ALLOCATES | LINEAR},
+};
+
+/* ---- Judging a call ------------------------------------------------------------------------- */
+
+void expect(driver *d, zset_status error) {
+    if (error != ZSET_OK) d->errors[error] = true;
+}
+
+void expect_if(driver *d, bool condition, zset_status error) {
+    if (condition) expect(d, error);
+}
+
+bool expects_error(const driver *d) {
+    return memchr(d->errors, true, sizeof d->errors);
+}
+
+void expect_later(driver *d, zset_status error) {
+    expect_if(d, !expects_error(d), error);
+}
+
+bool judge_status(driver *d, zset_status status, const char *file, int line) {
+    REQUIRE(status >= 0 && status < STATUS_LIMIT);
+    zset_status wanted = ZSET_OK;
+    for (zset_status error = 0; error < STATUS_LIMIT; error++)
+        if (d->errors[error]) wanted = error;
+
+    bool ran_out =
+        status == ZSET_NO_MEMORY && d->may_run_out && d->heap.refusals > d->earlier_refusals;
+    if (status != wanted && !d->errors[status] && !ran_out) {
+        fprintf(stderr, "\"%s\", not \"%s\"", zset_strerror(status), zset_strerror(wanted));
+        require_failed(file, line);
+    }
+    memset(d->errors, false, sizeof d->errors);
+    return status == ZSET_OK;
+}
+
+struct scrap {
+    scrap *next;
+    void *memory;
+};
+
+void *reserve(driver *d, size_t size) {
+    d->scraps = must_copy(&(scrap){d->scraps, must_allocate(size)}, sizeof(scrap));
+    return d->scraps->memory;
+}
+
+static void free_scraps(driver *d) {
+    while (d->scraps) {
+        scrap *first = d->scraps;
+        d->scraps = first->next;
+        free(first->memory);
+        free(first);
+    }
+}
+
+/* ---- Subjects ------------------------------------------------------------------------------- */
+
+static void take_stock(driver *d, subject *s) {
+    s->revision = zset_revision(s->set);
+    s->changes = s->model.changes;
+    if (!s->model.size) return;
+    s->borrowed_rank = d->steps % s->model.size;
+    size_t count = 0;
+    zset_range one = {s->borrowed_rank, 1};
+    REQUIRE(zset_read(s->set, one, 0, &s->borrowed, 1, &count) == ZSET_OK && count == 1);
+}
+
+static void install(driver *d, subject *s, zset *set, model contents) {
+    zset_free(s->set);
+    model_free(&s->model);
+    s->set = set;
+    s->model = contents;
+    take_stock(d, s);
+}
+
+void adopt(driver *d, zset *set, model contents, const bookmark *mark) {
+    require_match(set, &contents);
+    if (d->reads_only || tape_one_in(&d->tape, 3)) {
+        zset_free(set);
+        model_free(&contents);
+        return;
+    }
+    /* Only its own copy or snapshot replaces the first set, which so keeps its options and size. */
+    subject *s = &d->subjects[1 + tape_below(&d->tape, SUBJECT_COUNT - 1)];
+    if (mark == &d->subjects[0].bookmark && tape_one_in(&d->tape, 4)) s = &d->subjects[0];
+
+    install(d, s, set, contents);
+    if (mark)
+        memmove(&s->bookmark, mark, sizeof *mark);
+    else
+        s->bookmark.text[0] = '\0';
+}
+
+static void audit_revision(driver *d, subject *s) {
+    bool changed = s->model.changes != s->changes;
+    REQUIRE((zset_revision(s->set) != s->revision) == changed);
+    REQUIRE(zset_size(s->set) == s->model.size);
+    if (!changed && s->model.size)
+        require_entry(&s->borrowed, model_at(&s->model, s->borrowed_rank, 0));
+    take_stock(d, s);
+}
+
+static void audit_memory(const driver *d) {
+    size_t usage = 0;
+    for (size_t i = 0; i < SUBJECT_COUNT; i++) usage += zset_memory_usage(d->subjects[i].set);
+    if (!d->plan.default_allocator && usage != d->heap.held)
+        FAIL("the sets report %zu bytes and hold %zu", usage, d->heap.held);
+}
+
+/* ---- Steps ---------------------------------------------------------------------------------- */
+
+static bool audit_is_due(const driver *d) {
+    return d->steps % d->plan.audit_interval == 0;
+}
+
+static size_t weight_of(const driver *d, const choice *candidate) {
+    if (d->reads_only && candidate->traits & WRITES) return 0;
+    if (!audit_is_due(d) && candidate->traits & LINEAR) return 0;
+    if (!d->plan.file && candidate->run == op_save) return 0;
+    return d->draining ? candidate->draining : candidate->growing;
+}
+
+static const choice *draw_choice(driver *d) {
+    size_t total = 0;
+    for (size_t i = 0; i < COUNT_OF(choices); i++) total += weight_of(d, &choices[i]);
+    const choice *chosen = choices;
+    for (size_t ticket = tape_below(&d->tape, total); ticket >= weight_of(d, chosen); chosen++)
+        ticket -= weight_of(d, chosen);
+    return chosen;
+}
+
+static void advance_phase(driver *d) {
+    size_t size = d->subjects[0].model.size;
+    if (size >= d->plan.ceiling) d->draining = true;
+    if (d->draining && size == 0) {
+        d->draining = false;
+        d->cycles++;
+    }
+}
+
+void driver_step(driver *d) {
+    const choice *chosen = draw_choice(d);
+    subject *s = &d->subjects[tape_one_in(&d->tape, 4) ? tape_below(&d->tape, SUBJECT_COUNT) : 0];
+    current_trail = (trail){d->tape.seed, d->steps, chosen->name};
+    d->may_run_out = chosen->traits & ALLOCATES;
+    d->earlier_refusals = d->heap.refusals;
+
+    chosen->run(d, s);
+
+    free_scraps(d);
+    for (size_t i = 0; i < SUBJECT_COUNT; i++) audit_revision(d, &d->subjects[i]);
+    audit_memory(d);
+    if (audit_is_due(d)) require_match(s->set, &s->model);
+    advance_phase(d);
+    d->steps++;
+}
+
+driver *driver_new(plan run, tape input) {
+    driver *d = must_allocate(sizeof *d);
+    d->plan = run;
+    d->tape = input;
+    heap_init(&d->heap);
+    entropy_seed(tape_byte(&d->tape));
+    d->plan.options.allocator = run.default_allocator ? NULL : &d->heap.allocator;
+    for (size_t i = 0; i < SUBJECT_COUNT; i++) {
+        zset *set = NULL;
+        REQUIRE(zset_new(&d->plan.options, &set) == ZSET_OK);
+        install(d, &d->subjects[i], set, model_new(d->plan.options));
+    }
+    return d;
+}
+
+void driver_free(driver *d) {
+    for (size_t i = 0; i < SUBJECT_COUNT; i++) {
+        require_match(d->subjects[i].set, &d->subjects[i].model);
+        zset_free(d->subjects[i].set);
+        model_free(&d->subjects[i].model);
+    }
+    REQUIRE(d->heap.held == 0);
+    current_trail = (trail){0};
+    free(d);
+}
+
+void driver_run(plan run, tape input, size_t cycles) {
+    driver *d = driver_new(run, input);
+    while (d->cycles < cycles) driver_step(d);
+    driver_free(d);
+}
+
+void driver_read(const driver *d, tape input, size_t steps) {
+    driver *reader = must_copy(d, sizeof *d);
+    reader->tape = input;
+    reader->reads_only = true;
+    while (steps--) driver_step(reader);
+    free(reader);
+}

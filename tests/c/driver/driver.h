@@ -1,0 +1,111 @@
+/* Turns a tape into calls on a few sets, and holds every answer to the model's. The seeded tests,
+ * the allocation-failure tests, the thread test and the operation fuzzer are all this driver.
+ *
+ * The first set grows to a ceiling, drains to nothing and grows again. The others are smaller, or
+ * are results made from it, and serve as further inputs. */
+#ifndef DRIVER_H
+#define DRIVER_H
+
+#include "model/model.h"
+#include "support/heap.h"
+#include "support/tape.h"
+
+enum {
+    KIND_COMBINATIONS = 2 * 3 * 2 * 2, /* scores, members, descending, ties */
+    SUBJECT_COUNT = 3,
+    MAX_DRAWN_MEMBER = 5000,
+    MAX_CURSOR = 2 * MAX_DRAWN_MEMBER,
+    STATUS_LIMIT = 128
+};
+
+/* The shapes of most of a run's scores and members. A few of every other shape get in too, but
+ * for EQUAL_SCORES, which lex ranges need. */
+typedef enum {
+    EQUAL_SCORES,
+    FEW_SCORES,
+    DECIMAL_SCORES,
+    RANDOM_SCORES,
+    NEIGHBOURING_SCORES,
+    RISING_SCORES,
+    FALLING_SCORES,
+    EXTREME_SCORES,
+    PLACE_SCORES,
+    SCORE_SHAPES
+} score_shape;
+
+typedef enum {
+    NUMBERED_MEMBERS,
+    RISING_MEMBERS,
+    BINARY_MEMBERS,
+    RELATED_MEMBERS,
+    RAGGED_MEMBERS,
+    MEMBER_SHAPES
+} member_shape;
+
+typedef struct {
+    zset_options options; /* of the first set */
+    score_shape scores;
+    member_shape members;
+    size_t prefix_size;
+    size_t ceiling;
+    size_t audit_interval; /* steps between O(n) checks, and between O(n) calls */
+    bool default_allocator;
+    const char *file; /* to save to and load from, or NULL */
+} plan;
+
+/* A cursor, and the entry that it follows. */
+typedef struct {
+    char text[MAX_CURSOR];
+    uint32_t direction;
+    uint8_t member[MAX_DRAWN_MEMBER];
+    size_t member_size;
+    zset_score score;
+    uint64_t arrival;
+} bookmark;
+
+typedef struct {
+    zset *set;
+    model model;
+    uint64_t revision, changes; /* the set's and the model's, after the last step */
+    zset_entry borrowed;        /* read then, from this rank */
+    size_t borrowed_rank;
+    bookmark bookmark;
+} subject;
+
+typedef struct scrap scrap;
+
+typedef struct {
+    plan plan;
+    tape tape;
+    heap heap;
+    subject subjects[SUBJECT_COUNT];
+    size_t steps, cycles; /* a cycle is a growth and a drain */
+    size_t serial;        /* behind rising and falling values */
+    bool draining;
+    bool reads_only;
+
+    /* The step under way. */
+    bool errors[STATUS_LIMIT]; /* the call must give one of these, if there are any */
+    bool may_run_out;
+    size_t earlier_refusals;
+    scrap *scraps;
+} driver;
+
+zset_options options_of_combination(size_t combination);
+
+/* Everything but the ceiling and the file comes from the tape. */
+plan draw_plan(tape *input, size_t combination, size_t ceiling);
+
+driver *driver_new(plan run, tape input);
+void driver_step(driver *d);
+
+/* Frees the sets, and requires that nothing leaked. */
+void driver_free(driver *d);
+
+/* All three, until the first set has grown and drained so many times. */
+void driver_run(plan run, tape input, size_t cycles);
+
+/* Takes `steps` that make only const calls, on the sets of `d`. */
+void driver_read(const driver *d, tape input, size_t steps);
+
+#endif

@@ -1,0 +1,205 @@
+#include "driver/operations.h"
+#include "model/earth.h"
+
+#include <math.h>
+
+enum { MAX_CORNERS = 7 };
+
+/* Near the far side of the earth, the last bit of a sine is worth a fifth of a metre. */
+static void require_distance(double found, double metres, double unit) {
+    double tolerance = metres > 2e7 ? 1 : 1e-4;
+    if (!(fabs(found * unit - metres) <= tolerance))
+        FAIL("%.17g m, not %.17g m", found * unit, metres);
+}
+
+static const char *draw_unit(driver *d, double *metres) {
+    static const struct {
+        const char *name;
+        double metres;
+    } units[] = {{NULL, 1},    {"m", 1},        {"M", 1},       {"km", 1000},
+                 {"KM", 1000}, {"mi", 1609.34}, {"ft", 0.3048}, {"Ft", 0.3048}};
+    static const char *const unknown[] = {"", "k", "mm", "kms", "yd"};
+    size_t index = tape_below(&d->tape, COUNT_OF(units));
+    *metres = units[index].metres;
+    if (!tape_one_in(&d->tape, 32)) return units[index].name;
+    expect(d, ZSET_BAD_UNIT);
+    return TAPE_PICK(&d->tape, unknown);
+}
+
+static zset_point spoil_rarely(driver *d, zset_point point) {
+    static const zset_point nowhere[] = {{180.000001, 0}, {-181, 0}, {0, 85.0511288}, {0, -90},
+                                         {NAN, 0},        {0, NAN},  {INFINITY, 0}};
+    if (tape_one_in(&d->tape, 64)) point = TAPE_PICK(&d->tape, nowhere);
+    expect_if(d, !earth_holds(point), ZSET_BAD_COORDINATES);
+    return point;
+}
+
+static zset_status locate(const model *m, zset_member member, zset_point *point) {
+    const item *found = model_find(m, member);
+    if (!found) return ZSET_NOT_FOUND;
+    return earth_decode(found->score, point) ? ZSET_OK : ZSET_NOT_A_PLACE;
+}
+
+void op_geo_add(driver *d, subject *s) {
+    if (d->plan.scores == EQUAL_SCORES) return;
+    zset_member member = draw_member(d, &s->model);
+    zset_point point = spoil_rarely(d, draw_point(d));
+    uint32_t flags = draw_flags(d, ZSET_NX | ZSET_XX);
+    zset_outcome outcome = -1;
+    if (!SUCCEEDED(d, zset_geo_add(s->set, lend(d, s, member), point, flags, &outcome))) return;
+
+    /* Past 2^53 Redis rounds a hash, and so an integer set must too. */
+    zset_score score = zset_real((double)earth_encode(point));
+    REQUIRE(judge_score(&s->model.options, &score) == ZSET_OK);
+    REQUIRE(outcome == model_add(&s->model, member, score, flags));
+}
+
+void op_geo_position(driver *d, subject *s) {
+    zset_member member = draw_member(d, &s->model);
+    zset_point point, expected = {0, 0};
+    expect_later(d, locate(&s->model, member, &expected));
+    if (tape_one_in(&d->tape, 2)) {
+        if (SUCCEEDED(d, zset_geo_position(s->set, member, &point)))
+            REQUIRE(fabs(point.lon - expected.lon) + fabs(point.lat - expected.lat) < 1e-12);
+        return;
+    }
+    char hash[12], expected_hash[12];
+    earth_spell_hash(expected, expected_hash);
+    if (SUCCEEDED(d, zset_geo_hash(s->set, member, hash)))
+        REQUIRE(memcmp(hash, expected_hash, sizeof hash) == 0);
+}
+
+void op_geo_distance(driver *d, subject *s) {
+    double unit, distance;
+    const char *unit_name = draw_unit(d, &unit);
+    zset_member a = draw_member(d, &s->model), b = draw_member(d, &s->model);
+    zset_point from = {0, 0}, to = {0, 0};
+    expect(d, locate(&s->model, a, &from));
+    expect(d, locate(&s->model, b, &to));
+    if (SUCCEEDED(d, zset_geo_distance(s->set, a, b, unit_name, &distance)))
+        require_distance(distance, earth_distance(from, to), unit);
+}
+
+/* One search, as the library is asked and as the model sees it. */
+typedef struct {
+    zset_geo_query query;
+    zset_point point, corners[MAX_CORNERS];
+    zset_member member;
+
+    area region;
+    zset_point unwrapped[MAX_CORNERS];
+    double unit;
+} search;
+
+/* From nothing to more than the earth's girth, in the query's unit. */
+static double draw_length(driver *d, const search *asked, double *metres) {
+    static const double odd[] = {0, INFINITY, -1, NAN};
+    *metres = tape_one_in(&d->tape, 16) ? TAPE_PICK(&d->tape, odd)
+                                        : 5e7 / exp(pow(tape_byte(&d->tape) / 64.0, 2));
+    expect_if(d, !(*metres >= 0), ZSET_BAD_DISTANCE);
+    return *metres / asked->unit;
+}
+
+static void draw_polygon(driver *d, search *asked) {
+    static const double reaches[] = {80, 20, 1, 0.1, 0.001};
+    size_t count = tape_one_in(&d->tape, 16) ? tape_below(&d->tape, 3)
+                                             : 3 + tape_below(&d->tape, MAX_CORNERS - 2);
+    expect_if(d, count < 3, ZSET_BAD_POLYGON);
+    zset_point middle = draw_point(d), mean = {0, 0};
+    double step = TAPE_PICK(&d->tape, reaches) / 128;
+    for (size_t i = 0; i < count; i++) {
+        double lon = middle.lon + step * (tape_byte(&d->tape) - 127.5);
+        double lat = middle.lat + step * (tape_byte(&d->tape) - 127.5);
+        lat = fmax(-MAX_LATITUDE, fmin(lat, MAX_LATITUDE));
+        asked->unwrapped[i] = (zset_point){lon, lat};
+        asked->corners[i] = spoil_rarely(d, (zset_point){earth_wrap(lon), lat});
+        mean.lon += lon / (double)count;
+        mean.lat += lat / (double)count;
+    }
+    asked->query.corners = asked->corners;
+    asked->region.corners = asked->unwrapped;
+    asked->query.corner_count = asked->region.corner_count = count;
+    asked->region.centre = mean;
+}
+
+static void draw_shape(driver *d, search *asked) {
+    zset_geo_query *query = &asked->query;
+    query->shape = asked->region.shape = (int64_t)tape_below(&d->tape, ZSET_GEO_POLYGON + 1);
+    if (tape_one_in(&d->tape, 64)) {
+        query->shape = tape_one_in(&d->tape, 2) ? -1 : ZSET_GEO_POLYGON + 1;
+        expect(d, ZSET_BAD_GEO_QUERY);
+    }
+    if (query->shape == ZSET_GEO_RADIUS)
+        query->radius = draw_length(d, asked, &asked->region.radius);
+    if (query->shape == ZSET_GEO_BOX) {
+        query->width = draw_length(d, asked, &asked->region.width);
+        query->height = draw_length(d, asked, &asked->region.height);
+    }
+    if (query->shape == ZSET_GEO_POLYGON) draw_polygon(d, asked);
+}
+
+static void draw_centre(driver *d, const model *m, search *asked) {
+    bool optional = asked->query.shape == ZSET_GEO_POLYGON;
+    bool by_point = tape_one_in(&d->tape, 2);
+    bool by_member = tape_one_in(&d->tape, optional ? 3 : 32) ? by_point : !by_point;
+    expect_if(d, by_point == by_member && (by_point || !optional), ZSET_BAD_GEO_QUERY);
+    if (by_point) {
+        asked->region.centre = asked->point = spoil_rarely(d, draw_point(d));
+        asked->query.point = &asked->point;
+    }
+    if (by_member) {
+        asked->member = draw_member(d, m);
+        asked->query.member = &asked->member;
+        expect(d, locate(m, asked->member, &asked->region.centre));
+    }
+}
+
+static void require_every_place(driver *d, const model *m, const search *asked,
+                                const zset_geo_hit *hits, size_t count) {
+    bool *hit = reserve(d, m->size);
+    zset_point point;
+    for (size_t i = 0; i < count; i++) {
+        REQUIRE(locate(m, hits[i].member, &point) == ZSET_OK);
+        REQUIRE(earth_locate(&asked->region, point) != OUTSIDE);
+        require_distance(hits[i].distance, earth_distance(asked->region.centre, point),
+                         asked->unit);
+        hit[model_rank(m, model_find(m, hits[i].member), 0)] = true;
+        if (i == 0 || hits[i - 1].distance < hits[i].distance) continue;
+        REQUIRE(hits[i - 1].distance == hits[i].distance);
+        REQUIRE(compare_members(hits[i - 1].member, hits[i].member) < 0);
+    }
+    for (size_t rank = 0; rank < m->size; rank++)
+        if (!hit[rank] && earth_decode(model_at(m, rank, 0)->score, &point))
+            REQUIRE(earth_locate(&asked->region, point) != INSIDE);
+}
+
+/* A limit and a direction only choose among all the hits, which the model has vouched for. */
+static void require_selection(driver *d, const subject *s, const search *asked,
+                              const zset_geo_hit *all, size_t total) {
+    size_t limit = draw_count(d, &s->model), count = SIZE_MAX;
+    uint32_t flags = draw_flags(d, ZSET_REVERSE);
+    zset_geo_hit *hits = NULL;
+    if (!SUCCEEDED(d, zset_geo_search(s->set, &asked->query, limit, flags, &hits, &count))) return;
+    REQUIRE(count == (limit < total ? limit : total));
+    REQUIRE((hits != NULL) == (count > 0));
+    for (size_t i = 0; i < count; i++) {
+        const zset_geo_hit *expected = &all[flags & ZSET_REVERSE ? total - 1 - i : i];
+        REQUIRE(compare_members(hits[i].member, expected->member) == 0);
+        REQUIRE(hits[i].distance == expected->distance);
+    }
+    zset_geo_free(hits);
+}
+
+void op_geo_search(driver *d, subject *s) {
+    search asked = {.query.size = sizeof asked.query};
+    asked.query.unit = draw_unit(d, &asked.unit);
+    draw_shape(d, &asked);
+    draw_centre(d, &s->model, &asked);
+
+    zset_geo_hit *hits = NULL;
+    size_t count = 0;
+    if (!SUCCEEDED(d, zset_geo_search(s->set, &asked.query, ZSET_ALL, 0, &hits, &count))) return;
+    require_every_place(d, &s->model, &asked, hits, count);
+    require_selection(d, s, &asked, hits, count);
+    zset_geo_free(hits);
+}

@@ -1,0 +1,63 @@
+#include "model/model.h"
+
+#include <math.h>
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+int compare_members(zset_member a, zset_member b) {
+    size_t shared = a.size < b.size ? a.size : b.size;
+    int order = shared ? memcmp(a.data, b.data, shared) : 0;
+    return order ? COMPARE(order, 0) : COMPARE(a.size, b.size);
+}
+
+bool starts_with(zset_member member, zset_member prefix) {
+    return member.size >= prefix.size &&
+           compare_members((zset_member){member.data, prefix.size}, prefix) == 0;
+}
+
+static bool fits_integer(double real) {
+    return real >= -0x1p63 && real < 0x1p63;
+}
+
+static int compare_real_to_integer(double real, int64_t integer) {
+    if (!fits_integer(real)) return COMPARE(real, 0);
+    int64_t whole = (int64_t)floor(real);
+    return whole != integer ? COMPARE(whole, integer) : real > floor(real);
+}
+
+int compare_scores(zset_score a, zset_score b) {
+    if (a.integer && b.integer) return COMPARE(a.integer, b.integer);
+    if (a.integer) return -compare_real_to_integer(b.real, a.integer);
+    if (b.integer) return compare_real_to_integer(a.real, b.integer);
+    return COMPARE(a.real, b.real);
+}
+
+bool identical_scores(zset_score a, zset_score b) {
+    return a.integer == b.integer && a.real == b.real && !signbit(a.real) == !signbit(b.real);
+}
+
+zset_status judge_bound(zset_score bound) {
+    if (bound.real != 0 && bound.integer != 0) return ZSET_BAD_SCORE;
+    return isnan(bound.real) ? ZSET_NAN : ZSET_OK;
+}
+
+zset_status judge_member(const zset_options *options, zset_member member) {
+    bool wrong = options->members == ZSET_INTEGER_MEMBERS && member.size != sizeof(int64_t);
+    return wrong ? ZSET_WRONG_MEMBER_KIND : ZSET_OK;
+}
+
+zset_status judge_score(const zset_options *options, zset_score *score) {
+    zset_status status = judge_bound(*score);
+    if (status != ZSET_OK) return status;
+
+    if (options->scores == ZSET_FLOAT_SCORES) {
+        if (score->integer > MAX_EXACT_INTEGER || score->integer < -MAX_EXACT_INTEGER)
+            return ZSET_INEXACT;
+        *score = zset_real(score->real != 0 ? score->real : (double)score->integer);
+        return ZSET_OK;
+    }
+    if (isinf(score->real) || score->real != floor(score->real)) return ZSET_NOT_WHOLE;
+    if (!fits_integer(score->real)) return ZSET_OVERFLOW;
+    *score = zset_integer(score->integer + (int64_t)score->real);
+    return ZSET_OK;
+}

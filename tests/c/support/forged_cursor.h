@@ -1,0 +1,15 @@
+/* Cursors with a good checksum and any contents. Their layout is the library's own affair, so those
+ * who forge one also require that a plain forgery is accepted, and so notice if it changes. */
+#ifndef FORGED_CURSOR_H
+#define FORGED_CURSOR_H
+
+#include <zset.h>
+
+/* A byte of options and direction, and a score. The member or the arrival number follows. */
+enum { CURSOR_HEAD_SIZE = 9, CURSOR_BY_ARRIVAL = 1 << 2 };
+
+/* Finds a page of `limit` after the cursor that holds these contents. */
+zset_status page_after_forgery(const zset *set, zset_member contents, size_t limit, uint32_t flags,
+                               zset_range *page);
+
+#endif

@@ -1,0 +1,26 @@
+#include "support/require.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+_Thread_local trail current_trail;
+
+void require_failed(const char *file, int line) {
+    fprintf(stderr, "\n%s:%d: failed\n", file, line);
+    if (current_trail.operation)
+        fprintf(stderr, "in %s, at step %zu of seed %" PRIu64 "\n", current_trail.operation,
+                current_trail.step, current_trail.seed);
+    abort();
+}
+
+void *must_allocate(size_t size) {
+    void *memory = calloc(1, size ? size : 1);
+    REQUIRE(memory);
+    return memory;
+}
+
+void *must_copy(const void *data, size_t size) {
+    void *copy = must_allocate(size);
+    return size ? memcpy(copy, data, size) : copy;
+}

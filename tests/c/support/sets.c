@@ -1,0 +1,67 @@
+#include "support/sets.h"
+
+#include "support/require.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+zset *set_new(zset_options options) {
+    options.size = sizeof options;
+    zset *set = NULL;
+    REQUIRE(zset_new(&options, &set) == ZSET_OK);
+    return set;
+}
+
+zset_member numbered(size_t number) {
+    static _Thread_local char text[32];
+    return (zset_member){text, (size_t)sprintf(text, "user:%09zu", number)};
+}
+
+zset *set_filled(zset_options options, size_t count) {
+    zset *set = set_new(options);
+    for (size_t i = 0; i < count; i++) {
+        unsigned char packed[8];
+        size_t score = i / 3;
+        if (options.members == ZSET_INTEGER_MEMBERS)
+            set_add(set, zset_pack_integer((int64_t)i, packed), (double)score);
+        else
+            set_add(set, numbered(i), (double)score);
+    }
+    return set;
+}
+
+void set_add(zset *set, zset_member member, double score) {
+    REQUIRE(zset_add(set, member, zset_real(score), 0, NULL) == ZSET_OK);
+}
+
+zset_entry set_at(const zset *set, size_t rank) {
+    zset_entry entry;
+    size_t count = 0;
+    REQUIRE(zset_read(set, (zset_range){rank, 1}, 0, &entry, 1, &count) == ZSET_OK && count == 1);
+    return entry;
+}
+
+blob blob_of_set(const zset *set) {
+    blob snapshot = {NULL, 0};
+    REQUIRE(zset_serialize(set, NULL, 0, &snapshot.size) == ZSET_SHORT_BUFFER);
+    snapshot.bytes = must_allocate(snapshot.size);
+    REQUIRE(zset_serialize(set, snapshot.bytes, snapshot.size, &snapshot.size) == ZSET_OK);
+    return snapshot;
+}
+
+blob blob_of_file(const char *path) {
+    struct stat status;
+    FILE *file = fopen(path, "rb");
+    if (!file || fstat(fileno(file), &status) != 0) FAIL("cannot read %s", path);
+    blob contents = {must_allocate((size_t)status.st_size), (size_t)status.st_size};
+    REQUIRE(fread(contents.bytes, 1, contents.size, file) == contents.size);
+    REQUIRE(fclose(file) == 0);
+    return contents;
+}
+
+void blob_to_file(blob contents, const char *path) {
+    FILE *file = fopen(path, "wb");
+    if (!file) FAIL("cannot write %s", path);
+    REQUIRE(fwrite(contents.bytes, 1, contents.size, file) == contents.size);
+    REQUIRE(fclose(file) == 0);
+}

@@ -1,0 +1,29 @@
+/* Short ways to make sets and snapshots. Each aborts if the library refuses. */
+#ifndef SETS_H
+#define SETS_H
+
+#include <zset.h>
+
+/* `options.size` may be left out. */
+zset *set_new(zset_options options);
+
+/* 14 bytes that order by `number`, valid until this thread's next call. */
+zset_member numbered(size_t number);
+
+/* Adds `count` members of the set's kind, numbered from 0, whose scores tie in threes. */
+zset *set_filled(zset_options options, size_t count);
+
+void set_add(zset *set, zset_member member, double score);
+zset_entry set_at(const zset *set, size_t rank);
+
+/* Bytes to give to free. */
+typedef struct {
+    uint8_t *bytes;
+    size_t size;
+} blob;
+
+blob blob_of_set(const zset *set);
+blob blob_of_file(const char *path);
+void blob_to_file(blob contents, const char *path);
+
+#endif

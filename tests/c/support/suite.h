@@ -1,0 +1,21 @@
+/* cmocka, with the headers that it needs first. */
+#ifndef SUITE_H
+#define SUITE_H
+
+#include "support/require.h"
+#include "support/sets.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+#define TEST(name) static void name(void **state __attribute__((unused)))
+
+#define assert_status(call, expected)                                                              \
+    assert_string_equal(zset_strerror(call), zset_strerror(expected))
+#define assert_ok(call) assert_status(call, ZSET_OK)
+
+#endif

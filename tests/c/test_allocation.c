@@ -1,0 +1,111 @@
+/* Fails each allocation in turn. The driver then requires the right result, or ZSET_NO_MEMORY
+ * with every set as it was, and in either case that nothing leaked. */
+#include "driver/driver.h"
+#include "support/suite.h"
+
+static const char file[] = "allocation.zset";
+
+/* Repeats one step, failing its first request, then its second, until it runs undisturbed. */
+static void step_through_failures(driver *d, failure how) {
+    const tape start = d->tape;
+    for (size_t granted = 0;; granted++) {
+        size_t refusals = d->heap.refusals;
+        d->tape = start;
+        heap_fail(&d->heap, how, granted);
+        driver_step(d);
+        if (d->heap.refusals == refusals) return;
+    }
+}
+
+static void fail_within_each_step(failure how) {
+    for (size_t combination = 0; combination < KIND_COMBINATIONS; combination++) {
+        tape input = tape_of_seed(5000 + 100 * how + combination);
+        plan run = draw_plan(&input, combination, combination % 5 ? 40 : 200);
+        run.file = file;
+        driver *d = driver_new(run, input);
+        while (d->cycles < 1) step_through_failures(d, how);
+        assert_true(d->heap.refusals > 0);
+        driver_free(d);
+    }
+}
+
+TEST(each_allocation_of_each_call_fails_once) {
+    fail_within_each_step(FAIL_ONCE);
+}
+
+TEST(each_allocation_of_each_call_is_the_first_of_many_to_fail) {
+    fail_within_each_step(FAIL_FROM_THEN_ON);
+}
+
+/* A call that shrugs off a failure cannot be repeated as it was, so here the whole run is. */
+static bool replay_with_failure(uint64_t seed, failure how, size_t granted) {
+    tape input = tape_of_seed(seed);
+    plan run = draw_plan(&input, (size_t)seed, 24);
+    run.options.listpack_entries = 4;
+    driver *d = driver_new(run, input);
+    heap_fail(&d->heap, how, granted);
+    while (d->steps < 80) driver_step(d);
+    bool failed = d->heap.refusals > 0;
+    driver_free(d);
+    return failed;
+}
+
+TEST(each_allocation_of_a_whole_run_fails) {
+    for (uint64_t seed = 6000; seed < 6004; seed++) {
+        size_t granted = 0;
+        while (replay_with_failure(seed, seed % 2 ? FAIL_ONCE : FAIL_FROM_THEN_ON, granted))
+            granted++;
+        assert_true(granted > 0);
+    }
+}
+
+TEST(a_set_drains_with_no_memory_left_and_then_grows_again) {
+    for (size_t combination = 0; combination < KIND_COMBINATIONS; combination += 5) {
+        tape input = tape_of_seed(7000 + combination);
+        plan run = draw_plan(&input, combination, 3000);
+        run.audit_interval = 50;
+        driver *d = driver_new(run, input);
+        while (!d->draining) driver_step(d);
+        heap_fail(&d->heap, FAIL_FROM_THEN_ON, 0);
+        while (d->draining) driver_step(d);
+        assert_int_equal(zset_size(d->subjects[0].set), 0);
+
+        heap_fail(&d->heap, FAIL_NEVER, 0);
+        while (zset_size(d->subjects[0].set) < 200) driver_step(d);
+        driver_free(d);
+    }
+}
+
+/* Every request that a large set makes as it grows fails once, whatever structure it is for. */
+TEST(a_large_set_survives_a_failure_at_each_stage_of_its_growth) {
+    enum { COUNT = 40000, STRIDE = 7919 };
+    heap memory;
+    heap_init(&memory);
+    zset *set = set_new((zset_options){.allocator = &memory.allocator});
+    for (size_t i = 0; i < COUNT; i++) {
+        size_t number = i * STRIDE % COUNT;
+        for (size_t granted = 0; zset_size(set) == i; granted++) {
+            heap_fail(&memory, FAIL_ONCE, granted);
+            zset_status status =
+                zset_add(set, numbered(number), zset_real((double)number), 0, NULL);
+            assert_status(status, zset_size(set) == i ? ZSET_NO_MEMORY : ZSET_OK);
+            assert_int_equal(zset_memory_usage(set), memory.held);
+        }
+    }
+    require_sound(set);
+    for (size_t rank = 0; rank < COUNT; rank++)
+        assert_int_equal(compare_members(set_at(set, rank).member, numbered(rank)), 0);
+    zset_free(set);
+    assert_int_equal(memory.held, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_allocation_of_each_call_fails_once),
+        cmocka_unit_test(each_allocation_of_each_call_is_the_first_of_many_to_fail),
+        cmocka_unit_test(each_allocation_of_a_whole_run_fails),
+        cmocka_unit_test(a_set_drains_with_no_memory_left_and_then_grows_again),
+        cmocka_unit_test(a_large_set_survives_a_failure_at_each_stage_of_its_growth),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
