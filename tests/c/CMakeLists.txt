@@ -50,7 +50,8 @@ endfunction()
 
 set(vectors_extra_sources ${vector_sources})
 set(save_extra_sources support/disk.c)
-set(save_link_flags -Wl,--wrap=read,--wrap=write,--wrap=fchmod,--wrap=fsync,--wrap=rename)
+set(save_link_flags read write fchmod fchown fsync rename)
+list(TRANSFORM save_link_flags PREPEND -Wl,--wrap=)
 
 add_harness(plain)
 add_variant(shared HARNESS plain LIBRARY zset
@@ -71,6 +72,10 @@ else()
   add_variant(static HARNESS plain LIBRARY zset_static RUN save)
   add_variant(tiny HARNESS plain DEFINE ZSET_TINY RUN ${on_tiny_sizes} threads)
 endif()
+
+# It includes the library's source, so it links nothing else, and is built for a quick compile.
+add_variant(included HARNESS plain LIBRARY m RUN internals)
+target_compile_options(included.internals PRIVATE -O0)
 
 add_executable(huge EXCLUDE_FROM_ALL test_huge.c)
 target_link_libraries(huge PRIVATE plain_harness zset)

@@ -1,5 +1,6 @@
 /* Whatever happens during a save, the file holds a whole snapshot. Each test has its own folder. */
 #define _GNU_SOURCE
+#define _FILE_OFFSET_BITS 64
 
 #include "support/disk.h"
 #include "support/entropy.h"
@@ -115,10 +116,20 @@ TEST(a_new_file_obeys_the_umask_and_an_old_one_keeps_its_permissions) {
     }
 }
 
+TEST(a_group_that_cannot_be_kept_passes_its_rights_to_no_other) {
+    assert_int_equal(chmod(board, 0664), 0);
+    disk_arrange(DISK_FORBIDS_CHOWN, 0);
+    assert_ok(zset_save(new_set, board));
+    assert_int_equal(mode_of(board), S_IFREG | 0644);
+}
+
 TEST(symbolic_links_are_followed) {
     assert_int_equal(mkdir("links", 0777), 0);
     assert_int_equal(symlink("../board.zset", "links/near"), 0);
-    assert_int_equal(symlink("links/near", "far"), 0);
+    char absolute[PATH_MAX + sizeof "/near"], *links = realpath("links", NULL);
+    snprintf(absolute, sizeof absolute, "%s/near", links);
+    free(links);
+    assert_int_equal(symlink(absolute, "far"), 0);
     assert_int_equal(chmod(board, 0640), 0);
     assert_ok(zset_save(new_set, "far"));
     assert_true(S_ISLNK(mode_of("far")) && S_ISLNK(mode_of("links/near")));
@@ -152,6 +163,25 @@ TEST(a_path_that_cannot_be_a_file_is_reported) {
     assert_system_error(zset_load("missing.zset", NULL, &loaded), ENOENT);
     assert_system_error(zset_load(".", NULL, &loaded), EISDIR);
     assert_null(loaded);
+}
+
+TEST(a_path_too_long_for_the_system_is_reported) {
+    char path[PATH_MAX + 32] = {0};
+    for (size_t size = PATH_MAX - 16; size < sizeof path; size += 8) {
+        memset(path, '/', size);
+        path[0] = '.';
+        path[size - 1] = 'x';
+        assert_system_error(zset_save(new_set, path), ENAMETOOLONG);
+    }
+    assert_folder_untouched();
+}
+
+TEST(a_named_pipe_is_neither_waited_for_nor_replaced) {
+    zset *loaded = NULL;
+    assert_int_equal(mkfifo("pipe", 0666), 0);
+    assert_system_error(zset_load("pipe", NULL, &loaded), EINVAL);
+    assert_system_error(zset_save(new_set, "pipe"), EINVAL);
+    assert_true(S_ISFIFO(mode_of("pipe")));
 }
 
 TEST(a_save_without_entropy_is_reported) {
@@ -248,10 +278,13 @@ int main(void) {
         IN_A_FOLDER(a_path_may_be_absolute_or_in_another_folder),
         IN_A_FOLDER(a_name_may_be_as_long_as_the_system_allows),
         IN_A_FOLDER(a_new_file_obeys_the_umask_and_an_old_one_keeps_its_permissions),
+        IN_A_FOLDER(a_group_that_cannot_be_kept_passes_its_rights_to_no_other),
         IN_A_FOLDER(symbolic_links_are_followed),
         IN_A_FOLDER(a_link_to_nothing_gets_its_target_made),
         IN_A_FOLDER(a_loop_of_links_is_reported),
         IN_A_FOLDER(a_path_that_cannot_be_a_file_is_reported),
+        IN_A_FOLDER(a_path_too_long_for_the_system_is_reported),
+        IN_A_FOLDER(a_named_pipe_is_neither_waited_for_nor_replaced),
         IN_A_FOLDER(a_save_without_entropy_is_reported),
         IN_A_FOLDER(a_full_disk_leaves_the_old_file),
         IN_A_FOLDER(each_system_call_of_a_save_fails_in_turn),

@@ -6,8 +6,6 @@
 
 enum { READERS = 6 };
 
-static const char file[] = "threads.zset";
-
 typedef struct {
     pthread_t thread;
     const driver *shared;
@@ -16,7 +14,9 @@ typedef struct {
 
 static void *read_at_random(void *context) {
     const reader *self = context;
-    driver_read(self->shared, tape_of_seed(self->seed), 120);
+    char file[32];
+    sprintf(file, "reader-%d.zset", (int)(self->seed % READERS));
+    driver_read(self->shared, tape_of_seed(self->seed), 120, file);
     return NULL;
 }
 
@@ -37,7 +37,6 @@ static void read_while_growing(size_t combination, score_shape scores) {
     run.prefix_size = 0;
     run.scores = scores;
     run.default_allocator = true;
-    run.file = file;
 
     driver *d = driver_new(run, input);
     for (size_t size = 20; size <= run.ceiling; size *= 4) {

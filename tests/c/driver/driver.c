@@ -245,9 +245,11 @@ void driver_run(plan run, tape input, size_t cycles) {
     driver_free(d);
 }
 
-void driver_read(const driver *d, tape input, size_t steps) {
+void driver_read(const driver *d, tape input, size_t steps, const char *file) {
     driver *reader = must_copy(d, sizeof *d);
     reader->tape = input;
+    entropy_seed(input.seed);
+    reader->plan.file = file;
     reader->reads_only = true;
     while (steps--) driver_step(reader);
     free(reader);

@@ -106,6 +106,6 @@ void driver_free(driver *d);
 void driver_run(plan run, tape input, size_t cycles);
 
 /* Takes `steps` that make only const calls, on the sets of `d`. */
-void driver_read(const driver *d, tape input, size_t steps);
+void driver_read(const driver *d, tape input, size_t steps, const char *file);
 
 #endif

@@ -147,10 +147,11 @@ static bool follows_bookmark(const item *candidate, const void *context) {
     return mark->direction ? order < 0 : order > 0;
 }
 
-static void place_bookmark(driver *d, subject *s, zset_range page, uint32_t direction) {
+static void place_bookmark(driver *d, subject *s, zset_range page) {
+    uint32_t direction = draw_flags(d, ZSET_REVERSE);
     zset_range clamped = model_clamp(&s->model, page);
     size_t end = clamped.first + clamped.count, length = 0;
-    expect(d, clamped.count && end < s->model.size ? ZSET_SHORT_BUFFER : ZSET_NOT_FOUND);
+    expect_later(d, clamped.count && end < s->model.size ? ZSET_SHORT_BUFFER : ZSET_NOT_FOUND);
     zset_status status = zset_cursor(s->set, page, direction, NULL, 0, &length);
     SUCCEEDED(d, status);
     if (status != ZSET_SHORT_BUFFER) return;
@@ -189,5 +190,5 @@ void op_page(driver *d, subject *s) {
     if (resumes) rest = model_select(&s->model, follows_bookmark, s, flags);
     require_range(page, (zset_range){rest.first, rest.count < limit ? rest.count : limit});
 
-    place_bookmark(d, s, tape_one_in(&d->tape, 3) ? draw_range(d, &s->model) : page, flags);
+    place_bookmark(d, s, tape_one_in(&d->tape, 3) ? draw_range(d, &s->model) : page);
 }

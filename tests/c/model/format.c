@@ -133,8 +133,8 @@ zset_status format_read(const uint8_t *snapshot, size_t size, model *contents) {
     uint64_t version = format_get(snapshot + AT_VERSION, 4),
              declared_size = format_get(snapshot + AT_SIZE, 8);
     if (version > 1) return ZSET_SNAPSHOT_TOO_NEW;
-    if (version < 1 || !read_options(snapshot, contents)) return ZSET_SNAPSHOT_DAMAGED;
     if (size < declared_size) return ZSET_SNAPSHOT_TRUNCATED;
+    if (version < 1 || !read_options(snapshot, contents)) return ZSET_SNAPSHOT_DAMAGED;
     if (size > declared_size || size < EMPTY_SNAPSHOT_SIZE ||
         format_get(snapshot + size - CHECKSUM_SIZE, 8) != entries_checksum(snapshot, size))
         return ZSET_SNAPSHOT_DAMAGED;

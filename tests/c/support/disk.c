@@ -10,6 +10,7 @@
 ssize_t __real_read(int file, void *buffer, size_t size);
 ssize_t __real_write(int file, const void *data, size_t size);
 int __real_fchmod(int file, mode_t mode);
+int __real_fchown(int file, uid_t owner, gid_t group);
 int __real_fsync(int file);
 int __real_rename(const char *from, const char *to);
 
@@ -69,6 +70,12 @@ ssize_t __wrap_write(int file, const void *data, size_t size) {
 
 int __wrap_fchmod(int file, mode_t mode) {
     return admit('p') ? __real_fchmod(file, mode) : -1;
+}
+
+int __wrap_fchown(int file, uid_t owner, gid_t group) {
+    if (disk.trouble != DISK_FORBIDS_CHOWN) return __real_fchown(file, owner, group);
+    errno = EPERM;
+    return -1;
 }
 
 int __wrap_fsync(int file) {

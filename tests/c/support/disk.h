@@ -8,9 +8,10 @@
 
 typedef enum {
     DISK_HEALTHY,
-    DISK_FAILS,      /* the chosen call gives ENOSPC */
-    DISK_KILLS,      /* the process dies there, halfway through it if it is a write */
-    DISK_INTERRUPTS, /* every other read and write gives EINTR, and the rest are short */
+    DISK_FAILS,         /* the chosen call gives ENOSPC */
+    DISK_KILLS,         /* the process dies there, halfway through it if it is a write */
+    DISK_INTERRUPTS,    /* every other read and write gives EINTR, and the rest are short */
+    DISK_FORBIDS_CHOWN, /* as for a user who neither owns the file nor is in its group */
 } disk_trouble;
 
 /* Starts a new record, and counts calls from 0. */
