@@ -15,7 +15,7 @@ typedef struct {
     const zset *set;
     geo_area area;
     hit_list found;
-    unsigned window_bits; /* a cell with more is larger than the window, and not worth counting */
+    unsigned window_bits; /* a cell with more is larger than the window */
 } search;
 
 /* A square of 2^bits steps, and where the indexes of its first and past its last place are kept.
@@ -106,7 +106,12 @@ static zset_status search_quarters(search *state, const cell *square, bool choos
 }
 
 static zset_status search_cell(search *state, const cell *square) {
-    if (square->bits > state->window_bits) return search_quarters(state, square, false);
+    /* A window meets at most four cells of a size larger than its own, so those need no counting.
+     * Cells past a limit do: they all lie on it, and any number may meet the window. */
+    bool past_limit = square->low.lon >= STEPS || square->low.lat >= STEPS;
+    if (square->bits > state->window_bits && !past_limit)
+        return search_quarters(state, square, false);
+
     uint64_t hash = geo_interleave(square->low);
     look_up_edge(state->set, hash, square->first);
     look_up_edge(state->set, hash + ((uint64_t)1 << 2 * square->bits), square->end);

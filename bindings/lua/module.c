@@ -1,0 +1,43 @@
+/* require "zset". */
+#include "binding.h"
+
+/* Adds functions to the table on top, with the upvalues that lie from `upvalues`. */
+static void add_functions(lua_State *L, int upvalues, const luaL_Reg *functions) {
+    for (int i = 0; i < UPVALUES; i++) lua_pushvalue(L, upvalues + i);
+    luaL_setfuncs(L, functions, UPVALUES);
+}
+
+/* The registry keeps the ledger, and so the allocator, until every set has been finalized. */
+static void push_ledger(lua_State *L) {
+    lua_getfield(L, LUA_REGISTRYINDEX, "zset.ledger");
+    if (!lua_isnil(L, -1)) return;
+    lua_pop(L, 1);
+    ledger_init(L, lua_newuserdata(L, sizeof(ledger)));
+    lua_pushvalue(L, -1);
+    lua_setfield(L, LUA_REGISTRYINDEX, "zset.ledger");
+}
+
+__attribute__((visibility("default"))) int luaopen_zset(lua_State *L) {
+    const luaL_Reg *const methods[] = {set_methods,   member_methods, range_methods,
+                                       board_methods, geo_methods,    snapshot_methods};
+    int upvalues = lua_gettop(L) + 1;
+    push_ledger(L);
+    luaL_newmetatable(L, "zset");
+    lua_pushliteral(L, "added");
+    lua_pushliteral(L, "updated");
+
+    lua_pushvalue(L, upvalues + UP_METATABLE - 1);
+    add_functions(L, upvalues, set_metamethods);
+    lua_newtable(L);
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
+        add_functions(L, upvalues, methods[i]);
+    lua_setfield(L, -2, "__index");
+
+    lua_newtable(L);
+    add_functions(L, upvalues, set_functions);
+    add_functions(L, upvalues, algebra_functions);
+    add_functions(L, upvalues, snapshot_functions);
+    lua_pushstring(L, zset_version());
+    lua_setfield(L, -2, "_VERSION");
+    return 1;
+}

@@ -1,0 +1,104 @@
+#include "output.h"
+
+#include "input.h"
+
+void push_integer(lua_State *L, int64_t value) {
+#if HAS_INTEGERS
+    lua_pushinteger(L, value);
+#else
+    double number = (double)value;
+    if (number >= 0x1p63 || (int64_t)number != value)
+        raise_error(L, "this Lua has no integers, and a number cannot hold the value exactly");
+    lua_pushnumber(L, number);
+#endif
+}
+
+void push_size(lua_State *L, size_t size) {
+    lua_pushinteger(L, (lua_Integer)size);
+}
+
+void push_score(lua_State *L, const set_box *box, zset_score score) {
+    double real = score.real;
+    if (box->integers)
+        push_integer(L, score.integer);
+    else if (HAS_INTEGERS && real >= -0x1p53 && real <= 0x1p53 && (double)(int64_t)real == real)
+        lua_pushinteger(L, (lua_Integer)real);
+    else
+        lua_pushnumber(L, real);
+}
+
+int push_outcome(lua_State *L, zset_outcome outcome) {
+    if (outcome == ZSET_UNCHANGED)
+        lua_pushboolean(L, false);
+    else
+        lua_pushvalue(L, lua_upvalueindex(outcome == ZSET_ADDED ? UP_ADDED : UP_UPDATED));
+    return 1;
+}
+
+bool push_member(lua_State *L, const reader *from, zset_member member) {
+    if (from->box->integer_members) {
+        push_integer(L, zset_unpack_integer(member));
+        return true;
+    }
+#if LUA_VERSION_NUM >= 503
+    lua_pushlstring(L, member.data, member.size);
+#else
+    /* Here finalizers run before the bytes are copied, so they must not be the set's. */
+    char on_stack[256];
+    char *copy = member.size > sizeof on_stack ? push_scratch(L, member.size, 1) : on_stack;
+    if (copy != on_stack && !is_steady(from)) return false;
+    lua_pushlstring(L, memcpy(copy, member.data, member.size), member.size);
+    if (copy != on_stack) lua_remove(L, -2);
+#endif
+    return is_steady(from);
+}
+
+bool push_arrays(lua_State *L, const reader *from, size_t count) {
+    lua_createtable(L, (int)count, 0);
+    lua_createtable(L, (int)count, 0);
+    return is_steady(from);
+}
+
+bool put_entries(lua_State *L, const reader *from, size_t done, const zset_entry *entries,
+                 size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (!push_member(L, from, entries[i].member)) return false;
+        lua_rawseti(L, -3, (int)(done + i + 1));
+        push_score(L, from->box, entries[i].score);
+        lua_rawseti(L, -2, (int)(done + i + 1));
+    }
+    return true;
+}
+
+bool push_range(lua_State *L, const reader *from, zset_range range, uint32_t flags) {
+    enum { AT_ONCE = 64 };
+    if (!push_arrays(L, from, range.count)) return false;
+    for (size_t done = 0, count; done < range.count; done += count) {
+        zset_entry entries[AT_ONCE];
+        zset_read(from->set, zset_slice(range, done, AT_ONCE), flags & ZSET_REVERSE, entries,
+                  AT_ONCE, &count);
+        if (!put_entries(L, from, done, entries, count)) return false;
+    }
+    return true;
+}
+
+int start_again(lua_State *L, int arguments) {
+    lua_Debug running;
+    lua_settop(L, arguments);
+    lua_getstack(L, 0, &running);
+    lua_getinfo(L, "f", &running);
+    lua_insert(L, 1);
+    bool was_collecting = lua_gc(L, LUA_GCISRUNNING, 0) == 1;
+    lua_gc(L, LUA_GCSTOP, 0);
+    int failure = lua_pcall(L, arguments, LUA_MULTRET, 0);
+    if (was_collecting) lua_gc(L, LUA_GCRESTART, 0);
+    return failure ? lua_error(L) : lua_gettop(L);
+}
+
+int answer_range(lua_State *L, int arguments, set_box *box, zset_range range, uint32_t flags,
+                 bool pops) {
+    reader from = start_reading(box);
+    if (!push_range(L, &from, range, flags)) return start_again(L, arguments);
+    if (pops) zset_remove_range(box->set, range, flags & ZSET_REVERSE, NULL);
+    return 2;
+}

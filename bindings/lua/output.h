@@ -1,0 +1,56 @@
+/* libzset's values into Lua's. */
+#ifndef ZSET_LUA_OUTPUT_H
+#define ZSET_LUA_OUTPUT_H
+
+#include "binding.h"
+
+/* These do not allocate. */
+void push_integer(lua_State *L, int64_t value);
+void push_size(lua_State *L, size_t size);
+void push_score(lua_State *L, const set_box *box, zset_score score);
+int push_outcome(lua_State *L, zset_outcome outcome);
+
+static inline int push_nil(lua_State *L) {
+    lua_pushnil(L);
+    return 1;
+}
+
+/* A set as it was when a call began to read it. */
+typedef struct {
+    set_box *box;
+    const zset *set;
+    uint64_t revision;
+} reader;
+
+static inline reader start_reading(set_box *box) {
+    return (reader){box, box->set, zset_revision(box->set)};
+}
+
+static inline bool is_steady(const reader *from) {
+    return from->box->set && zset_revision(from->set) == from->revision;
+}
+
+/* These allocate, and give false if the set is no longer steady. */
+bool push_member(lua_State *L, const reader *from, zset_member member);
+
+/* Two arrays, members and scores, for a range that lies within the set. */
+bool push_range(lua_State *L, const reader *from, zset_range range, uint32_t flags);
+
+/* Those arrays, empty; and filling them after their first `done`. */
+bool push_arrays(lua_State *L, const reader *from, size_t count);
+bool put_entries(lua_State *L, const reader *from, size_t done, const zset_entry *entries,
+                 size_t count);
+
+/* Runs the current function again, on its first `arguments`, with the collector stopped so that
+ * no finalizer disturbs it twice. */
+int start_again(lua_State *L, int arguments);
+
+/* Pushes a range, and removes it if `pops`; gives the number of results. */
+int answer_range(lua_State *L, int arguments, set_box *box, zset_range range, uint32_t flags,
+                 bool pops);
+
+static inline zset_range all_ranks(const set_box *box) {
+    return (zset_range){0, zset_size(box->set)};
+}
+
+#endif

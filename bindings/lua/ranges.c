@@ -1,0 +1,233 @@
+/* Ranges by rank, by score and by member, the set's two ends, and loops over it. */
+#include "input.h"
+#include "output.h"
+
+enum { EXCLUDE = ZSET_EXCLUDE_MIN | ZSET_EXCLUDE_MAX };
+
+static int answer_count(lua_State *L, const set_box *box, zset_range range, uint32_t flags,
+                        bool removes) {
+    if (removes) zset_remove_range(box->set, range, flags & ZSET_REVERSE, NULL);
+    push_size(L, range.count);
+    return 1;
+}
+
+static int answer_entry(lua_State *L, int arguments, set_box *box, size_t rank, uint32_t flags,
+                        bool pops) {
+    reader from = start_reading(box);
+    zset_range range = {rank, 1};
+    zset_entry entry;
+    size_t count;
+    zset_read(box->set, range, flags, &entry, 1, &count);
+    if (!count) return push_nil(L);
+    if (!push_member(L, &from, entry.member)) return start_again(L, arguments);
+    push_score(L, box, entry.score);
+    if (pops) zset_remove_range(box->set, range, flags, NULL);
+    return 2;
+}
+
+/* ---- By rank ---- */
+
+/* Counts from 0, and may lie outside the set. */
+static int64_t check_rank(lua_State *L, int index, const set_box *box) {
+    int64_t rank = check_whole(L, index, "a rank");
+    if (rank == 0) raise_error(L, "there is no rank 0: ranks start at 1, or at -1 from the end");
+    return rank > 0 ? rank - 1 : (int64_t)zset_size(box->set) + rank;
+}
+
+static zset_range check_ranks(lua_State *L, const set_box *box, bool optional) {
+    int64_t size = (int64_t)zset_size(box->set);
+    int64_t first = optional && lua_isnoneornil(L, 2) ? 0 : check_rank(L, 2, box);
+    int64_t last = optional && lua_isnoneornil(L, 3) ? size - 1 : check_rank(L, 3, box);
+    if (first < 0) first = 0;
+    if (last >= size) last = size - 1;
+    return first > last ? (zset_range){0, 0}
+                        : (zset_range){(size_t)first, (size_t)(last - first + 1)};
+}
+
+static int set_at(lua_State *L) {
+    int arguments = lua_gettop(L);
+    set_box *box = check_set(L, 1);
+    int64_t rank = check_rank(L, 2, box);
+    uint32_t flags = check_flags(L, 3, ZSET_REVERSE);
+    if (rank < 0 || rank >= ZSET_MAX_MEMBERS) return push_nil(L);
+    return answer_entry(L, arguments, box, (size_t)rank, flags, false);
+}
+
+static int set_range(lua_State *L) {
+    set_box *box = check_set(L, 1);
+    settle_options(L, 4);
+    int arguments = lua_gettop(L);
+    zset_range range = check_ranks(L, box, true);
+    return answer_range(L, arguments, box, range, check_flags(L, 4, ZSET_REVERSE), false);
+}
+
+static int set_remove_range(lua_State *L) {
+    const set_box *box = check_set(L, 1);
+    zset_range range = check_ranks(L, box, false);
+    return answer_count(L, box, range, check_flags(L, 4, ZSET_REVERSE), true);
+}
+
+static int pop_end(lua_State *L, zset_status (*find)(const zset *, zset_range *)) {
+    set_box *box = check_set(L, 1);
+    zset_range range;
+    if (find(box->set, &range) != ZSET_OK) return push_nil(L);
+    return answer_entry(L, 1, box, range.first, 0, true);
+}
+
+static int set_pop_min(lua_State *L) {
+    return pop_end(L, zset_find_min);
+}
+
+static int set_pop_max(lua_State *L) {
+    return pop_end(L, zset_find_max);
+}
+
+/* ---- Loops ---- */
+
+enum { LOOP_READS = 16 };
+
+typedef struct {
+    reader from;
+    zset_range left;
+    uint32_t flags;
+    bool ranked, finished;
+    size_t next, count;
+    zset_entry read[LOOP_READS]; /* borrowed, for as long as the set is steady */
+} loop;
+
+/* Its upvalues are the loop and, to keep it alive, the set. */
+static int loop_step(lua_State *L) {
+    loop *over = lua_touserdata(L, lua_upvalueindex(1));
+    if (over->finished) return push_nil(L);
+    if (is_steady(&over->from)) {
+        if (over->next == over->count) {
+            zset_read(over->from.set, over->left, over->flags, over->read, LOOP_READS,
+                      &over->count);
+            over->left = zset_slice(over->left, over->count, ZSET_ALL);
+            over->next = 0;
+            if ((over->finished = !over->count)) return push_nil(L);
+        }
+        zset_entry entry = over->read[over->next++];
+        if (over->ranked) push_size(L, over->left.first - over->count + over->next);
+        if (push_member(L, &over->from, entry.member)) {
+            push_score(L, over->from.box, entry.score);
+            return 2 + over->ranked;
+        }
+    }
+    check_set(L, lua_upvalueindex(2));
+    raise_error(L, "the set changed during iteration");
+}
+
+static int push_loop(lua_State *L, set_box *box, zset_range range, uint32_t flags, bool ranked) {
+    reader from = start_reading(box);
+    loop *over = lua_newuserdata(L, sizeof *over);
+    over->from = from;
+    over->left = range;
+    over->flags = flags;
+    over->ranked = ranked;
+    over->finished = false;
+    over->next = over->count = 0;
+    lua_pushvalue(L, 1);
+    lua_pushcclosure(L, loop_step, 2);
+    return 1;
+}
+
+static int set_iter(lua_State *L) {
+    set_box *box = check_set(L, 1);
+    settle_options(L, 4);
+    zset_range range = check_ranks(L, box, true);
+    return push_loop(L, box, range, check_flags(L, 4, ZSET_REVERSE), true);
+}
+
+int set_pairs(lua_State *L) {
+    set_box *box = check_set(L, 1);
+    return push_loop(L, box, all_ranks(box), 0, false);
+}
+
+/* ---- By score and by member ---- */
+
+typedef zset_range (*finder)(lua_State *L, const set_box *box, uint32_t allowed, options *given);
+
+static zset_range find_scores(lua_State *L, const set_box *box, uint32_t allowed, options *given) {
+    zset_range range;
+    zset_score min = check_score(L, 2, "min"), max = check_score(L, 3, "max");
+    *given = check_options(L, 4, allowed | EXCLUDE);
+    check_status(L, zset_find_scores(box->set, min, max, given->flags, &range));
+    return range;
+}
+
+static zset_range find_lex(lua_State *L, const set_box *box, uint32_t allowed, options *given) {
+    *given = check_options(L, 2, allowed | EXCLUDE | TAKES(min) | TAKES(max) | TAKES(prefix));
+    int min = OPTION(*given, min), max = OPTION(*given, max), prefix = OPTION(*given, prefix);
+    if (prefix && (min || max)) raise_error(L, "give a prefix, or min and max, but not both");
+
+    packed_integer packed[2];
+    zset_member low, high;
+    zset_range range;
+    if (min || prefix) low = check_member(L, min ? min : prefix, box, &packed[0]);
+    if (max) high = check_member(L, max, box, &packed[1]);
+    check_status(L, prefix ? zset_find_prefix(box->set, low, given->flags, &range)
+                           : zset_find_lex(box->set, min ? &low : NULL, max ? &high : NULL,
+                                           given->flags, &range));
+    return range;
+}
+
+static int read_found(lua_State *L, finder find, bool pops) {
+    int arguments = lua_gettop(L);
+    set_box *box = check_set(L, 1);
+    options given;
+    zset_range range =
+        find(L, box, ZSET_REVERSE | TAKES(limit) | (pops ? 0 : TAKES(offset)), &given);
+    return answer_range(L, arguments, box, slice_by_options(L, &given, range), given.flags, pops);
+}
+
+static int count_found(lua_State *L, finder find, bool removes) {
+    const set_box *box = check_set(L, 1);
+    options given;
+    return answer_count(L, box, find(L, box, 0, &given), 0, removes);
+}
+
+static int set_range_by_score(lua_State *L) {
+    return read_found(L, find_scores, false);
+}
+
+static int set_pop_by_score(lua_State *L) {
+    return read_found(L, find_scores, true);
+}
+
+static int set_count_by_score(lua_State *L) {
+    return count_found(L, find_scores, false);
+}
+
+static int set_remove_by_score(lua_State *L) {
+    return count_found(L, find_scores, true);
+}
+
+static int set_range_by_lex(lua_State *L) {
+    return read_found(L, find_lex, false);
+}
+
+static int set_count_by_lex(lua_State *L) {
+    return count_found(L, find_lex, false);
+}
+
+static int set_remove_by_lex(lua_State *L) {
+    return count_found(L, find_lex, true);
+}
+
+const luaL_Reg range_methods[] = {
+    {"at", set_at},
+    {"range", set_range},
+    {"remove_range", set_remove_range},
+    {"pop_min", set_pop_min},
+    {"pop_max", set_pop_max},
+    {"iter", set_iter},
+    {"range_by_score", set_range_by_score},
+    {"pop_by_score", set_pop_by_score},
+    {"count_by_score", set_count_by_score},
+    {"remove_by_score", set_remove_by_score},
+    {"range_by_lex", set_range_by_lex},
+    {"count_by_lex", set_count_by_lex},
+    {"remove_by_lex", set_remove_by_lex},
+    {0},
+};

@@ -1,0 +1,137 @@
+/* The module's functions, which take several sets. */
+#include "input.h"
+
+typedef struct {
+    PyObject *listed;
+    size_t count;
+    set_object **objects; /* which locking reorders */
+    const zset **sets;
+    zset_score *weights;
+    int32_t aggregate;
+} operands;
+
+static void drop_operands(operands *inputs) {
+    Py_XDECREF(inputs->listed);
+    PyMem_Free((void *)inputs->objects);
+    PyMem_Free((void *)inputs->sets);
+    PyMem_Free(inputs->weights);
+}
+#define OPERANDS(name) SCOPED(drop_operands) operands name = {0}
+
+static bool to_sets(const module_state *state, PyObject *sets, operands *inputs) {
+    PyTypeObject *set_type = (PyTypeObject *)state->set_type;
+    if (PyObject_TypeCheck(sets, set_type))
+        return PyErr_Format(PyExc_TypeError, "expected an iterable of sets, not one ZSet");
+    if (!(inputs->listed = PySequence_Tuple(sets))) return false;
+    inputs->count = (size_t)PyTuple_GET_SIZE(inputs->listed);
+    inputs->objects = PyMem_New(set_object *, inputs->count);
+    inputs->sets = PyMem_New(const zset *, inputs->count);
+    if (!inputs->objects || !inputs->sets) return PyErr_NoMemory();
+    for (size_t i = 0; i < inputs->count; i++) {
+        PyObject *item = PyTuple_GET_ITEM(inputs->listed, i);
+        if (!PyObject_TypeCheck(item, set_type))
+            return PyErr_Format(PyExc_TypeError, "an input must be a ZSet, not %s",
+                                Py_TYPE(item)->tp_name);
+        inputs->objects[i] = (set_object *)item;
+    }
+    return true;
+}
+
+static bool to_weights(PyObject *weights, operands *inputs) {
+    OWNED *listed = PySequence_Tuple(weights);
+    if (!listed) return false;
+    if ((size_t)PyTuple_GET_SIZE(listed) != inputs->count)
+        return PyErr_Format(PyExc_ValueError, "%zd weights for %zu sets", PyTuple_GET_SIZE(listed),
+                            inputs->count);
+    if (!(inputs->weights = PyMem_New(zset_score, inputs->count))) return PyErr_NoMemory();
+    for (size_t i = 0; i < inputs->count; i++)
+        if (!to_score(PyTuple_GET_ITEM(listed, i), inputs->objects[0]->integers,
+                      &inputs->weights[i]))
+            return false;
+    return true;
+}
+
+static void lock_operands(operands *inputs) {
+    lock_sets(inputs->objects, inputs->count);
+    for (size_t i = 0; i < inputs->count; i++)
+        inputs->sets[i] = ((set_object *)PyTuple_GET_ITEM(inputs->listed, i))->set;
+}
+
+typedef zset_status (*operation)(const zset *const *, size_t, const zset_score *, zset_aggregate,
+                                 zset **);
+
+static PyObject *combine(const module_state *state, const arguments *given, operation apply) {
+    static const char *const aggregates[] = {"sum", "min", "max", "count", NULL};
+    OPERANDS(inputs);
+    zset *result;
+    if (!to_sets(state, given->values[0], &inputs) ||
+        (is_given(given->values[1]) && !to_weights(given->values[1], &inputs)) ||
+        !to_choice(given->values[2], "aggregate", aggregates, &inputs.aggregate))
+        return NULL;
+    lock_operands(&inputs);
+    zset_status status =
+        apply(inputs.sets, inputs.count, inputs.weights, inputs.aggregate, &result);
+    unlock_sets(inputs.objects, inputs.count);
+    return succeeded(status) ? wrap_set((PyTypeObject *)state->set_type, result) : NULL;
+}
+
+#define FUNCTION(name)                                                                             \
+    static PyObject *method_##name(PyObject *module, PyObject *const *args, Py_ssize_t count,      \
+                                   PyObject *names)
+
+FUNCTION(union) {
+    const module_state *state = PyModule_GetState(module);
+    PARSE_WITH(state, "union", 1, 1, {KW_sets, KW_weights, KW_aggregate}, 0);
+    return combine(state, &given, zset_union);
+}
+
+FUNCTION(intersection) {
+    const module_state *state = PyModule_GetState(module);
+    PARSE_WITH(state, "intersection", 1, 1, {KW_sets, KW_weights, KW_aggregate}, 0);
+    return combine(state, &given, zset_intersection);
+}
+
+static zset_status subtract(const zset *const *sets, size_t count,
+                            const zset_score *Py_UNUSED(weights), zset_aggregate Py_UNUSED(how),
+                            zset **result) {
+    return zset_difference(sets, count, result);
+}
+
+FUNCTION(difference) {
+    const module_state *state = PyModule_GetState(module);
+    PARSE_WITH(state, "difference", 1, 1, {KW_sets}, 0);
+    return combine(state, &given, subtract);
+}
+
+FUNCTION(intersection_size) {
+    const module_state *state = PyModule_GetState(module);
+    PARSE_WITH(state, "intersection_size", 1, 1, {KW_sets, KW_limit}, 0);
+    OPERANDS(inputs);
+    size_t limit = ZSET_ALL, size;
+    if (!to_sets(state, given.values[0], &inputs) || !to_limit(given.values[1], &limit))
+        return NULL;
+    lock_operands(&inputs);
+    zset_status status = zset_intersection_size(inputs.sets, inputs.count, limit, &size);
+    unlock_sets(inputs.objects, inputs.count);
+    return succeeded(status) ? PyLong_FromSize_t(size) : NULL;
+}
+
+#define WEIGHED                                                                                    \
+    "Each score is multiplied by its set's weight; aggregate is 'sum', 'min', 'max', or 'count'\n" \
+    "for the sum of the weights. The result has the first set's options."
+
+PyMethodDef algebra_functions[] = {
+    ENTRY(union, FAST,
+          "union($module, /, sets, *, weights=None, aggregate='sum')\n--\n\n"
+          "The members of any of the sets. O(all their members + k log k).\n\n" WEIGHED),
+    ENTRY(intersection, FAST,
+          "intersection($module, /, sets, *, weights=None, aggregate='sum')\n--\n\n"
+          "The members of all of the sets. O(the smallest set + k log k).\n\n" WEIGHED),
+    ENTRY(difference, FAST,
+          "difference($module, /, sets)\n--\n\n"
+          "The first set's entries whose members are in no other. O(the first set)."),
+    ENTRY(intersection_size, FAST,
+          "intersection_size($module, /, sets, *, limit=None)\n--\n\n"
+          "How many members all the sets hold, counting up to limit. O(the smallest set)."),
+    {0},
+};

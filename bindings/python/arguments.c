@@ -1,0 +1,49 @@
+#include "binding.h"
+
+_Static_assert(ZSET_NX == 1 << KW_nx && ZSET_REVERSE == 1 << KW_reverse &&
+                   ZSET_REPLACE == 1 << KW_replace,
+               "flag keywords are numbered by their bits");
+
+static int keyword_number(const module_state *state, PyObject *name) {
+    for (int i = 0; i < KEYWORD_COUNT; i++)
+        if (state->keywords[i] == name) return i;
+    for (int i = 0; i < KEYWORD_COUNT; i++)
+        if (PyUnicode_Compare(state->keywords[i], name) == 0) return i;
+    return KEYWORD_COUNT;
+}
+
+static bool match_keyword(const module_state *state, const signature *takes, PyObject *name,
+                          PyObject *value, arguments *given) {
+    int keyword = keyword_number(state, name);
+    if (keyword < FLAG_COUNT && takes->flags >> keyword & 1) {
+        int truth = PyObject_IsTrue(value);
+        given->flags |= (uint32_t)(truth > 0) << keyword;
+        return truth >= 0;
+    }
+    for (int i = 0; i < MOST_PARAMETERS && takes->parameters[i]; i++) {
+        if (takes->parameters[i] != keyword) continue;
+        if (given->values[i])
+            return PyErr_Format(PyExc_TypeError, "%s() got multiple values for argument '%U'",
+                                takes->name, name);
+        given->values[i] = value;
+        return true;
+    }
+    return PyErr_Format(PyExc_TypeError, "%s() got an unexpected keyword argument '%U'",
+                        takes->name, name);
+}
+
+bool match_arguments(const module_state *state, const signature *takes, Py_ssize_t count,
+                     PyObject *const *args, PyObject *names, arguments *given) {
+    if (count > takes->positional)
+        return PyErr_Format(PyExc_TypeError,
+                            "%s() takes at most %d positional arguments (%zd given)", takes->name,
+                            takes->positional, count);
+    for (Py_ssize_t i = 0; names && i < PyTuple_GET_SIZE(names); i++)
+        if (!match_keyword(state, takes, PyTuple_GET_ITEM(names, i), args[count + i], given))
+            return false;
+    for (int i = 0; i < takes->required; i++)
+        if (!given->values[i])
+            return PyErr_Format(PyExc_TypeError, "%s() is missing the argument '%U'", takes->name,
+                                state->keywords[takes->parameters[i]]);
+    return true;
+}

@@ -1,0 +1,58 @@
+/* Vectorcall arguments, matched by interned name. */
+#ifndef ZSET_PYTHON_ARGUMENTS_H
+#define ZSET_PYTHON_ARGUMENTS_H
+
+#include <Python.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The first nine are zset.h's flags, in the order of their bits. */
+// clang-format off
+#define KEYWORDS(X)                                                                                \
+    X(nx) X(xx) X(gt) X(lt) X(reverse) X(shared) X(exclude_min) X(exclude_max) X(replace)          \
+    X(a) X(after) X(aggregate) X(b) X(by) X(count) X(data) X(default) X(each_side) X(height)       \
+    X(items) X(lat) X(limit) X(lon) X(max) X(member) X(members) X(min) X(offset) X(path)           \
+    X(polygon) X(prefix) X(radius) X(score) X(seed) X(sets) X(size) X(unit) X(weights) X(width)
+// clang-format on
+
+#define KEYWORD_CONSTANT(name) KW_##name,
+enum { KEYWORDS(KEYWORD_CONSTANT) KEYWORD_COUNT, FLAG_COUNT = KW_replace + 1, MOST_PARAMETERS = 9 };
+
+typedef struct module_state module_state;
+
+typedef struct {
+    const char *name;
+    uint8_t required, positional;        /* how many of the parameters, from the first */
+    uint8_t parameters[MOST_PARAMETERS]; /* ending at the first 0 */
+    uint32_t flags;                      /* the true-or-false keywords that it takes */
+} signature;
+
+typedef struct {
+    PyObject *values[MOST_PARAMETERS]; /* borrowed, in the signature's order; NULL if not given */
+    uint32_t flags;
+} arguments;
+
+bool match_arguments(const module_state *state, const signature *takes, Py_ssize_t count,
+                     PyObject *const *args, PyObject *names, arguments *given);
+
+static inline bool parse_arguments(const module_state *state, const signature *takes,
+                                   Py_ssize_t count, PyObject *const *args, PyObject *names,
+                                   arguments *given) {
+    *given = (arguments){0};
+    for (Py_ssize_t i = 0; i < takes->positional && i < count; i++) given->values[i] = args[i];
+    if (!names && count >= takes->required && count <= takes->positional) return true;
+    return match_arguments(state, takes, count, args, names, given);
+}
+
+/* Declares `given` in a METHOD, from the fields of a signature. */
+#define PARSE_WITH(state, ...)                                                                     \
+    static const signature takes = {__VA_ARGS__};                                                  \
+    arguments given;                                                                               \
+    if (!parse_arguments(state, &takes, count, args, names, &given)) return NULL
+#define PARSE(...) PARSE_WITH(self->state, __VA_ARGS__)
+
+static inline bool is_given(const PyObject *value) {
+    return value && value != Py_None;
+}
+
+#endif

@@ -1,0 +1,148 @@
+/* ZSet as a MutableMapping. */
+#include "batch.h"
+#include "output.h"
+
+Py_ssize_t mapping_length(set_object *self) {
+    GUARD(self);
+    return (Py_ssize_t)zset_size(self->set);
+}
+
+static bool holds(const set_object *self, const member_input *member, zset_score *score) {
+    return member->kind == self->members && zset_get(self->set, member->bytes, score) == ZSET_OK;
+}
+
+int mapping_contains(set_object *self, PyObject *member) {
+    MEMBER(sought);
+    zset_score score;
+    if (!to_sought_member(member, &sought)) return -1;
+    GUARD(self);
+    return holds(self, &sought, &score);
+}
+
+PyObject *look_up(set_object *self, PyObject *member) {
+    MEMBER(sought);
+    zset_score score;
+    if (!to_sought_member(member, &sought)) return NULL;
+    GUARD(self);
+    return holds(self, &sought, &score) ? from_score(self, score) : NULL;
+}
+
+PyObject *mapping_subscript(set_object *self, PyObject *member) {
+    PyObject *score = look_up(self, member);
+    return score || PyErr_Occurred() ? score : raise_missing(member);
+}
+
+/* 1 if it was there, 0 if not, or -1. `score`, if not NULL, gets the score that it had. */
+static int take_out(set_object *self, PyObject *object, PyObject **score) {
+    MEMBER(member);
+    zset_score had;
+    if (!to_member(object, &member)) return -1;
+    GUARD(self);
+    if (!suits(self, &member)) return -1;
+    if (score && holds(self, &member, &had) && !(*score = from_score(self, had))) return -1;
+    zset_status status = zset_remove(self->set, member.bytes);
+    return status == ZSET_NOT_FOUND ? 0 : succeeded(status) ? 1 : -1;
+}
+
+int mapping_assign(set_object *self, PyObject *member, PyObject *score) {
+    if (score) return add_entry(self, member, score, 0, NULL) ? 0 : -1;
+    int removed = take_out(self, member, NULL);
+    if (removed == 0) raise_missing(member);
+    return removed > 0 ? 0 : -1;
+}
+
+METHOD(get) {
+    PARSE("get", 1, 2, {KW_member, KW_default}, 0);
+    PyObject *score = look_up(self, given.values[0]);
+    if (score || PyErr_Occurred()) return score;
+    return Py_NewRef(given.values[1] ? given.values[1] : Py_None);
+}
+
+METHOD(pop) {
+    PARSE("pop", 1, 2, {KW_member, KW_default}, 0);
+    PyObject *score = NULL;
+    if (take_out(self, given.values[0], &score)) return score;
+    return given.values[1] ? Py_NewRef(given.values[1]) : raise_missing(given.values[0]);
+}
+
+METHOD(discard) {
+    PARSE("discard", 1, 1, {KW_member}, 0);
+    int removed = take_out(self, given.values[0], NULL);
+    return removed < 0 ? NULL : PyBool_FromLong(removed);
+}
+
+METHOD(setdefault) {
+    PARSE("setdefault", 2, 2, {KW_member, KW_default}, 0);
+    MEMBER(member);
+    zset_score score;
+    if (!to_member(given.values[0], &member) || !to_score(given.values[1], self->integers, &score))
+        return NULL;
+    GUARD(self);
+    if (!suits(self, &member) ||
+        !succeeded(zset_add(self->set, member.bytes, score, ZSET_NX, NULL)))
+        return NULL;
+    zset_get(self->set, member.bytes, &score);
+    return from_score(self, score);
+}
+
+static PyObject *method_update(set_object *self, PyObject *args, PyObject *more) {
+    PyObject *items = NULL;
+    BATCH(all, self);
+    if (!PyArg_UnpackTuple(args, "update", 0, 1, &items) ||
+        (items && !batch_add_items(&all, self, items)) ||
+        (more && !batch_add_items(&all, self, more)))
+        return NULL;
+    return batch_apply(&all, self, 0, NULL, NULL) ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject *method_clear(set_object *self, PyObject *Py_UNUSED(none)) {
+    GUARD(self);
+    zset_clear(self->set);
+    Py_RETURN_NONE;
+}
+
+static PyObject *method___reversed__(set_object *self, PyObject *Py_UNUSED(none)) {
+    return iterator_new(self, AS_MEMBER, ZSET_REVERSE);
+}
+
+METHOD(keys) {
+    PARSE("keys", .flags = ZSET_REVERSE);
+    return view_new(self, AS_MEMBER, given.flags);
+}
+
+METHOD(values) {
+    PARSE("values", .flags = ZSET_REVERSE);
+    return view_new(self, AS_SCORE, given.flags);
+}
+
+METHOD(items) {
+    PARSE("items", .flags = ZSET_REVERSE);
+    return view_new(self, AS_ITEM, given.flags);
+}
+
+#define VIEW_DOC(name, what)                                                                       \
+    name "($self, /, *, reverse=False)\n--\n\nA live view of the " what ", in order. O(1).\n\n"    \
+         "Index it, slice it (to a list) or del from it by rank, in O(log n + k)."
+
+PyMethodDef mapping_methods[] = {
+    ENTRY(get, FAST,
+          "get($self, /, member, default=None)\n--\n\nThe member's score, or default. O(1)."),
+    ENTRY(pop, FAST,
+          "pop(member[, default])\n\n"
+          "Remove a member and give its score; if it is absent, default or KeyError. O(log n)."),
+    ENTRY(discard, FAST,
+          "discard($self, /, member)\n--\n\nRemove a member; whether it was there. O(log n)."),
+    ENTRY(setdefault, FAST,
+          "setdefault($self, /, member, default)\n--\n\n"
+          "The member's score, after adding it with default if it was absent. O(log n)."),
+    ENTRY(update, METH_VARARGS | METH_KEYWORDS,
+          "update($self, items=(), /, **more)\n--\n\n"
+          "Add a mapping or pairs, as add_many does. O(k log n)."),
+    ENTRY(clear, METH_NOARGS, "clear($self, /)\n--\n\nRemove every member. O(n) at most."),
+    ENTRY(__reversed__, METH_NOARGS,
+          "__reversed__($self, /)\n--\n\nThe members, from the last. O(1) each."),
+    ENTRY(keys, FAST, VIEW_DOC("keys", "members")),
+    ENTRY(values, FAST, VIEW_DOC("values", "scores")),
+    ENTRY(items, FAST, VIEW_DOC("items", "(member, score) entries")),
+    {0},
+};

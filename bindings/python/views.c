@@ -1,0 +1,221 @@
+/* Live views of a set, and iterators over it. */
+#include "input.h"
+#include "output.h"
+
+typedef struct {
+    PyObject base;
+    set_object *owner;
+    entry_form form;
+    uint32_t flags;
+} view_object;
+
+enum { FIRST_READ = 4, LATER_READS = 32 };
+
+typedef struct {
+    view_object view;
+    uint64_t revision;
+    bool finished;
+    size_t rank; /* of the entry after those read */
+    size_t next, count;
+    zset_entry read[LATER_READS]; /* borrowed, for as long as the revision stands */
+} iterator_object;
+
+static view_object *allocate(PyObject *type, set_object *owner, entry_form form, uint32_t flags) {
+    view_object *view = PyObject_GC_New(view_object, (PyTypeObject *)type);
+    if (!view) return NULL;
+    view->owner = (set_object *)Py_NewRef(owner);
+    view->form = form;
+    view->flags = flags;
+    /* Only a subclass's instance can refer back to its view. */
+    if (PyType_IS_GC(Py_TYPE(owner))) PyObject_GC_Track(view);
+    return view;
+}
+
+static int view_traverse(view_object *view, visitproc visit, void *arg) {
+    Py_VISIT(Py_TYPE(view));
+    Py_VISIT(view->owner);
+    return 0;
+}
+
+static void view_dealloc(view_object *view) {
+    PyTypeObject *type = Py_TYPE(view);
+    PyObject_GC_UnTrack(view);
+    Py_DECREF(view->owner);
+    PyObject_GC_Del(view);
+    Py_DECREF(type);
+}
+
+enum {
+    VIEW_FLAGS = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+};
+
+/* ---- Iterators ---- */
+
+PyObject *iterator_new(set_object *owner, entry_form form, uint32_t flags) {
+    iterator_object *self =
+        (iterator_object *)allocate(owner->state->iterator_type, owner, form, flags);
+    if (!self) return NULL;
+    GUARD(owner);
+    self->revision = revision_of(owner);
+    self->finished = false;
+    self->rank = self->next = self->count = 0;
+    return (PyObject *)self;
+}
+
+static PyObject *iterator_next(iterator_object *self) {
+    set_object *owner = self->view.owner;
+    GUARD_AND_BUILD(owner);
+    if (self->finished) return NULL;
+    if (self->revision != revision_of(owner))
+        return PyErr_Format(PyExc_RuntimeError, "the set changed during iteration");
+    if (self->next == self->count) {
+        zset_read(owner->set, (zset_range){self->rank, ZSET_ALL}, self->view.flags, self->read,
+                  self->rank ? LATER_READS : FIRST_READ, &self->count);
+        self->rank += self->count;
+        self->next = 0;
+        if ((self->finished = !self->count)) return NULL;
+    }
+    PyObject *item = from_entry(owner, &self->read[self->next], self->view.form);
+    self->next += item != NULL;
+    return item;
+}
+
+static PyType_Slot iterator_slots[] = {
+    {Py_tp_iter, PyObject_SelfIter},
+    {Py_tp_iternext, iterator_next},
+    {Py_tp_traverse, view_traverse},
+    {Py_tp_dealloc, view_dealloc},
+    {0},
+};
+
+PyType_Spec iterator_spec = {"zset.ZSetIterator", sizeof(iterator_object), 0,
+                             VIEW_FLAGS | Py_TPFLAGS_IMMUTABLETYPE, iterator_slots};
+
+/* ---- Views ---- */
+
+PyObject *view_new(set_object *owner, entry_form form, uint32_t flags) {
+    return (PyObject *)allocate(owner->state->view_types[form], owner, form, flags);
+}
+
+static Py_ssize_t view_length(view_object *view) {
+    return mapping_length(view->owner);
+}
+
+static PyObject *view_iter(view_object *view) {
+    return iterator_new(view->owner, view->form, view->flags);
+}
+
+static PyObject *method___reversed__(view_object *view, PyObject *Py_UNUSED(none)) {
+    return iterator_new(view->owner, view->form, view->flags ^ ZSET_REVERSE);
+}
+
+static int view_contains(view_object *view, PyObject *sought) {
+    if (view->form == AS_MEMBER) return mapping_contains(view->owner, sought);
+    if (view->form == AS_SCORE) {
+        OWNED *scores = PySequence_GetSlice((PyObject *)view, 0, PY_SSIZE_T_MAX);
+        return scores ? PySequence_Contains(scores, sought) : -1;
+    }
+    if (!PyTuple_Check(sought) || PyTuple_GET_SIZE(sought) != 2) return 0;
+    OWNED *score = look_up(view->owner, PyTuple_GET_ITEM(sought, 0));
+    if (!score) return PyErr_Occurred() ? -1 : 0;
+    return PyObject_RichCompareBool(score, PyTuple_GET_ITEM(sought, 1), Py_EQ);
+}
+
+/* An index or a slice, as `count` ranks that lie `step` apart in the direction of `flags`. */
+typedef struct {
+    bool is_slice;
+    Py_ssize_t start, stop, step, count;
+    uint32_t flags;
+} selection;
+
+static bool to_selection(const view_object *view, PyObject *key, selection *ranks) {
+    *ranks =
+        (selection){.is_slice = PySlice_Check(key), .step = 1, .count = 1, .flags = view->flags};
+    if (ranks->is_slice) return PySlice_Unpack(key, &ranks->start, &ranks->stop, &ranks->step) == 0;
+    if (!PyIndex_Check(key))
+        return PyErr_Format(PyExc_TypeError, "a view takes an int or a slice, not %s",
+                            Py_TYPE(key)->tp_name);
+    ranks->start = PyNumber_AsSsize_t(key, NULL);
+    return ranks->start != -1 || !PyErr_Occurred();
+}
+
+static bool fit_selection(const set_object *owner, selection *ranks) {
+    Py_ssize_t size = (Py_ssize_t)zset_size(owner->set);
+    if (!ranks->is_slice) {
+        if (ranks->start < 0) ranks->start += size;
+        return (ranks->start >= 0 && ranks->start < size) ||
+               PyErr_Format(PyExc_IndexError, "rank out of range");
+    }
+    ranks->count = PySlice_AdjustIndices(size, &ranks->start, &ranks->stop, ranks->step);
+    if (ranks->step < 0) {
+        ranks->start = size - 1 - ranks->start;
+        ranks->step = -ranks->step;
+        ranks->flags ^= ZSET_REVERSE;
+    }
+    return true;
+}
+
+static PyObject *view_subscript(view_object *view, PyObject *key) {
+    set_object *owner = view->owner;
+    selection ranks;
+    if (!to_selection(view, key, &ranks)) return NULL;
+    GUARD_AND_BUILD(owner);
+    if (!fit_selection(owner, &ranks)) return NULL;
+    size_t first = (size_t)ranks.start;
+    if (!ranks.is_slice) return from_rank(owner, first, ranks.flags, view->form);
+    if (ranks.step == 1)
+        return from_range(owner, (zset_range){first, (size_t)ranks.count}, ranks.flags, view->form);
+
+    OWNED *list = PyList_New(ranks.count);
+    for (Py_ssize_t i = 0; list && i < ranks.count; i++) {
+        PyObject *item =
+            from_rank(owner, first + (size_t)(i * ranks.step), ranks.flags, view->form);
+        if (!item) return NULL;
+        PyList_SET_ITEM(list, i, item);
+    }
+    return Py_XNewRef(list);
+}
+
+static int view_delete(view_object *view, PyObject *key, PyObject *value) {
+    selection ranks;
+    if (value) {
+        PyErr_SetString(PyExc_TypeError, "a view cannot be assigned to: set the member's score");
+        return -1;
+    }
+    if (!to_selection(view, key, &ranks)) return -1;
+    GUARD(view->owner);
+    if (!fit_selection(view->owner, &ranks)) return -1;
+    Py_ssize_t together = ranks.step == 1 ? ranks.count : 1;
+    for (Py_ssize_t left = ranks.count; left > 0; left -= together) {
+        size_t first = (size_t)(ranks.start + (left - together) * ranks.step);
+        zset_remove_range(view->owner->set, (zset_range){first, (size_t)together}, ranks.flags,
+                          NULL);
+    }
+    return 0;
+}
+
+static PyMethodDef view_methods[] = {
+    ENTRY(__reversed__, METH_NOARGS, "__reversed__($self, /)\n--\n\nIterate from the last."),
+    {"__class_getitem__", Py_GenericAlias, METH_O | METH_CLASS, NULL},
+    {0},
+};
+
+static PyType_Slot view_slots[] = {
+    {Py_tp_doc, "A live view of a ZSet. Index it, slice it or del from it by rank."},
+    {Py_tp_iter, view_iter},
+    {Py_tp_methods, view_methods},
+    {Py_tp_traverse, view_traverse},
+    {Py_tp_dealloc, view_dealloc},
+    {Py_sq_length, view_length},
+    {Py_sq_contains, view_contains},
+    {Py_mp_subscript, view_subscript},
+    {Py_mp_ass_subscript, view_delete},
+    {0},
+};
+
+/* The package gives these their repr and their set operators, so they are not immutable. */
+PyType_Spec view_specs[FORM_COUNT] = {
+    {"zset.ZSetKeys", sizeof(view_object), 0, VIEW_FLAGS, view_slots},
+    {"zset.ZSetValues", sizeof(view_object), 0, VIEW_FLAGS, view_slots},
+    {"zset.ZSetItems", sizeof(view_object), 0, VIEW_FLAGS, view_slots},
+};
