@@ -10,7 +10,7 @@ import operator
 import random
 
 import model_geo
-from model_values import Refused, as_score, combined, incremented, number, require
+from model_values import as_score, combined, incremented, number, require
 
 Outcome = enum.Enum("Outcome", "UNCHANGED ADDED UPDATED")
 AGGREGATES = {"sum": operator.add, "min": min, "max": max, "count": operator.add}
@@ -295,9 +295,11 @@ class ZSet:
 
     def geo_search(self, *, lon=None, lat=None, member=None, limit=None, **shape):
         require(lon is None or member is None, "BAD_GEO_QUERY")
+        model_geo.search({}, (0, 0), **shape)  # a bad shape is refused before a missing centre
         centre = None if lon is None else model_geo.point(lon, lat)
-        if member is not None and not (centre := self.geo_position(member)):
-            raise Refused("NOT_FOUND")
+        if member is not None:
+            centre = self.geo_position(member)
+            require(centre, "NOT_FOUND")
         places = {
             member: model_geo.decode(score)
             for member, score in self.score_of.items()

@@ -2,6 +2,7 @@
 
 import model
 import model_snapshot
+from model_values import Refused
 from vector_runner import Runner
 
 
@@ -14,7 +15,7 @@ class ModelRunner(Runner):
     def perform(self, step):
         try:
             return super().perform(step)
-        except model.Refused as refusal:
+        except Refused as refusal:
             return [b"error", refusal.args[0].encode()]
 
     def deserialize(self, data):

@@ -1,0 +1,100 @@
+-- Reads the conformance vectors, whose format tests/vectors/README.md describes.
+local lfs = require "lfs"
+
+local parser = {}
+
+local function from_hex(digits)
+  return string.char(tonumber(digits, 16))
+end
+
+function parser.bytes(hex)
+  return (hex:gsub("..", from_hex))
+end
+
+local NAMED_NUMBERS = {inf = math.huge, ["-inf"] = -math.huge, nan = 0 / 0}
+
+-- A number, a string, or {near, tolerance}.
+local function parse_value(word)
+  local decimals = word:match("^~.*%.(%d+)$")
+  if decimals then return {near = tonumber(word:sub(2)), tolerance = 10 ^ -#decimals} end
+  if NAMED_NUMBERS[word] or word:match("^[-%d]") then
+    return NAMED_NUMBERS[word] or tonumber(word)
+  end
+  local text, times = word:match("^([^*]*)%*?(%d*)$")
+  return text:gsub('"', ""):gsub("%%(%x%x)", from_hex):rep(tonumber(times) or 1)
+end
+
+local function append_values(list, word)
+  for part in word:gmatch("[^,]+") do list[#list + 1] = parse_value(part) end
+  return list
+end
+
+local LIST_OPTIONS = {weights = true, polygon = true}
+
+local function parse_option(options, word)
+  local name, text = word:match("^%-%-([^=]+)=?(.*)$")
+  local values = append_values({}, text)
+  options[name] = LIST_OPTIONS[name] and values or values[1] or true
+end
+
+local function parse_step(line, place)
+  local step = {arguments = {}, options = {}, answer = {}, place = place .. ": " .. line}
+  local rest
+  step.into, rest = line:match("^(%S+) = (.*)$")
+  step.call, rest = (rest or line):match("^(%S+)([^#]*)")
+  local values = step.arguments
+  for word in rest:gmatch("[^ ]+") do
+    if word == "->" then
+      values = step.answer
+    elseif word:sub(1, 2) == "--" then
+      parse_option(step.options, word)
+    elseif word ~= "(empty)" then
+      append_values(values, word)
+    end
+  end
+  step.error = step.answer[1] == "error" and step.answer[2] or nil
+  return step
+end
+
+-- Whether the line has an integer beyond 2^53. It compares digits, since a double would round.
+local function needs_integers(line)
+  for word in line:match("^[^#]*"):gmatch("[^ ,=]+") do
+    local digits = word:match("^%-?(%d+)$") or ""
+    if #digits > 16 or (#digits == 16 and digits > "9007199254740992") then return true end
+  end
+  return false
+end
+
+local function read_file(folder, name, vectors)
+  local number = 0
+  for line in io.lines(folder .. "/" .. name) do
+    number = number + 1
+    if line:match("^== ") then
+      vectors[#vectors + 1] = {name = name .. ": " .. line:sub(4), steps = {}}
+    elseif line:match("^[^#]") then
+      local vector = vectors[#vectors]
+      vector.steps[#vector.steps + 1] = parse_step(line, name .. ":" .. number)
+      vector.needs_integers = vector.needs_integers or needs_integers(line)
+    end
+  end
+end
+
+function parser.vectors(folder)
+  local names, vectors = {}, {}
+  for name in lfs.dir(folder) do names[#names + 1] = name:match("^.*%.vec$") end
+  table.sort(names)
+  for _, name in ipairs(names) do read_file(folder, name, vectors) end
+  return vectors
+end
+
+-- The words that each cause's message holds.
+function parser.messages(folder)
+  local messages = {}
+  for line in io.lines(folder .. "/errors.txt") do
+    local cause, words = line:match("^([%u_]+) +%a+ +(.+)$")
+    if cause then messages[cause] = words end
+  end
+  return messages
+end
+
+return parser
