@@ -1,0 +1,106 @@
+"""Members, scores and bounds as Redis spells them. What comes in, a ZSet has already accepted."""
+
+from __future__ import annotations
+
+import base64
+import json
+import math
+import operator
+import struct
+from collections.abc import Callable
+from typing import Any, Generic, SupportsIndex, TypeVar
+
+Member = TypeVar("Member", bound=str | bytes | int)
+
+ALL = 2**40  # more than a key can hold, and exact in Lua
+_SIGN = 2**63
+
+
+def _pack(member: int) -> bytes:
+    return (operator.index(member) + _SIGN).to_bytes(8, "big")
+
+
+def _unpack(member: bytes) -> int:
+    if len(member) != 8:
+        raise ValueError(f"{member!r} is not a packed integer: use members=str or members=bytes")
+    return int.from_bytes(member, "big") - _SIGN
+
+
+_CONVERSIONS: dict[type, tuple[Callable[[Any], bytes], Callable[[bytes], Any]]] = {
+    str: (str.encode, bytes.decode),
+    bytes: (bytes, bytes),
+    int: (_pack, _unpack),  # libzset's own packing, since digits would put 10 before 9
+}
+
+
+class Codec(Generic[Member]):
+    """Converts one kind of member."""
+
+    def __init__(self, members: type[Member]) -> None:
+        self.encode: Callable[[Member], bytes] = _CONVERSIONS[members][0]
+        self.decode: Callable[[bytes], Member] = _CONVERSIONS[members][1]
+
+    def entries(self, reply: Any) -> list[tuple[Member, float]]:
+        """Reads a script's JSON, RESP2's flat array or RESP3's pairs."""
+        if isinstance(reply, bytes):
+            flat = iter(json.loads(reply.decode("latin-1")))
+            return [(self.decode(m.encode("latin-1")), float(next(flat)) + 0.0) for m in flat]
+        if reply and isinstance(reply[0], bytes):
+            reply = zip(reply[::2], reply[1::2], strict=True)
+        return [(self.decode(member), float(score) + 0.0) for member, score in reply]
+
+    def lex_bounds(
+        self,
+        min: Member | None,
+        max: Member | None,
+        exclude_min: bool,
+        exclude_max: bool,
+        prefix: Member | None,
+    ) -> tuple[bytes, bytes]:
+        if prefix is not None:
+            stem = self.encode(prefix).rstrip(b"\xff")
+            past = b"(%s%c" % (stem[:-1], stem[-1] + 1) if stem else b"+"
+            return b"[" + self.encode(prefix), past
+        return (
+            b"-" if min is None else (b"(" if exclude_min else b"[") + self.encode(min),
+            b"+" if max is None else (b"(" if exclude_max else b"[") + self.encode(max),
+        )
+
+
+def as_score(value: Any) -> float:
+    """An argument or a reply as a float. Adding 0 turns -0 into 0."""
+    return float(value) + 0.0
+
+
+def clamp(count: SupportsIndex | None) -> int:
+    """A rank or a count within the server's range. None is no limit."""
+    return ALL if count is None else max(-ALL, min(operator.index(count), ALL))
+
+
+def score_bounds(
+    min: float | None, max: float | None, exclude_min: bool, exclude_max: bool
+) -> tuple[str, str]:
+    return _bound(min, exclude_min, -math.inf), _bound(max, exclude_max, math.inf)
+
+
+def _bound(value: Any, exclude: bool, outward: float) -> str:
+    if value is None:
+        return repr(outward)
+    bound = float(value)
+    if 2**53 <= abs(bound) < math.inf and value == (whole := int(value)) != bound:
+        # No score lies between an integer and its nearest float, so only that float is in doubt.
+        exclude = (bound > whole) == (outward > 0)
+    return f"({bound!r}" if exclude else repr(bound)
+
+
+def flag_words(nx: bool, xx: bool, gt: bool, lt: bool) -> list[bytes]:
+    flags = {b"NX": nx, b"XX": xx, b"GT": gt, b"LT": lt}
+    return [word for word, is_set in flags.items() if is_set]
+
+
+def cursor_entry(cursor: str) -> tuple[float, bytes]:
+    """The score and the member that a cursor names. libzset/src/cursor.c has its layout."""
+    payload = base64.urlsafe_b64decode(cursor + "==")
+    key = int.from_bytes(payload[1:9], "little") - _SIGN
+    (magnitude,) = struct.unpack("<d", abs(key).to_bytes(8, "little"))
+    return math.copysign(magnitude, key), payload[9:-4]

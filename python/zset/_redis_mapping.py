@@ -1,0 +1,224 @@
+"""The half of RedisZSet that goes from members to scores."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
+from typing import Any, TypeVar, cast, overload
+
+from redis import Redis, RedisCluster
+
+from . import Outcome, ZSet
+from ._redis_codec import Codec, Member, as_score, flag_words
+from ._redis_key import Key
+from ._redis_views import Items, Keys, Values
+
+_Method = TypeVar("_Method", bound=Callable[..., Any])
+_Default = TypeVar("_Default")
+_Client = Redis | RedisCluster
+_MISSING: Any = object()
+_OUTCOMES = {outcome.value: outcome for outcome in Outcome}  # quicker than calling Outcome
+
+
+def checked(method: _Method) -> _Method:
+    """Lets ZSet's method of the same name refuse the arguments first."""
+    check = getattr(ZSet, method.__name__)
+
+    @functools.wraps(method)
+    def call(self: RedisMapping[Any], /, *arguments: Any, **options: Any) -> Any:
+        check(self._empty.copy(), *arguments, **options)
+        return method(self, *arguments, **options)
+
+    call.__doc__ = method.__doc__ or check.__doc__
+    return cast(_Method, call)
+
+
+def require_redis_options(options: ZSet[Any, Any]) -> None:
+    if options.scores is not float:
+        raise ValueError("Redis cannot hold scores=int exactly: its scores are floats")
+    if options.ties != "member":
+        raise ValueError("Redis cannot keep ties='arrival': it orders equal scores by member")
+
+
+class RedisMapping(MutableMapping[Member, float]):
+    @overload
+    def __init__(
+        self: RedisMapping[str], client: _Client, key: str | bytes, *, descending: bool = False
+    ) -> None: ...
+    @overload
+    def __init__(
+        self, client: _Client, key: str | bytes, *, members: type[Member], descending: bool = False
+    ) -> None: ...
+    def __init__(self, client: _Client, key: str | bytes, **options: Any) -> None:
+        self._empty: ZSet[Member, float] = ZSet(**options)
+        require_redis_options(self._empty)
+        self._codec: Codec[Member] = Codec(self._empty.members)
+        self._key = Key(client, key)
+
+    @property
+    def members(self) -> type[Member]:
+        return self._empty.members
+
+    @property
+    def descending(self) -> bool:
+        return self._empty.descending
+
+    @property
+    def scores(self) -> type[float]:
+        return self._empty.scores
+
+    @property
+    def ties(self) -> str:
+        return self._empty.ties
+
+    def __len__(self) -> int:
+        return int(self._key.read("ZCARD"))
+
+    def __iter__(self) -> Iterator[Member]:
+        return iter(self.keys())
+
+    def __reversed__(self) -> Iterator[Member]:
+        return reversed(self.keys())
+
+    def __getitem__(self, member: Member) -> float:
+        sought = self._sought(member)
+        if sought is None or (score := self._key.read("ZSCORE", sought)) is None:
+            raise KeyError(member)
+        return as_score(score)
+
+    @checked
+    def __setitem__(self, member: Member, score: float) -> None:
+        self._key.write("ZADD", as_score(score), self._codec.encode(member))
+
+    def __delitem__(self, member: Member) -> None:
+        if not self.discard(member):
+            raise KeyError(member)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} at {self._key.name!r}>"
+
+    def get_many(self, members: Iterable[object]) -> list[float | None]:
+        """The score of each member, or None."""
+        sought = [self._sought(member) for member in self._listed(members)]
+        asked = [member for member in sought if member is not None]
+        replies = iter(self._key.read("ZMSCORE", *asked) if asked else ())
+        scores = (None if member is None else next(replies) for member in sought)
+        return [None if score is None else as_score(score) for score in scores]
+
+    @checked
+    def discard(self, member: Member) -> bool:
+        return bool(self._key.write("ZREM", self._codec.encode(member)))
+
+    @overload
+    def pop(self, member: Member) -> float: ...
+    @overload
+    def pop(self, member: Member, default: _Default) -> float | _Default: ...
+    def pop(self, member: Member, default: Any = _MISSING) -> Any:
+        """Removes a member and gives its score; if it is absent, `default` or KeyError."""
+        self._empty.pop(member, None)
+        score = self._key.write_script("pop", self._codec.encode(member))
+        if score is None and default is _MISSING:
+            raise KeyError(member)
+        return default if score is None else as_score(score)
+
+    @checked
+    def setdefault(self, member: Member, default: float) -> float:
+        entry = as_score(default), self._codec.encode(member)
+        return as_score(self._key.write_script("setdefault", *entry))
+
+    def update(self, items: Any = (), /, **scores: float) -> None:
+        """Sets many scores at once, as dict.update does."""
+        batch = self._empty.copy()
+        batch.update(items, **scores)
+        self.add_many(batch.items())
+
+    def clear(self) -> None:
+        """Removes every member, and with them the key and its expiry."""
+        self._key.write("UNLINK")
+
+    def keys(self, *, reverse: bool = False) -> Keys[Member]:
+        """A live view of the members, which also indexes, slices and deletes by rank."""
+        return Keys(self, self._down(reverse))
+
+    def values(self, *, reverse: bool = False) -> Values:
+        """Such a view of the scores."""
+        return Values(self, self._down(reverse))
+
+    def items(self, *, reverse: bool = False) -> Items[Member]:
+        """Such a view of the entries."""
+        return Items(self, self._down(reverse))
+
+    @checked
+    def add(
+        self,
+        member: Member,
+        score: float,
+        *,
+        nx: bool = False,
+        xx: bool = False,
+        gt: bool = False,
+        lt: bool = False,
+    ) -> Outcome:
+        words = *flag_words(nx, xx, gt, lt), as_score(score), self._codec.encode(member)
+        return _OUTCOMES[self._key.write_script("add", *words)]
+
+    def add_many(
+        self,
+        items: Mapping[Member, float] | Iterable[tuple[Member, float]],
+        *,
+        nx: bool = False,
+        xx: bool = False,
+        gt: bool = False,
+        lt: bool = False,
+    ) -> tuple[int, int]:
+        """Adds entries as if one by one, and gives how many were added and how many updated."""
+        given: Any = items
+        if hasattr(given, "keys"):
+            given = (given if hasattr(given, "items") else dict(given)).items()
+        entries: list[Any] = [tuple(entry) for entry in given]
+        self._empty.copy().add_many(entries, nx=nx, xx=xx, gt=gt, lt=lt)
+        flags, encode = flag_words(nx, xx, gt, lt), self._codec.encode
+        words = [word for member, score in entries for word in (as_score(score), encode(member))]
+        added, updated = self._key.write_script("add_many", len(flags), *flags, *words)
+        return added, updated
+
+    @checked
+    def incr(
+        self,
+        member: Member,
+        by: float = 1,
+        *,
+        nx: bool = False,
+        xx: bool = False,
+        gt: bool = False,
+        lt: bool = False,
+    ) -> float | None:
+        words = as_score(by), self._codec.encode(member), *flag_words(nx, xx, gt, lt)
+        reply = self._key.write_script("incr", b"", *words)
+        while isinstance(reply, list):  # the sum may be NaN or inexact, which is for ZSet to say
+            (score,) = reply
+            self._local([(member, float(score))]).incr(member, by, nx=nx, xx=xx, gt=gt, lt=lt)
+            reply = self._key.write_script("incr", score, *words)
+        return None if reply is None else as_score(reply)
+
+    def _down(self, reverse: bool) -> bool:
+        """Whether ranks in that direction count from the highest score."""
+        return self._empty.descending != bool(reverse)
+
+    def _local(self, entries: Iterable[tuple[Member, float]]) -> ZSet[Member, float]:
+        local = self._empty.copy()
+        local.add_many(entries)
+        return local
+
+    def _listed(self, members: Iterable[Any]) -> list[Any]:
+        if isinstance(members, str | bytes):
+            self._empty.get_many(members)  # type: ignore[arg-type]  # refuses one for many
+        return list(members)
+
+    def _sought(self, member: Any) -> bytes | None:
+        """A member to look up, or None if no set of this kind could hold it."""
+        try:
+            self._empty.rank(member)
+        except (TypeError, ValueError, OverflowError):
+            return None
+        return self._codec.encode(member)

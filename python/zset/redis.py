@@ -1,0 +1,317 @@
+"""RedisZSet: ZSet's calls on a key in Redis, Valkey or Redis Cluster. Needs the `redis` extra.
+
+ZSet keeps the rules. A call is first made on an empty local set, which raises whatever ZSet would,
+and then goes to the server as one command or one script.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+import secrets
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, Literal
+
+from . import Outcome, ZSet
+from ._redis_codec import Member, clamp, cursor_entry, score_bounds
+from ._redis_geo import Search
+from ._redis_mapping import RedisMapping, checked, require_redis_options
+
+__all__ = ["RedisZSet"]
+
+_Unit = Literal["m", "km", "mi", "ft"]
+
+
+class RedisZSet(RedisMapping[Member]):
+    """A sorted set that lives at `key`, with ZSet's answers and errors. Each call is atomic.
+
+    RedisZSet(client, key, *, members=str, descending=False) takes a redis-py client. A write is
+    never retried: after a connection error it has happened whole or not at all.
+    """
+
+    def upload(self, zset: ZSet[Member, float]) -> None:
+        """Replaces the key's entries with those of `zset`, atomically, and keeps its expiry."""
+        if not isinstance(zset, ZSet):
+            raise TypeError(f"upload takes a ZSet, not {type(zset).__name__}")
+        require_redis_options(zset)
+        if zset.members is not self.members:
+            raise TypeError(f"upload takes a ZSet with members={self.members.__name__}")
+        entries = zset.copy().items()  # other threads may go on writing to it
+        self._key.replace(len(entries), ((score, self._codec.encode(m)) for m, score in entries))
+
+    def download(self) -> ZSet[Member, float]:
+        """A ZSet of the entries at one instant, whatever others are writing. One command."""
+        return self._local(self.items()[:])
+
+    def expire(self, seconds: float | timedelta) -> bool:
+        """Has the set deleted that long from now. False if it is empty, and so has no key."""
+        if isinstance(seconds, timedelta):
+            seconds = seconds.total_seconds()
+        if not math.isfinite(seconds) or seconds < 0:
+            raise ValueError(f"seconds must be finite and not negative, not {seconds}")
+        return bool(self._key.write("PEXPIRE", math.ceil(float(seconds) * 1000)))
+
+    def copy(self) -> ZSet[Member, float]:
+        """The same as `download`: a copy is local."""
+        return self.download()
+
+    def subset(self, members: Iterable[Member]) -> ZSet[Member, float]:
+        """A local ZSet of those members that are present."""
+        members = self._listed(members)
+        self._empty.subset(members)
+        found = zip(members, self.get_many(members), strict=True)
+        return self._local((member, score) for member, score in found if score is not None)
+
+    def serialize(self) -> bytes:
+        """A snapshot of what `download` gives."""
+        return self.download().serialize()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes that snapshot to a file."""
+        self.download().save(path)
+
+    # Ranks
+
+    @checked
+    def rank(self, member: Member, *, reverse: bool = False, shared: bool = False) -> int | None:
+        down, sought = self._down(reverse), self._codec.encode(member)
+        if shared:
+            rank: int | None = self._key.read_script("shared_rank", int(down), sought)
+        else:
+            rank = self._key.read("ZREVRANK" if down else "ZRANK", sought)
+        return rank
+
+    @checked
+    def standings(
+        self, limit: int | None, *, offset: int = 0, reverse: bool = False, shared: bool = False
+    ) -> list[tuple[int, Member, float]]:
+        if shared:
+            return self._rows(self._range("standings", ("all",), reverse, offset, limit), shared)
+        first = clamp(offset)
+        entries = self.items(reverse=reverse)[first : first + clamp(limit)]
+        return [(rank, member, score) for rank, (member, score) in enumerate(entries, first)]
+
+    @checked
+    def around(
+        self, member: Member, each_side: int, *, reverse: bool = False, shared: bool = False
+    ) -> list[tuple[int, Member, float]]:
+        query = "around", self._codec.encode(member), clamp(each_side)
+        return self._rows(self._range("standings", query, reverse), shared)
+
+    @checked
+    def page(
+        self, limit: int, *, after: str | None = None, reverse: bool = False
+    ) -> tuple[list[tuple[Member, float]], str | None]:
+        query = ("after", *cursor_entry(after)) if after else ("all",)
+        with_next = self._codec.entries(self._range("read", query, reverse, 0, clamp(limit) + 1))
+        return self._local(with_next).page(limit, reverse=reverse)
+
+    @checked
+    def sample(
+        self, count: int, *, replace: bool = False, seed: int | None = None
+    ) -> list[tuple[Member, float]]:
+        """Entries drawn uniformly. With a `seed` it downloads the set, to draw what ZSet would."""
+        if seed is None:
+            words = secrets.token_hex(16), clamp(count), int(bool(replace))
+            if drawn := self._key.read_script("sample", *words):
+                return self._codec.entries(drawn)
+        return self.download().sample(count, replace=replace, seed=seed)
+
+    @checked
+    def trim(self, size: int, *, reverse: bool = False) -> list[tuple[Member, float]]:
+        return self._codec.entries(self._range("pop", ("all",), reverse, size))
+
+    def pop_min(self) -> tuple[Member, float]:
+        """Removes and gives the entry with the lowest score; KeyError if there is none."""
+        return (self._codec.entries(self._key.write("ZPOPMIN")) or [self._empty.pop_min()])[0]
+
+    def pop_max(self) -> tuple[Member, float]:
+        """Removes and gives the entry with the highest score; KeyError if there is none."""
+        return (self._codec.entries(self._key.write("ZPOPMAX")) or [self._empty.pop_max()])[0]
+
+    def popitem(self) -> tuple[Member, float]:
+        """Removes and gives the last entry; KeyError if there is none."""
+        return self.pop_min() if self.descending else self.pop_max()
+
+    # Ranges
+
+    @checked
+    def range_by_score(
+        self,
+        min: float | None = None,
+        max: float | None = None,
+        *,
+        exclude_min: bool = False,
+        exclude_max: bool = False,
+        reverse: bool = False,
+        offset: int = 0,
+        limit: int | None = None,
+    ) -> list[tuple[Member, float]]:
+        low, high = score_bounds(min, max, exclude_min, exclude_max)
+        if offset:  # Redis 7.0 would walk past it member by member
+            return self._codec.entries(
+                self._range("read", ("scores", low, high), reverse, offset, limit)
+            )
+        command = (
+            ("ZREVRANGEBYSCORE", high, low) if self._down(reverse) else ("ZRANGEBYSCORE", low, high)
+        )
+        return self._codec.entries(
+            self._key.read(*command, b"WITHSCORES", b"LIMIT", 0, clamp(limit))
+        )
+
+    @checked
+    def pop_by_score(
+        self,
+        min: float | None = None,
+        max: float | None = None,
+        *,
+        exclude_min: bool = False,
+        exclude_max: bool = False,
+        reverse: bool = False,
+        limit: int | None = None,
+    ) -> list[tuple[Member, float]]:
+        query = "scores", *score_bounds(min, max, exclude_min, exclude_max)
+        return self._codec.entries(self._range("pop", query, reverse, 0, limit))
+
+    @checked
+    def count_by_score(
+        self,
+        min: float | None = None,
+        max: float | None = None,
+        *,
+        exclude_min: bool = False,
+        exclude_max: bool = False,
+    ) -> int:
+        return int(self._key.read("ZCOUNT", *score_bounds(min, max, exclude_min, exclude_max)))
+
+    @checked
+    def remove_by_score(
+        self,
+        min: float | None = None,
+        max: float | None = None,
+        *,
+        exclude_min: bool = False,
+        exclude_max: bool = False,
+    ) -> int:
+        bounds = score_bounds(min, max, exclude_min, exclude_max)
+        return int(self._key.write("ZREMRANGEBYSCORE", *bounds))
+
+    @checked
+    def range_by_lex(
+        self,
+        min: Member | None = None,
+        max: Member | None = None,
+        *,
+        prefix: Member | None = None,
+        exclude_min: bool = False,
+        exclude_max: bool = False,
+        reverse: bool = False,
+        offset: int = 0,
+        limit: int | None = None,
+    ) -> list[tuple[Member, float]]:
+        query = "lex", *self._codec.lex_bounds(min, max, exclude_min, exclude_max, prefix)
+        return self._codec.entries(self._range("read", query, reverse, offset, limit))
+
+    @checked
+    def count_by_lex(
+        self,
+        min: Member | None = None,
+        max: Member | None = None,
+        *,
+        prefix: Member | None = None,
+        exclude_min: bool = False,
+        exclude_max: bool = False,
+    ) -> int:
+        query = "lex", *self._codec.lex_bounds(min, max, exclude_min, exclude_max, prefix)
+        return int(self._range("count", query))
+
+    @checked
+    def remove_by_lex(
+        self,
+        min: Member | None = None,
+        max: Member | None = None,
+        *,
+        prefix: Member | None = None,
+        exclude_min: bool = False,
+        exclude_max: bool = False,
+    ) -> int:
+        query = "lex", *self._codec.lex_bounds(min, max, exclude_min, exclude_max, prefix)
+        return int(self._range("remove", query))
+
+    # GEO
+
+    def geo_add(
+        self, member: Member, *, lon: float, lat: float, nx: bool = False, xx: bool = False
+    ) -> Outcome:
+        """Adds a place, or moves it."""
+        place = self._empty.copy()
+        place.geo_add(member, lon=lon, lat=lat)
+        return self.add(member, place[member], nx=nx, xx=xx)
+
+    def geo_position(self, member: Member) -> tuple[float, float] | None:
+        """A place's longitude and latitude, or None."""
+        return self.subset([member]).geo_position(member)
+
+    def geo_hash(self, member: Member) -> str | None:
+        """A place's geohash of 11 characters, or None."""
+        return self.subset([member]).geo_hash(member)
+
+    def geo_distance(self, a: Member, b: Member, *, unit: _Unit = "m") -> float | None:
+        """The distance between two places, or None if either is absent."""
+        return self.subset([a, b]).geo_distance(a, b, unit=unit)
+
+    def geo_search(
+        self,
+        *,
+        lon: float | None = None,
+        lat: float | None = None,
+        member: Member | None = None,
+        radius: float | None = None,
+        width: float | None = None,
+        height: float | None = None,
+        polygon: Iterable[tuple[float, float]] | None = None,
+        unit: _Unit = "m",
+        limit: int | None = None,
+        reverse: bool = False,
+    ) -> list[tuple[Member, float]]:
+        """The places in a shape and their distances, nearest first, exactly as ZSet finds them."""
+        corners = None if polygon is None else [tuple(corner) for corner in polygon]
+        query: dict[str, Any] = {"lon": lon, "lat": lat, "member": member, "unit": unit}
+        query |= {"limit": limit, "reverse": reverse}
+        query |= {"radius": radius, "width": width, "height": height, "polygon": corners}
+        while True:
+            centre = self._empty if member is None else self.subset([member])
+            if (hits := Search(self, centre, query).hits()) is not None:
+                return hits
+
+    def _range(
+        self,
+        action: str,
+        query: tuple[object, ...],
+        reverse: bool = False,
+        offset: int = 0,
+        limit: int | None = None,
+    ) -> Any:
+        """Has the script turn a query into ranks, and act on them."""
+        send = self._key.write_script if action in ("pop", "remove") else self._key.read_script
+        reply = send("range", action, int(self._down(reverse)), clamp(offset), clamp(limit), *query)
+        if reply is None:  # a lex range over unequal scores, which ZSet has the words for
+            ZSet({"a": 0, "b": 1}).count_by_lex()
+        return reply
+
+    def _rows(self, reply: Any, shared: bool) -> list[tuple[int, Member, float]]:
+        first, shared_rank, entries = reply
+        rows: list[tuple[int, Member, float]] = []
+        for rank, (member, score) in enumerate(self._codec.entries(entries), first):
+            if rows and score != rows[-1][2]:
+                shared_rank = rank
+            rows.append((shared_rank if shared else rank, member, score))
+        return rows
+
+    if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
+
+        def __getattr__(self, name: str) -> Any:
+            is_local = not name.startswith("_") and hasattr(ZSet, name)
+            hint = ": only a local ZSet has it, such as download() gives" if is_local else ""
+            raise AttributeError(f"RedisZSet has no {name!r}{hint}")
