@@ -57,8 +57,10 @@ add_harness(plain)
 add_variant(shared HARNESS plain LIBRARY zset
   RUN vectors model large allocation memory shapes collisions errors cursor geo sample snapshot fixtures)
 add_variant(portable HARNESS plain DEFINE ZSET_VECTOR_BITS=0 RUN vectors model large)
-add_variant(vector128 HARNESS plain DEFINE ZSET_VECTOR_BITS=128 RUN model large)
-add_variant(vector256 HARNESS plain DEFINE ZSET_VECTOR_BITS=256 RUN model large)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64") # the others have one width
+  add_variant(vector128 HARNESS plain DEFINE ZSET_VECTOR_BITS=128 RUN model large)
+  add_variant(vector256 HARNESS plain DEFINE ZSET_VECTOR_BITS=256 RUN model large)
+endif()
 
 set(on_usual_sizes vectors model errors cursor geo snapshot fixtures save)
 set(on_tiny_sizes vectors model allocation)

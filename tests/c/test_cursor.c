@@ -11,14 +11,6 @@ static zset_member cursor_after(const zset *set, zset_range page, uint32_t flags
     return (zset_member){text, length};
 }
 
-static zset *reload(zset *set) {
-    blob snapshot = blob_of_set(set);
-    zset_free(set);
-    assert_ok(zset_deserialize(snapshot.bytes, snapshot.size, NULL, &set));
-    free(snapshot.bytes);
-    return set;
-}
-
 static void walk_while_removing_and_reloading(zset_options options, uint32_t flags) {
     zset *set = set_filled(options, SIZE), *original = set_filled(options, SIZE);
     zset_range page;
@@ -36,7 +28,7 @@ static void walk_while_removing_and_reloading(zset_options options, uint32_t fla
         char text[ROOM];
         zset_member cursor = cursor_after(set, page, flags, text);
         if (seen % 3) assert_ok(zset_remove_range(set, page, flags, NULL));
-        set = reload(set);
+        set = set_reload(set);
         assert_ok(zset_find_page(set, &cursor, PAGE, flags, &page));
     }
     assert_int_equal(seen, SIZE);

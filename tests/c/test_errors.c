@@ -78,6 +78,20 @@ TEST(options_out_of_range_are_refused) {
     }
 }
 
+TEST(a_reader_refuses_half_an_allocator) {
+    heap memory;
+    heap_init(&memory);
+    memory.allocator.release = NULL;
+    zset *set = NULL;
+    blob snapshot = blob_of_file(FIXTURE_DIR "/format-1/empty.zset");
+    assert_status(zset_deserialize(snapshot.bytes, snapshot.size, &memory.allocator, &set),
+                  ZSET_BAD_OPTIONS);
+    assert_status(zset_load(FIXTURE_DIR "/format-1/empty.zset", &memory.allocator, &set),
+                  ZSET_BAD_OPTIONS);
+    assert_int_equal(memory.requests, 0);
+    free(snapshot.bytes);
+}
+
 TEST(options_from_a_later_header_work_unless_they_use_a_new_field) {
     struct {
         zset_options known;
@@ -175,6 +189,7 @@ int main(void) {
         cmocka_unit_test(messages_name_the_option_that_would_help),
         cmocka_unit_test(no_options_are_the_defaults),
         cmocka_unit_test(options_out_of_range_are_refused),
+        cmocka_unit_test(a_reader_refuses_half_an_allocator),
         cmocka_unit_test(options_from_a_later_header_work_unless_they_use_a_new_field),
         cmocka_unit_test(a_cast_to_an_unknown_kind_is_refused),
         cmocka_unit_test(integer_members_are_big_endian_with_the_sign_flipped),

@@ -1,4 +1,4 @@
-/* Sizes past 32 bits. They need about 12 GiB of memory and 5 of disk: see scripts/test-huge. */
+/* Sizes past 32 bits, for scripts/test-huge. */
 #include "model/model.h"
 #include "support/suite.h"
 
@@ -13,14 +13,6 @@ static zset *through_a_file(zset *set) {
     zset_free(set);
     assert_ok(zset_load(file, NULL, &set));
     assert_int_equal(remove(file), 0);
-    return set;
-}
-
-static zset *through_memory(zset *set) {
-    blob snapshot = blob_of_set(set);
-    zset_free(set);
-    assert_ok(zset_deserialize(snapshot.bytes, snapshot.size, NULL, &set));
-    free(snapshot.bytes);
     return set;
 }
 
@@ -60,7 +52,7 @@ TEST(a_set_past_4_gib) {
     assert_whole(set);
     print_message("%d members hold %zu bytes\n", COUNT, zset_memory_usage(set));
     assert_whole(set = through_a_file(set));
-    assert_whole(set = through_memory(set));
+    assert_whole(set = set_reload(set));
 
     assert_ok(zset_remove_range(set, (zset_range){10, ZSET_ALL}, 0, NULL));
     require_sound(set);
@@ -92,7 +84,7 @@ static void hold_longest_members(zset_options options, size_t count) {
     zset_member too_long = {bytes, ZSET_MAX_MEMBER_SIZE + 1};
     assert_status(zset_add(set, too_long, zset_real(1), 0, NULL), ZSET_MEMBER_TOO_LONG);
 
-    set = through_memory(through_a_file(set));
+    set = set_reload(through_a_file(set));
     require_sound(set);
     assert_int_equal(zset_size(set), count);
     assert_page_follows_the_first(set);

@@ -3,6 +3,7 @@
 #include "support/require.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 zset *set_new(zset_options options) {
@@ -27,6 +28,14 @@ zset *set_filled(zset_options options, size_t count) {
         else
             set_add(set, numbered(i), (double)score);
     }
+    return set;
+}
+
+zset *set_reload(zset *set) {
+    blob snapshot = blob_of_set(set);
+    zset_free(set);
+    REQUIRE(zset_deserialize(snapshot.bytes, snapshot.size, NULL, &set) == ZSET_OK);
+    free(snapshot.bytes);
     return set;
 }
 

@@ -13,6 +13,9 @@ zset_member numbered(size_t number);
 /* Adds `count` members of the set's kind, numbered from 0, whose scores tie in threes. */
 zset *set_filled(zset_options options, size_t count);
 
+/* Frees `set`, and gives what its snapshot loads as. */
+zset *set_reload(zset *set);
+
 void set_add(zset *set, zset_member member, double score);
 zset_entry set_at(const zset *set, size_t rank);
 
