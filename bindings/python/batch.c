@@ -63,8 +63,11 @@ static PyObject *pairs_of(set_object *self, PyObject *items) {
     if (PyList_CheckExact(items) || PyTuple_CheckExact(items)) return Py_NewRef(items);
     if (PyObject_TypeCheck(items, (PyTypeObject *)self->state->set_type))
         return list_items((set_object *)items);
-    if (PyObject_HasAttrString(items, "items")) return PyObject_CallMethod(items, "items", NULL);
-    if (!PyObject_HasAttrString(items, "keys")) return Py_NewRef(items);
+    OWNED *method = NULL;
+    if (!find_attribute(items, "items", &method)) return NULL;
+    if (method) return PyObject_CallNoArgs(method);
+    if (!find_attribute(items, "keys", &method)) return NULL;
+    if (!method) return Py_NewRef(items);
     OWNED *dict = PyObject_CallOneArg((PyObject *)&PyDict_Type, items);
     return dict ? PyDict_Items(dict) : NULL;
 }

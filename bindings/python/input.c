@@ -23,6 +23,18 @@ PyObject *raise_missing(PyObject *member) {
     return NULL;
 }
 
+/* Clears the exception if it is of that type. */
+static bool forgive(PyObject *type) {
+    bool matches = PyErr_ExceptionMatches(type);
+    if (matches) PyErr_Clear();
+    return matches;
+}
+
+bool find_attribute(PyObject *object, const char *name, PyObject **value) {
+    *value = PyObject_GetAttrString(object, name);
+    return *value || forgive(PyExc_AttributeError);
+}
+
 static bool to_integer(PyObject *object, int64_t *value) {
     int overflow;
     *value = PyLong_AsLongLongAndOverflow(object, &overflow);
@@ -43,6 +55,7 @@ bool to_kind(PyObject *type, int32_t *members) {
 }
 
 bool raise_wrong_kind(int32_t wanted, PyObject *object) {
+    if (wanted == ZSET_INTEGER_MEMBERS && PyIndex_Check(object)) return succeeded(ZSET_OVERFLOW);
     return PyErr_Format(PyExc_TypeError, "this set has members=%s, so a member cannot be %s",
                         type_of_kind(wanted)->tp_name, Py_TYPE(object)->tp_name);
 }
@@ -58,7 +71,7 @@ bool to_any_member(PyObject *object, member_input *member) {
         member->kind = ZSET_STRING_MEMBERS;
     } else if (PyIndex_Check(object)) {
         int64_t value;
-        if (!to_integer(object, &value)) return false;
+        if (!to_integer(object, &value)) return forgive(PyExc_OverflowError);
         member->bytes = zset_pack_integer(value, member->packed);
         member->kind = ZSET_INTEGER_MEMBERS;
     } else {
@@ -73,14 +86,9 @@ bool to_any_member(PyObject *object, member_input *member) {
 }
 
 bool to_sought_member(PyObject *object, member_input *member) {
-    if (to_member(object, member)) {
-        if (member->bytes.size > ZSET_MAX_MEMBER_SIZE) member->kind = NO_KIND;
-        return true;
-    }
-    if (!PyErr_ExceptionMatches(PyExc_UnicodeEncodeError) &&
-        !PyErr_ExceptionMatches(PyExc_OverflowError) && !PyErr_ExceptionMatches(PyExc_TypeError))
-        return false;
-    PyErr_Clear();
+    if (!to_member(object, member))
+        return forgive(PyExc_UnicodeEncodeError) || forgive(PyExc_TypeError);
+    if (member->bytes.size > ZSET_MAX_MEMBER_SIZE) member->kind = NO_KIND;
     return true;
 }
 
@@ -91,7 +99,9 @@ static bool undo_rounding(PyObject *object, bool whole, zset_score *score) {
     OWNED *rounded = PyLong_FromDouble(score->real);
     int same = rounded ? PyObject_RichCompareBool(object, rounded, Py_EQ) : -1;
     if (same) return same > 0;
-    if (!Py_TYPE(object)->tp_as_number->nb_int && !PyObject_HasAttrString(object, "__trunc__"))
+    OWNED *truncate = NULL;
+    if (!find_attribute(object, "__trunc__", &truncate)) return false;
+    if (!truncate && !Py_TYPE(object)->tp_as_number->nb_int)
         return true; /* all that it claims to be is that float */
 
     OWNED *truncated = PyNumber_Long(object);

@@ -13,8 +13,11 @@ static inline bool succeeded(zset_status status) {
     return status == ZSET_OK || raise_status(status);
 }
 
+/* A new reference, or NULL if there is no such attribute. PyObject_HasAttr would hide errors. */
+bool find_attribute(PyObject *object, const char *name, PyObject **value);
+
 /* A member, converted by its own type. Whether that suits the set is asked under the guard, since
- * __init__ can change the answer. */
+ * __init__ can change the answer. Other types, and integers past 64 bits, suit no set. */
 enum { NO_KIND = -1 };
 
 typedef struct {

@@ -72,17 +72,19 @@ METHOD(discard) {
 }
 
 METHOD(setdefault) {
-    PARSE("setdefault", 2, 2, {KW_member, KW_default}, 0);
+    PARSE("setdefault", 1, 2, {KW_member, KW_default}, 0);
     MEMBER(member);
     zset_score score;
-    if (!to_member(given.values[0], &member) || !to_score(given.values[1], self->integers, &score))
+    bool has_default = is_given(given.values[1]);
+    if (!to_member(given.values[0], &member) ||
+        (has_default && !to_score(given.values[1], self->integers, &score)))
         return NULL;
     GUARD(self);
     if (!suits(self, &member) ||
-        !succeeded(zset_add(self->set, member.bytes, score, ZSET_NX, NULL)))
+        (has_default && !succeeded(zset_add(self->set, member.bytes, score, ZSET_NX, NULL))))
         return NULL;
-    zset_get(self->set, member.bytes, &score);
-    return from_score(self, score);
+    if (holds(self, &member, &score)) return from_score(self, score);
+    return PyErr_Format(PyExc_TypeError, "an absent member's default must be a number, not None");
 }
 
 static PyObject *method_update(set_object *self, PyObject *args, PyObject *more) {
@@ -133,7 +135,7 @@ PyMethodDef mapping_methods[] = {
     ENTRY(discard, FAST,
           "discard($self, /, member)\n--\n\nRemove a member; whether it was there. O(log n)."),
     ENTRY(setdefault, FAST,
-          "setdefault($self, /, member, default)\n--\n\n"
+          "setdefault($self, /, member, default=None)\n--\n\n"
           "The member's score, after adding it with default if it was absent. O(log n)."),
     ENTRY(update, METH_VARARGS | METH_KEYWORDS,
           "update($self, items=(), /, **more)\n--\n\n"

@@ -89,10 +89,10 @@ CLASS_METHOD(load) {
 
 /* A subclass's own attributes. Before 3.11, object has no __getstate__. */
 static PyObject *instance_state(PyObject *self) {
-    if (PyObject_HasAttrString(self, "__getstate__"))
-        return PyObject_CallMethod(self, "__getstate__", NULL);
-    return PyObject_HasAttrString(self, "__dict__") ? PyObject_GetAttrString(self, "__dict__")
-                                                    : Py_NewRef(Py_None);
+    OWNED *found = NULL;
+    if (!find_attribute(self, "__getstate__", &found)) return NULL;
+    if (found) return PyObject_CallNoArgs(found);
+    return find_attribute(self, "__dict__", &found) ? Py_NewRef(found ? found : Py_None) : NULL;
 }
 
 static PyObject *method___reduce__(set_object *self, PyObject *none) {
