@@ -30,6 +30,7 @@ _Aggregate: TypeAlias = Literal["sum", "min", "max", "count"]
 _Unit: TypeAlias = Literal["m", "km", "mi", "ft"]
 
 class _ByRank(Generic[_T]):
+    def __class_getitem__(cls, item: Any, /) -> GenericAlias: ...
     @overload
     def __getitem__(self, rank: SupportsIndex, /) -> _T: ...
     @overload
@@ -38,23 +39,62 @@ class _ByRank(Generic[_T]):
     def __reversed__(self) -> Iterator[_T]: ...
 
 @final
-class ZSetKeys(_ByRank[_M], KeysView[_M]): ...
+class ZSetKeys(_ByRank[_M], KeysView[_M]):
+    def isdisjoint(self, other: Iterable[Any]) -> bool: ...
 
 @final
 class ZSetValues(_ByRank[_S], ValuesView[_S]): ...
 
 @final
-class ZSetItems(_ByRank[tuple[_M, _S]], ItemsView[_M, _S]): ...
+class ZSetItems(_ByRank[tuple[_M, _S]], ItemsView[_M, _S]):
+    def isdisjoint(self, other: Iterable[Any]) -> bool: ...
 
 @disjoint_base
 class ZSet(MutableMapping[_M, _S], Reversible[_M]):
+    # The options decide the types, and the items must suit them.
+    @overload
+    def __init__(
+        self: ZSet[str, float],
+        items: _Items[str] = (),
+        /,
+        *,
+        descending: bool = False,
+        ties: _Ties = "member",
+        listpack_entries: SupportsIndex = 128,
+        listpack_value: SupportsIndex = 64,
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: ZSet[str, _Score],
+        items: _Items[str] = (),
+        /,
+        *,
+        scores: type[_Score],
+        descending: bool = False,
+        ties: _Ties = "member",
+        listpack_entries: SupportsIndex = 128,
+        listpack_value: SupportsIndex = 64,
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: ZSet[_Member, float],
+        items: _Items[_Member] = (),
+        /,
+        *,
+        members: type[_Member],
+        descending: bool = False,
+        ties: _Ties = "member",
+        listpack_entries: SupportsIndex = 128,
+        listpack_value: SupportsIndex = 64,
+    ) -> None: ...
+    @overload
     def __init__(
         self,
         items: _Items[_M] = (),
         /,
         *,
-        scores: type[_S] = ...,
-        members: type[_M] = ...,
+        scores: type[_S],
+        members: type[_M],
         descending: bool = False,
         ties: _Ties = "member",
         listpack_entries: SupportsIndex = 128,
@@ -100,8 +140,8 @@ class ZSet(MutableMapping[_M, _S], Reversible[_M]):
     @overload
     def pop(self, member: _M, default: _T) -> _S | _T: ...
     def discard(self, member: _M) -> bool: ...
-    def setdefault(self, member: _M, default: _Number) -> _S: ...  # type: ignore[override]
-    def update(self, items: _Items[_M] = (), /, **more: _Number) -> None: ...  # type: ignore[override]
+    def setdefault(self, member: _M, default: _Number | None = None) -> _S: ...
+    def update(self, items: _Items[_M] = (), /, **more: _Number) -> None: ...
     def keys(self, *, reverse: bool = False) -> ZSetKeys[_M]: ...
     def values(self, *, reverse: bool = False) -> ZSetValues[_S]: ...
     def items(self, *, reverse: bool = False) -> ZSetItems[_M, _S]: ...
