@@ -1,0 +1,34 @@
+"""A sliding-window rate limiter: at most `limit` requests a client in any `window` seconds."""
+
+from itertools import count
+
+from zset import ZSet
+
+
+class RateLimiter:
+    def __init__(self, limit: int, window: float) -> None:
+        self.limit, self.window = limit, window
+        self.requests: dict[str, ZSet[int, float]] = {}  # each client's, scored by time
+        self.last_allowed = ZSet()  # clients, so that idle ones can be forgotten
+        self.request_ids = count()  # two requests may come at the same time
+
+    def wait(self, client: str, now: float) -> float:
+        """0 if the request is allowed, or else the seconds until one will be."""
+        for idle, _ in self.last_allowed.pop_by_score(max=now - self.window):
+            del self.requests[idle]
+        if client not in self.requests:
+            self.requests[client] = ZSet(members=int)
+        recent = self.requests[client]
+        recent.remove_by_score(max=now - self.window)
+        if len(recent) >= self.limit:
+            return recent.values()[0] + self.window - now
+        recent[next(self.request_ids)] = self.last_allowed[client] = now
+        return 0
+
+
+limiter = RateLimiter(limit=3, window=10)
+traffic = [(0, "tom"), (4, "tom"), (4, "tom"), (6, "tom"), (6, "jerry"), (10, "tom"), (11, "tom")]
+for now, client in [*traffic, (60, "spike")]:  # a server would pass time.monotonic()
+    wait = limiter.wait(client, now)
+    print(f"{now:2} s {client}:", f"retry in {wait:g} s" if wait else "allowed")
+print("remembered:", *limiter.requests)
