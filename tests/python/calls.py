@@ -1,0 +1,182 @@
+"""Every call that takes or builds something, for the tests that try each one under duress.
+
+An entry of CALLS takes a set and a maker of arguments, and gives the call, ready to make.
+"""
+
+import operator
+import pickle
+from fractions import Fraction
+from functools import partial
+
+import zset
+from zset import ZSet
+
+SIZES = {"listpack": 40, "skiplist": 300}
+
+
+class Plain:
+    """Makes ordinary arguments."""
+
+    def __init__(self, members=int):
+        self.members = members
+
+    def member(self, number):
+        text = f"игрок {number:04}" if number % 2 else f"player {number:04}"
+        return {int: self.size(1000 + number), str: text, bytes: text.encode()}[self.members]
+
+    def size(self, value):
+        return value
+
+    score = flag = many = size
+
+    def pairs(self):
+        return self.many([self.many([self.member(n), self.score(n / 2)]) for n in (3, 4, 900)])
+
+    def some(self):
+        return self.many([self.member(n) for n in (3, 4, 900)])
+
+    def filled(self, size, call=""):
+        """A set that suits the call named: a lex range needs equal scores."""
+        plain = Plain(self.members)
+        entries = [(plain.member(n), 0 if "lex" in call else n // 2) for n in range(size)]
+        return ZSet(entries, members=self.members)
+
+
+class Index:
+    def __init__(self, hook, value):
+        self.hook, self.value = hook, value
+
+    def __index__(self):
+        self.hook()
+        return self.value
+
+
+class Float:
+    __init__ = Index.__init__
+    __float__ = Index.__index__
+
+
+class Bool:
+    __init__ = Index.__init__
+    __bool__ = Index.__index__
+
+
+class Hooked(Plain):
+    """Makes arguments that call `hook` while they are being converted."""
+
+    def __init__(self, hook, members=int):
+        super().__init__(members)
+        self.hook = hook
+
+    def size(self, value):
+        return Index(self.hook, value)
+
+    def score(self, value):
+        return Float(self.hook, float(value))
+
+    def flag(self, value):
+        return Bool(self.hook, value)
+
+    def many(self, values):
+        for value in values:
+            yield value
+            self.hook()
+
+
+def by_score(name, **sizes):
+    return lambda z, a: partial(
+        getattr(z, name),
+        a.score(1),
+        a.score(15),
+        exclude_min=a.flag(True),
+        **{key: a.size(value) for key, value in sizes.items()},
+    )
+
+
+def by_lex(name):
+    return lambda z, a: partial(
+        getattr(z, name), a.member(2), a.member(30), exclude_max=a.flag(True)
+    )
+
+
+def of_member(name):
+    return lambda z, a: partial(getattr(z, name), a.member(5))
+
+
+def combining(function):
+    return lambda z, a: partial(function, a.many([z, z]), weights=a.many([a.score(2), Fraction(3)]))
+
+
+def by_rank(action):
+    return lambda z, a: partial(action, z.items(), slice(a.size(2), a.size(30), a.size(3)))
+
+
+def corners(a):
+    square = [(-180, -85.05112878), (-170, -85.05112878), (-170, -80), (-180, -80)]
+    return a.many([a.many([a.score(lon), a.score(lat)]) for lon, lat in square])
+
+
+CONVERTING = {
+    "init": lambda z, a: partial(
+        z.__init__, a.pairs(), members=a.members, descending=a.flag(True), listpack_value=a.size(9)
+    ),
+    "setitem": lambda z, a: partial(operator.setitem, z, a.member(5), a.score(7.5)),
+    "add": lambda z, a: partial(z.add, a.member(900), a.score(7.5), gt=a.flag(True)),
+    "incr": lambda z, a: partial(z.incr, a.member(5), a.size(7), lt=a.flag(False)),
+    "setdefault": lambda z, a: partial(z.setdefault, a.member(900), a.score(7.5)),
+    "add_many": lambda z, a: partial(z.add_many, a.pairs(), gt=a.flag(True)),
+    "update": lambda z, a: partial(z.update, a.pairs()),
+    "get_many": lambda z, a: partial(z.get_many, a.some()),
+    "subset": lambda z, a: partial(z.subset, a.some()),
+    **{name: of_member(name) for name in ("__getitem__", "__delitem__", "__contains__")},
+    **{name: of_member(name) for name in ("get", "pop", "discard", "geo_position", "geo_hash")},
+    "rank": lambda z, a: partial(z.rank, a.member(5), shared=a.flag(True)),
+    "view index": lambda z, a: partial(operator.getitem, z.items(), a.size(-1)),
+    "view slice": by_rank(operator.getitem),
+    "view del": by_rank(operator.delitem),
+    "view in": lambda z, a: partial(operator.contains, z.items(), (a.member(4), 2)),
+    "range_by_score": by_score("range_by_score", offset=1, limit=20),
+    "pop_by_score": by_score("pop_by_score", limit=20),
+    **{name: by_score(name) for name in ("count_by_score", "remove_by_score")},
+    **{name: by_lex(name) for name in ("range_by_lex", "count_by_lex", "remove_by_lex")},
+    "trim": lambda z, a: partial(z.trim, a.size(5), reverse=a.flag(True)),
+    "standings": lambda z, a: partial(z.standings, a.size(20), offset=a.size(2)),
+    "around": lambda z, a: partial(z.around, a.member(5), a.size(10), shared=a.flag(True)),
+    "page": lambda z, a: partial(z.page, a.size(6), reverse=a.flag(True)),
+    "sample": lambda z, a: partial(z.sample, a.size(20), replace=a.flag(True), seed=a.size(1)),
+    "union": combining(zset.union),
+    "intersection": combining(zset.intersection),
+    "difference": lambda z, a: partial(zset.difference, a.many([z, a.filled(3)])),
+    "intersection_size": lambda z, a: partial(
+        zset.intersection_size, a.many([z, z]), limit=a.size(7)
+    ),
+    "geo_add": lambda z, a: partial(z.geo_add, a.member(5), lon=a.score(2), lat=a.score(48)),
+    "geo_distance": lambda z, a: partial(z.geo_distance, a.member(5), a.member(8)),
+    "geo_search radius": lambda z, a: partial(
+        z.geo_search, member=a.member(5), radius=a.score(9), limit=a.size(20)
+    ),
+    "geo_search polygon": lambda z, a: partial(z.geo_search, polygon=corners(a)),
+}
+
+CALLS = CONVERTING | {
+    "pop_min": lambda z, a: z.pop_min,
+    "pop_max": lambda z, a: z.pop_max,
+    "popitem": lambda z, a: z.popitem,
+    "copy": lambda z, a: z.copy,
+    "serialize": lambda z, a: z.serialize,
+    "deserialize": lambda z, a: partial(ZSet.deserialize, z.serialize()),
+    "reduce": lambda z, a: z.__reduce__,
+    "unpickle": lambda z, a: partial(pickle.loads, pickle.dumps(z)),
+    "all items": lambda z, a: partial(operator.getitem, z.items(), slice(None)),
+    "from a set": lambda z, a: partial(ZSet, z, members=a.members),
+    "from a dict": lambda z, a: partial(ZSet, dict(z), members=a.members),
+    "equals a dict": lambda z, a: partial(operator.eq, z, dict(z)),
+}
+
+
+def outcome(call):
+    """What a call gives, or the type of what it raises."""
+    try:
+        return call()
+    except (LookupError, OverflowError, TypeError, ValueError, RuntimeError) as error:
+        return type(error)

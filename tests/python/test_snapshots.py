@@ -1,0 +1,120 @@
+"""Snapshots from Python: files, fixtures, and the way to Lua and C."""
+
+import mmap
+import os
+import pickle
+from pathlib import Path
+
+import pytest
+from programs import c_program, run
+from zset import ZSet
+
+HERE = Path(__file__).parent
+FIXTURES = HERE.parent / "fixtures" / "format-1"
+MANIFEST = {
+    section.split()[0]: section
+    for section in (FIXTURES / "contents.txt").read_text().split("\nfile ")[1:]
+}
+MEMBER_KINDS = [
+    (str, bytes.decode),
+    (bytes, bytes),
+    (int, lambda packed: int.from_bytes(packed, "big") - 2**63),
+]
+
+
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.zset")), ids=lambda path: path.stem)
+def test_format_1(path):
+    heading, *lines = MANIFEST[path.name].splitlines()
+    integers, kind, descending, arrival, *limits = map(int, heading.split()[1:])
+    scores, (members, decode) = (int if integers else float), MEMBER_KINDS[kind]
+    entries = [
+        (decode(bytes.fromhex(member[1:])), scores(score))
+        for _, score, member in map(str.split, lines)
+    ]
+    entries.sort(key=lambda entry: entry[1] if arrival else entry[::-1], reverse=descending)
+
+    z = ZSet.load(path)
+    z.check()
+    assert repr(z.items()[:]) == repr(entries)
+    assert (z.scores, z.members, z.descending) == (scores, members, descending)
+    assert (z.ties == "arrival", z.listpack_entries, z.listpack_value) == (arrival, *limits)
+    assert z.serialize() == path.read_bytes()
+
+
+@pytest.mark.parametrize("spell", [Path, str, os.fsencode])
+@pytest.mark.parametrize("name", ["board", "доска", "not utf-8 \udcff"], ids=ascii)
+def test_any_kind_of_path(tmp_path, spell, name):
+    z = ZSet({"tom": 90})
+    z.save(spell(tmp_path / name))
+    assert os.listdir(tmp_path) == [name]
+    assert (tmp_path / name).read_bytes() == z.serialize()
+    assert ZSet.load(spell(tmp_path / name)) == z
+
+
+@pytest.mark.parametrize("use", [ZSet.load, ZSet().save], ids=["load", "save"])
+def test_a_file_error_names_the_file(tmp_path, use):
+    (tmp_path / "folder").mkdir()
+    for name, error in [("missing/board", FileNotFoundError), ("folder", IsADirectoryError)]:
+        with pytest.raises(error) as raised:
+            use(tmp_path / name)
+        assert raised.value.filename == str(tmp_path / name)
+    assert os.listdir(tmp_path) == ["folder"]
+
+
+def test_any_buffer_is_read_and_let_go():
+    data = ZSet({"tom": 90}).serialize()
+    with mmap.mmap(-1, len(data)) as mapped:
+        mapped.write(data)
+        for buffer in (mapped, bytearray(data), memoryview(b"?" + data)[1:]):
+            assert ZSet.deserialize(buffer) == {"tom": 90}
+
+
+def test_a_pickle_is_checksummed():
+    data = pickle.dumps(ZSet({"tom": 90}))
+    with pytest.raises(ValueError, match="damaged"):
+        pickle.loads(data.replace(b"tom", b"tim"))
+
+
+def test_members_relabels_strings_and_bytes():
+    as_bytes = ZSet.deserialize(ZSet({"мост": 1}).serialize(), members=bytes)
+    assert as_bytes == {"мост".encode(): 1}
+    assert ZSet.deserialize(as_bytes.serialize(), members=str) == {"мост": 1}
+
+
+@pytest.mark.parametrize("member", [b"caf\xe9", b"\xed\xa0\x80", b"\xc0\x80", b"a long one \xd0"])
+def test_a_string_set_from_lua_that_is_not_utf8(tmp_path, member):
+    path = tmp_path / "words"
+    escaped = "".join(f"\\{byte}" for byte in member)
+    run("lua5.4", "-e", f"z = require('zset').new() z:add('{escaped}', 1) z:save('{path}')")
+    for load, source in [(ZSet.load, path), (ZSet.deserialize, path.read_bytes())]:
+        with pytest.raises(ValueError, match=r"not UTF-8.*members=bytes"):
+            load(source)
+        assert load(source, members=bytes) == {member: 1}
+
+
+@pytest.fixture(scope="module")
+def relays(tmp_path_factory):
+    program = c_program(HERE / "relay.c", tmp_path_factory.mktemp("relay"))
+    return [["lua5.4", HERE / "relay.lua"], [program]]
+
+
+@pytest.mark.parametrize("ties", ["member", "arrival"])
+@pytest.mark.parametrize("size", [40, 400])
+def test_a_snapshot_and_a_cursor_pass_between_the_languages(tmp_path, relays, size, ties):
+    """Each in turn loads the file, reads a page of ten, removes its last member and saves."""
+    path = tmp_path / "board"
+    entries = [(f"игрок-{n * 7 % size}", 2**60 + n % 3) for n in range(size)]
+    ZSet(entries, scores=int, descending=True, ties=ties).save(path)
+    entries.sort(key=lambda entry: entry[1] if ties == "arrival" else entry[::-1], reverse=True)
+
+    z = ZSet.load(path)
+    seen, cursor = z.page(5)
+    for relay in [*relays, relays[0]]:
+        *lines, cursor = run(*relay, path, cursor).splitlines()
+        seen += [(member, int(score)) for member, score in map(str.split, lines)]
+    z = ZSet.load(path)
+    rest, cursor = z.page(size, after=cursor)
+
+    assert (seen + rest, cursor) == (entries, None)
+    assert z.items()[:] == [entry for n, entry in enumerate(entries) if n not in (14, 24, 34)]
+    assert (z.scores, z.descending, z.ties) == (int, True, ties)
