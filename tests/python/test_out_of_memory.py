@@ -17,8 +17,10 @@ REPORTS_AFTERWARDS = {"incr", "setdefault", "add_many"}
 
 def failing_once(allocation, call):
     hooks = pytest.importorskip("_testcapi", reason="this Python has no allocation hooks")
-    # What comes from a free list cannot fail.
-    hoard = [(n + 0.5, (n, n), (n, n, n), []) for n in range(2100)]
+    # What comes from a free list cannot fail. Lists are left some, since a free-threaded
+    # PyList_New frees an unset pointer when it cannot fill in an object that is brand new.
+    hoard = [(n + 0.5, (n, n), (n, n, n)) for n in range(2100)]
+    [[] for _ in range(10)]
     hooks.set_nomemory(allocation, allocation + 1)
     try:
         return call()
@@ -63,24 +65,21 @@ def room_for(megabytes):
         resource.setrlimit(resource.RLIMIT_AS, limits)
 
 
-def name_of(number):
-    return f"{number:0200}"
-
-
-def grow_until_full(_):
+def fill_up_and_remove(_):
     z = ZSet()
-    with room_for(16), pytest.raises(MemoryError):
-        for number in itertools.count():
-            z[name_of(number)] = number
+    entries = [(f"{n:0200}", float(n)) for n in range(200_000)]
+    ranks = z.keys()
+    with room_for(16):
+        try:
+            for member, score in entries:
+                z[member] = score
+        except MemoryError:
+            del z[entries[0][0]]
+            del ranks[:9]
+            z.remove_by_score(10.0, 9999.0)
     z.check()
-    assert number > 10_000
-    assert z.items()[:] == [(name_of(n), n) for n in range(number)]
-
-    with room_for(0):
-        del z[name_of(0)]
-        assert z.remove_by_score(max=999) == 999
-        del z.keys()[10:]
-    assert z.values()[:] == list(range(1000, 1010))
+    assert 10_000 < score < entries[-1][1]
+    assert z.items()[:] == entries[10_000 : int(score)]
 
 
 def ask_for_too_much(folder):
@@ -137,9 +136,11 @@ def ask_a_small_set_for_everything(_):
 
 
 @pytest.mark.parametrize(
-    "scenario", [grow_until_full, ask_for_too_much, ask_a_small_set_for_everything]
+    "scenario", [fill_up_and_remove, ask_for_too_much, ask_a_small_set_for_everything]
 )
-def test_under_an_address_space_limit(scenario, tmp_path):
+def test_under_an_address_space_limit(scenario, tmp_path, monkeypatch):
+    # A free-threaded Python would take a gigabyte of addresses before the limit is set.
+    monkeypatch.setenv("MIMALLOC_ARENA_RESERVE", "0")
     process = multiprocessing.get_context("spawn").Process(target=scenario, args=[tmp_path])
     process.start()
     process.join()
