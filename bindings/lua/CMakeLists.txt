@@ -13,8 +13,7 @@ if(NOT ZSET_LUA_INCLUDE_DIR)
 endif()
 
 # The host supplies Lua's own symbols.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(zset_lua MODULE ${sources})
+add_library(zset_lua MODULE zset_lua.c)
 target_include_directories(zset_lua SYSTEM PRIVATE ${ZSET_LUA_INCLUDE_DIR})
 target_compile_options(zset_lua PRIVATE -fno-plt)
 target_link_libraries(zset_lua PRIVATE zset m)

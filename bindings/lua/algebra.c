@@ -70,7 +70,7 @@ static int sets_intersection_size(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg algebra_functions[] = {
+INTERNAL const luaL_Reg algebra_functions[] = {
     {"union", sets_union},
     {"intersection", sets_intersection},
     {"difference", sets_difference},

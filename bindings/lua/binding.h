@@ -12,11 +12,27 @@
 #include <stdbool.h>
 #include <zset.h>
 
-/* LuaJIT has Lua 5.1's API, and only doubles for numbers. */
+/* zset_lua.c is what gets built, so that no name but luaopen_zset can clash with a host's. Each
+ * file also compiles alone, for editors and linters. */
+#ifdef ZSET_LUA_ONE_UNIT
+#define INTERNAL static
+#else
+#define INTERNAL
+#endif
+
+/* LuaJIT has Lua 5.1's API, and only doubles for numbers. Modules for it are often built against
+ * Lua 5.1's own headers, which lack its additions. */
 #define HAS_INTEGERS (LUA_VERSION_NUM >= 503)
 #if LUA_VERSION_NUM == 501
 #define lua_rawlen lua_objlen
+#define luaL_setfuncs(L, functions, upvalues) luaL_openlib(L, NULL, functions, upvalues)
+#define LUA_GCISRUNNING 9
 #endif
+
+/* Whole, and within the range where a double holds every integer. */
+static inline bool is_safe_integer(double value) {
+    return value >= -0x1p53 && value <= 0x1p53 && (double)(int64_t)value == value;
+}
 
 /* One for each Lua state: sets take their memory from its allocator, and it keeps the total. */
 typedef struct {
@@ -35,7 +51,7 @@ typedef struct {
     bool integers, integer_members;
 } set_box;
 
-extern const char set_identity;
+INTERNAL const char set_identity;
 
 /* Every function has these upvalues. */
 enum { UP_LEDGER = 1, UP_METATABLE, UP_ADDED, UP_UPDATED, UPVALUES = UP_UPDATED };
@@ -47,9 +63,9 @@ static inline set_box *to_box(lua_State *L, int index) {
                                                                                         : NULL;
 }
 
-_Noreturn void raise_not_open(lua_State *L, int index);
-_Noreturn void raise_error(lua_State *L, const char *format, ...);
-_Noreturn void raise_status(lua_State *L, zset_status status);
+INTERNAL _Noreturn void raise_not_open(lua_State *L, int index);
+INTERNAL _Noreturn void raise_error(lua_State *L, const char *format, ...);
+INTERNAL _Noreturn void raise_status(lua_State *L, zset_status status);
 
 static inline set_box *check_set(lua_State *L, int index) {
     set_box *box = to_box(L, index);
@@ -68,23 +84,19 @@ static inline bool check_found(lua_State *L, zset_status status) {
 }
 
 /* Pushes a closed set, for a library call to fill... */
-set_box *push_box(lua_State *L);
+INTERNAL set_box *push_box(lua_State *L);
 
 /* ...and opens it with that call's status. Gives 1, the number of results. */
-int open_box(lua_State *L, set_box *box, zset_status status);
+INTERNAL int open_box(lua_State *L, set_box *box, zset_status status);
 
-void ledger_init(lua_State *L, ledger *books);
-void collect_dropped_sets(lua_State *L, const set_box *grown);
+INTERNAL void ledger_init(lua_State *L, ledger *books);
+INTERNAL void collect_dropped_sets(lua_State *L, const set_box *grown);
 
 /* After a call that may have taken memory, as its last step: it can run finalizers. */
 static inline void mind_memory(lua_State *L, const set_box *grown) {
     if (grown->ledger->held > grown->ledger->allowed) collect_dropped_sets(L, grown);
 }
 
-int set_pairs(lua_State *L);
-
-extern const luaL_Reg set_functions[], set_methods[], set_metamethods[], member_methods[],
-    range_methods[], board_methods[], geo_methods[], algebra_functions[], snapshot_functions[],
-    snapshot_methods[];
+INTERNAL int set_pairs(lua_State *L);
 
 #endif

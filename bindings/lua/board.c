@@ -58,8 +58,9 @@ static bool push_cursor(lua_State *L, const reader *from, zset_range page, uint3
     if (status == ZSET_SHORT_BUFFER) {
         text = push_scratch(L, length + 1, 1);
         if (!is_steady(from)) return false;
-        zset_cursor(from->set, page, flags, text, length + 1, &length);
+        status = zset_cursor(from->set, page, flags, text, length + 1, &length);
     }
+    check_status(L, status);
     lua_pushlstring(L, text, length);
     if (text != on_stack) lua_remove(L, -2);
     return true;
@@ -83,6 +84,7 @@ static int set_page(lua_State *L) {
 
 static int set_subset(lua_State *L) {
     const set_box *box = check_set(L, 1);
+    refuse_options(L, 3);
     size_t count = check_array(L, 2, "the members");
     set_box *subset = push_box(L);
     const zset_member *members = push_members(L, 2, count, sizeof *members);
@@ -115,7 +117,7 @@ static int set_sample(lua_State *L) {
     return put_entries(L, &from, 0, entries, count) ? 2 : start_again(L, arguments);
 }
 
-const luaL_Reg board_methods[] = {
+INTERNAL const luaL_Reg board_methods[] = {
     {"standings", set_standings},
     {"around", set_around},
     {"trim", set_trim},

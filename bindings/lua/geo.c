@@ -27,6 +27,7 @@ static int set_geo_position(lua_State *L) {
     packed_integer packed;
     zset_point point;
     const set_box *box = check_set(L, 1);
+    refuse_options(L, 3);
     if (!check_found(L, zset_geo_position(box->set, check_member(L, 2, box, &packed), &point)))
         return push_nil(L);
     lua_pushnumber(L, point.lon);
@@ -38,6 +39,7 @@ static int set_geo_hash(lua_State *L) {
     packed_integer packed;
     char hash[12];
     const set_box *box = check_set(L, 1);
+    refuse_options(L, 3);
     if (!check_found(L, zset_geo_hash(box->set, check_member(L, 2, box, &packed), hash)))
         return push_nil(L);
     lua_pushstring(L, hash);
@@ -154,7 +156,7 @@ static int set_geo_search(lua_State *L) {
     return pushed ? 2 : start_again(L, arguments);
 }
 
-const luaL_Reg geo_methods[] = {
+INTERNAL const luaL_Reg geo_methods[] = {
     {"geo_add", set_geo_add},       {"geo_position", set_geo_position},
     {"geo_hash", set_geo_hash},     {"geo_distance", set_geo_distance},
     {"geo_search", set_geo_search}, {0},

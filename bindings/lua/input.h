@@ -9,7 +9,8 @@ typedef struct {
 } packed_integer;
 
 /* A string's bytes are borrowed from the value; an integer's lie in `packed`. */
-zset_member check_any_member(lua_State *L, int index, const set_box *box, packed_integer *packed);
+INTERNAL zset_member check_any_member(lua_State *L, int index, const set_box *box,
+                                      packed_integer *packed);
 
 static inline zset_member check_member(lua_State *L, int index, const set_box *box,
                                        packed_integer *packed) {
@@ -21,9 +22,9 @@ static inline zset_member check_member(lua_State *L, int index, const set_box *b
 }
 
 /* `name` is what an error calls the value. No string counts as a number, nor the reverse. */
-void check_type(lua_State *L, int index, int type, const char *name);
-double check_double(lua_State *L, int index, const char *name);
-const char *check_text(lua_State *L, int index, const char *name);
+INTERNAL void check_type(lua_State *L, int index, int type, const char *name);
+INTERNAL double check_double(lua_State *L, int index, const char *name);
+INTERNAL const char *check_text(lua_State *L, int index, const char *name);
 
 static inline zset_score check_score(lua_State *L, int index, const char *name) {
 #if HAS_INTEGERS
@@ -33,27 +34,28 @@ static inline zset_score check_score(lua_State *L, int index, const char *name) 
 }
 
 /* A whole number, clamped to +-2^32, which no set reaches. Infinities count. */
-int64_t check_whole(lua_State *L, int index, const char *name);
+INTERNAL int64_t check_whole(lua_State *L, int index, const char *name);
 
 /* A whole number from 0 up, clamped to ZSET_ALL. */
-size_t check_size(lua_State *L, int index, const char *name);
+INTERNAL size_t check_size(lua_State *L, int index, const char *name);
 
 /* The index of a string among `choices`, which end in NULL. */
-int32_t check_choice(lua_State *L, int index, const char *name, const char *const *choices);
+INTERNAL int32_t check_choice(lua_State *L, int index, const char *name,
+                              const char *const *choices);
 
 /* The length of an array, which a table with other keys alone is not. */
-size_t check_array(lua_State *L, int index, const char *name);
+INTERNAL size_t check_array(lua_State *L, int index, const char *name);
 
 /* Pushes scratch memory, which the collector frees. This one does allocate. */
-void *push_scratch(lua_State *L, size_t count, size_t size);
+INTERNAL void *push_scratch(lua_State *L, size_t count, size_t size);
 
 /* Pushes and fills an array of `count` members, from the array at `index`, for the set at index 1.
  * Finalizers may run first. Each member lies at the start of `stride` bytes. */
-void *push_members(lua_State *L, int index, size_t count, size_t stride);
+INTERNAL void *push_members(lua_State *L, int index, size_t count, size_t stride);
 
-/* ---- The options table. The first nine keys are zset.h's flags, in the order of their bits. ----
- */
+/* ---- The options table ---- */
 
+/* The first nine keys are zset.h's flags, in the order of their bits. */
 // clang-format off
 #define OPTIONS(X)                                                                                 \
     X(nx) X(xx) X(gt) X(lt) X(reverse) X(shared) X(exclude_min) X(exclude_max) X(replace)          \
@@ -73,7 +75,7 @@ typedef struct {
 
 #define OPTION(given, name) ((given).at[OPTION_##name])
 
-options read_options(lua_State *L, int index, uint32_t allowed);
+INTERNAL options read_options(lua_State *L, int index, uint32_t allowed);
 
 /* `index` is the call's last argument. The values that are not flags are pushed above it. */
 static inline options check_options(lua_State *L, int index, uint32_t allowed) {
@@ -84,13 +86,19 @@ static inline uint32_t check_flags(lua_State *L, int index, uint32_t allowed) {
     return lua_gettop(L) < index ? 0 : read_options(L, index, allowed).flags;
 }
 
+/* For a call that takes no options. It ignores other extra arguments, as Lua's own functions do,
+ * so that z:remove(z:at(1)) works. */
+static inline void refuse_options(lua_State *L, int index) {
+    if (lua_istable(L, index)) read_options(L, index, 0);
+}
+
 /* Moves an options table that stands in for left-out arguments to `index`. */
-void settle_options(lua_State *L, int index);
+INTERNAL void settle_options(lua_State *L, int index);
 
 /* The `limit` option, or ZSET_ALL. */
-size_t check_limit(lua_State *L, const options *given);
+INTERNAL size_t check_limit(lua_State *L, const options *given);
 
 /* The `offset` and `limit` options, applied. */
-zset_range slice_by_options(lua_State *L, const options *given, zset_range range);
+INTERNAL zset_range slice_by_options(lua_State *L, const options *given, zset_range range);
 
 #endif

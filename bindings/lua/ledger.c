@@ -32,9 +32,9 @@ void collect_dropped_sets(lua_State *L, const set_box *grown) {
     /* The set in hand is no garbage, so one set that grows never causes a pause. */
     ledger *books = grown->ledger;
     size_t others = books->held - zset_memory_usage(grown->set);
-    if (others <= books->allowed || lua_gc(L, LUA_GCISRUNNING, 0) != 1 ||
-        (others - books->allowed) / 1024 < (size_t)lua_gc(L, LUA_GCCOUNT, 0))
-        return;
+    if (others <= books->allowed || lua_gc(L, LUA_GCISRUNNING, 0) == 0) return;
+    int heap_kib = lua_gc(L, LUA_GCCOUNT, 0); /* -1 inside a finalizer */
+    if (heap_kib < 0 || (others - books->allowed) / 1024 < (size_t)heap_kib) return;
     lua_gc(L, LUA_GCCOLLECT, 0);
     books->survived = books->held;
     books->allowed = 2 * books->survived + LEAST_GARBAGE;

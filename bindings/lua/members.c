@@ -15,6 +15,13 @@ static int set_add(lua_State *L) {
     return push_outcome(L, outcome);
 }
 
+/* Without integers, a whole number stands for one, so that a count cannot stall at 2^53. */
+static zset_score check_increment(lua_State *L, int index) {
+    if (lua_isnoneornil(L, index)) return zset_integer(1);
+    zset_score by = check_score(L, index, "the increment");
+    return !HAS_INTEGERS && is_safe_integer(by.real) ? zset_integer((int64_t)by.real) : by;
+}
+
 /* Without integers, a sum that no number can hold must be refused before it is stored. */
 static void expect_exact_sum(lua_State *L, const set_box *box, zset_member member, double by) {
     zset_score score;
@@ -30,7 +37,7 @@ static int set_incr(lua_State *L) {
     set_box *box = check_set(L, 1);
     zset_member member = check_member(L, 2, box, &packed);
     settle_options(L, 4);
-    zset_score by = lua_isnoneornil(L, 3) ? zset_integer(1) : check_score(L, 3, "the increment");
+    zset_score by = check_increment(L, 3);
     uint32_t flags = check_flags(L, 4, WRITE_FLAGS);
     if (!HAS_INTEGERS && box->integers && !(flags & ZSET_NX))
         expect_exact_sum(L, box, member, by.real + (double)by.integer);
@@ -47,6 +54,7 @@ static int set_score(lua_State *L) {
     packed_integer packed;
     zset_score score;
     const set_box *box = check_set(L, 1);
+    refuse_options(L, 3);
     if (!check_found(L, zset_get(box->set, check_member(L, 2, box, &packed), &score)))
         return push_nil(L);
     push_score(L, box, score);
@@ -67,6 +75,7 @@ static int set_rank(lua_State *L) {
 static int set_remove(lua_State *L) {
     packed_integer packed;
     const set_box *box = check_set(L, 1);
+    refuse_options(L, 3);
     lua_pushboolean(L, check_found(L, zset_remove(box->set, check_member(L, 2, box, &packed))));
     return 1;
 }
@@ -94,6 +103,7 @@ static int set_add_many(lua_State *L) {
 static int set_scores(lua_State *L) {
     enum { AT_ONCE = 256 };
     const set_box *box = check_set(L, 1);
+    refuse_options(L, 3);
     size_t count = check_array(L, 2, "the members");
     lua_createtable(L, (int)count, 0);
     int result = lua_gettop(L);
@@ -115,7 +125,7 @@ static int set_scores(lua_State *L) {
     return 1;
 }
 
-const luaL_Reg member_methods[] = {
+INTERNAL const luaL_Reg member_methods[] = {
     {"add", set_add},       {"incr", set_incr},         {"score", set_score},   {"rank", set_rank},
     {"remove", set_remove}, {"add_many", set_add_many}, {"scores", set_scores}, {0},
 };

@@ -1,6 +1,12 @@
 /* require "zset". */
 #include "binding.h"
 
+#ifndef ZSET_LUA_ONE_UNIT
+extern const luaL_Reg set_functions[], set_methods[], set_metamethods[], member_methods[],
+    range_methods[], board_methods[], geo_methods[], algebra_functions[], snapshot_functions[],
+    snapshot_methods[];
+#endif
+
 /* Adds functions to the table on top, with the upvalues that lie from `upvalues`. */
 static void add_functions(lua_State *L, int upvalues, const luaL_Reg *functions) {
     for (int i = 0; i < UPVALUES; i++) lua_pushvalue(L, upvalues + i);

@@ -21,7 +21,7 @@ void push_score(lua_State *L, const set_box *box, zset_score score) {
     double real = score.real;
     if (box->integers)
         push_integer(L, score.integer);
-    else if (HAS_INTEGERS && real >= -0x1p53 && real <= 0x1p53 && (double)(int64_t)real == real)
+    else if (HAS_INTEGERS && is_safe_integer(real))
         lua_pushinteger(L, (lua_Integer)real);
     else
         lua_pushnumber(L, real);
@@ -40,7 +40,7 @@ bool push_member(lua_State *L, const reader *from, zset_member member) {
         push_integer(L, zset_unpack_integer(member));
         return true;
     }
-#if LUA_VERSION_NUM >= 503
+#if LUA_VERSION_NUM >= 504
     lua_pushlstring(L, member.data, member.size);
 #else
     /* Here finalizers run before the bytes are copied, so they must not be the set's. */
@@ -88,10 +88,9 @@ int start_again(lua_State *L, int arguments) {
     lua_getstack(L, 0, &running);
     lua_getinfo(L, "f", &running);
     lua_insert(L, 1);
-    bool was_collecting = lua_gc(L, LUA_GCISRUNNING, 0) == 1;
     lua_gc(L, LUA_GCSTOP, 0);
     int failure = lua_pcall(L, arguments, LUA_MULTRET, 0);
-    if (was_collecting) lua_gc(L, LUA_GCRESTART, 0);
+    lua_gc(L, LUA_GCRESTART, 0); /* it was running, or no finalizer would have led here */
     return failure ? lua_error(L) : lua_gettop(L);
 }
 

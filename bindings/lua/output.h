@@ -5,10 +5,10 @@
 #include "binding.h"
 
 /* These do not allocate. */
-void push_integer(lua_State *L, int64_t value);
-void push_size(lua_State *L, size_t size);
-void push_score(lua_State *L, const set_box *box, zset_score score);
-int push_outcome(lua_State *L, zset_outcome outcome);
+INTERNAL void push_integer(lua_State *L, int64_t value);
+INTERNAL void push_size(lua_State *L, size_t size);
+INTERNAL void push_score(lua_State *L, const set_box *box, zset_score score);
+INTERNAL int push_outcome(lua_State *L, zset_outcome outcome);
 
 static inline int push_nil(lua_State *L) {
     lua_pushnil(L);
@@ -31,23 +31,23 @@ static inline bool is_steady(const reader *from) {
 }
 
 /* These allocate, and give false if the set is no longer steady. */
-bool push_member(lua_State *L, const reader *from, zset_member member);
+INTERNAL bool push_member(lua_State *L, const reader *from, zset_member member);
 
 /* Two arrays, members and scores, for a range that lies within the set. */
-bool push_range(lua_State *L, const reader *from, zset_range range, uint32_t flags);
+INTERNAL bool push_range(lua_State *L, const reader *from, zset_range range, uint32_t flags);
 
 /* Those arrays, empty; and filling them after their first `done`. */
-bool push_arrays(lua_State *L, const reader *from, size_t count);
-bool put_entries(lua_State *L, const reader *from, size_t done, const zset_entry *entries,
-                 size_t count);
+INTERNAL bool push_arrays(lua_State *L, const reader *from, size_t count);
+INTERNAL bool put_entries(lua_State *L, const reader *from, size_t done, const zset_entry *entries,
+                          size_t count);
 
 /* Runs the current function again, on its first `arguments`, with the collector stopped so that
  * no finalizer disturbs it twice. */
-int start_again(lua_State *L, int arguments);
+INTERNAL int start_again(lua_State *L, int arguments);
 
 /* Pushes a range, and removes it if `pops`; gives the number of results. */
-int answer_range(lua_State *L, int arguments, set_box *box, zset_range range, uint32_t flags,
-                 bool pops);
+INTERNAL int answer_range(lua_State *L, int arguments, set_box *box, zset_range range,
+                          uint32_t flags, bool pops);
 
 static inline zset_range all_ranks(const set_box *box) {
     return (zset_range){0, zset_size(box->set)};

@@ -69,6 +69,7 @@ static int set_remove_range(lua_State *L) {
 
 static int pop_end(lua_State *L, zset_status (*find)(const zset *, zset_range *)) {
     set_box *box = check_set(L, 1);
+    refuse_options(L, 2);
     zset_range range;
     if (find(box->set, &range) != ZSET_OK) return push_nil(L);
     return answer_entry(L, 1, box, range.first, 0, true);
@@ -215,7 +216,7 @@ static int set_remove_by_lex(lua_State *L) {
     return count_found(L, find_lex, true);
 }
 
-const luaL_Reg range_methods[] = {
+INTERNAL const luaL_Reg range_methods[] = {
     {"at", set_at},
     {"range", set_range},
     {"remove_range", set_remove_range},

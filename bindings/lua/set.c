@@ -4,8 +4,6 @@
 #include "input.h"
 #include "output.h"
 
-const char set_identity = 0;
-
 static const char *const score_kinds[] = {"float", "integer", NULL};
 static const char *const member_kinds[] = {"string", "bytes", "integer", NULL};
 static const char *const tie_kinds[] = {"member", "arrival", NULL};
@@ -83,6 +81,7 @@ static int set_new(lua_State *L) {
 
 static int set_copy(lua_State *L) {
     check_set(L, 1);
+    refuse_options(L, 2);
     set_box *copy = push_box(L);
     return open_box(L, copy, zset_copy(check_set(L, 1)->set, &copy->set));
 }
@@ -163,16 +162,16 @@ static int set_assign(lua_State *L) {
     raise_error(L, "a set has no fields to assign: use set:add(member, score)");
 }
 
-const luaL_Reg set_functions[] = {{"new", set_new}, {0}};
+INTERNAL const luaL_Reg set_functions[] = {{"new", set_new}, {0}};
 
-const luaL_Reg set_methods[] = {
+INTERNAL const luaL_Reg set_methods[] = {
     {"copy", set_copy},         {"close", set_close},
     {"clear", set_clear},       {"options", set_options},
     {"encoding", set_encoding}, {"memory_usage", set_memory_usage},
     {"check", set_check},       {0},
 };
 
-const luaL_Reg set_metamethods[] = {
+INTERNAL const luaL_Reg set_metamethods[] = {
     {"__len", set_length},        {"__eq", set_equal},
     {"__tostring", set_describe}, {"__newindex", set_assign},
     {"__gc", set_close},          {"__close", set_close},

@@ -1,0 +1,18 @@
+/* The whole Lua binding as one translation unit: compile this file, and link it with libzset. */
+#define ZSET_LUA_ONE_UNIT
+
+// NOLINTBEGIN(bugprone-suspicious-include)
+#include "algebra.c"
+#include "board.c"
+#include "geo.c"
+#include "input.c"
+#include "ledger.c"
+#include "members.c"
+#include "output.c"
+#include "ranges.c"
+#include "set.c"
+#include "snapshot.c"
+
+/* Last, since it lists the others' functions. */
+#include "module.c"
+// NOLINTEND(bugprone-suspicious-include)
