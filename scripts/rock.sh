@@ -1,0 +1,12 @@
+# Shared by the scripts that test the rock.
+# shellcheck shell=bash
+need_apt build-essential lua-busted luarocks
+
+# make_rock TREE VERSION HEADERS [VARIABLE=VALUE...]: installs the rock for that Lua, and checks what
+# it exports. It builds in a copy, since luarocks leaves its objects beside the sources.
+make_rock() {
+    mkdir -p "$1/source"
+    cp -r ./*.rockspec bindings libzset lua "$1/source"
+    env -C "$1/source" luarocks --lua-version "$2" --tree "$1" make LUA_INCDIR="$3" "${@:4}" >/dev/null
+    nm --dynamic --defined-only --just-symbols "$1/lib/lua/$2/zset.so" | diff - <(echo luaopen_zset)
+}

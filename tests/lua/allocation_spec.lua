@@ -1,0 +1,81 @@
+-- Sets take their memory from the host's allocator, and an error is a longjmp past any C cleanup.
+local each_call = require "support.each_call"
+local isolated = require "support.isolated"
+
+describe("each allocation fails in turn: the right result, or an error and no change", function()
+  each_call(function(name, layout, path)
+    local heap, world = require "heap", require "support.world"
+    local call = world.calls[name]
+    local model = world.new(layout, path)
+    local before = world.show(model.z)
+    local expected = world.show({pcall(call, model)}, model.z)
+
+    -- A batch alone may be left part applied.
+    local allowed = {[before] = true}
+    if name == "add_many" then
+      local part = world.new(layout, path)
+      for i, member in ipairs(part.names) do
+        part.z:add(member, i)
+        allowed[world.show(part.z)] = true
+      end
+    end
+
+    local function recover(...)
+      return heap.recover(), {...}
+    end
+
+    for _, keeps_failing in ipairs {false, true} do
+      for allocation = 1, math.huge do
+        local w = world.new(layout, path)
+        local place = ("allocation %d of a %s: "):format(allocation, layout)
+        collectgarbage()
+        local failed, results = recover(pcall(function()
+          heap.fail(allocation, keeps_failing)
+          return call(w)
+        end))
+        if results[1] then
+          assert(world.show(results, w.z) == expected, place .. "a wrong result")
+        else
+          assert(failed and results[2]:find("memory"), place .. results[2])
+          assert(allowed[world.show(w.z)], place .. "the set changed")
+        end
+        if not failed then break end
+      end
+    end
+  end)
+end)
+
+describe("with no memory left", function()
+  it("a set that cannot grow says so, and removal still works", function()
+    isolated(function()
+      local heap, z = require "heap", require("zset").new {members = "integer"}
+      for i = 1, 5000 do z:add(i, i) end
+      local ok, message = pcall(function()
+        heap.fail(1, true)
+        for i = 5001, 1e6 do z:add(i, i) end
+      end)
+      for i = 1, 1000 do z:remove(i) end
+      z:pop_min()
+      z:remove_range(1, 999)
+      z:remove_by_score(4001, math.huge)
+      heap.recover()
+      assert(not ok and message:find("memory"), message)
+      assert(#z == 2000 and z:at(1) == 2001 and z:check())
+    end)
+  end)
+
+  it("require fails cleanly, and works afterwards", function()
+    isolated(function()
+      local heap = require "heap"
+      local open = assert((package.searchers or package.loaders)[3]("zset"))
+      for allocation = 1, math.huge do
+        local ok, zset = pcall(function()
+          heap.fail(allocation, true)
+          return open()
+        end)
+        heap.recover()
+        if ok then return assert(allocation > 1 and zset.new():add("a", 1) == "added") end
+      end
+    end)
+  end)
+end)

@@ -1,0 +1,134 @@
+-- Options, ranks and arrays, which are spelled in Lua's own way.
+local refuses = require "support.refuses"
+local zset = require "zset"
+
+local z
+before_each(function()
+  z = zset.new()
+  z:add_many({"a", "b", "c", "d"}, {1, 2, 3, 4})
+end)
+
+describe("options", function()
+  it("have defaults, and come back as they went in", function()
+    assert.same({
+      scores = "float", members = "string", descending = false, ties = "member",
+      listpack_entries = 128, listpack_value = 64,
+    }, z:options())
+    local others = {
+      scores = "integer", members = "bytes", descending = true, ties = "arrival",
+      listpack_entries = 0, listpack_value = 0,
+    }
+    assert.same(others, zset.new(others):options())
+  end)
+
+  it("that a call does not take are an error", function()
+    local arguments = {
+      add = {"a", 1}, add_many = {{}, {}}, around = {"a", 1}, at = {1}, copy = {},
+      count_by_lex = {}, count_by_score = {1, 2}, geo_add = {"a", 1, 1}, geo_distance = {"a", "b"},
+      geo_hash = {"a"}, geo_position = {"a"}, geo_search = {}, incr = {"a", 1}, iter = {1, 2},
+      page = {1}, pop_by_score = {1, 2}, pop_max = {}, pop_min = {}, range = {1, 2},
+      range_by_lex = {}, range_by_score = {1, 2}, rank = {"a"}, remove = {"a"}, remove_by_lex = {},
+      remove_by_score = {1, 2}, remove_range = {1, 2}, sample = {1}, score = {"a"}, scores = {{}},
+      serialize = {}, standings = {1}, subset = {{}}, trim = {1},
+    }
+    for name, list in pairs(arguments) do
+      list[#list + 1] = {ties = "member"}
+      refuses("no option 'ties'", z[name], z, (unpack or table.unpack)(list))
+    end
+    refuses("no option 'decending'", zset.new, {decending = true})
+    refuses("no option 'offset'", z.pop_by_score, z, 1, 2, {offset = 1})
+    refuses("no option 'weights'", zset.difference, {z}, {weights = {1}})
+    refuses("no option 'members'", zset.deserialize, z:serialize(), {members = "bytes"})
+    refuses("no option 'reverse'", z.add, z, "a", 1, {reverse = false})
+    assert.same({{"a", "b", "c", "d"}, {1, 2, 3, 4}}, {z:range()})
+  end)
+
+  it("must be one table of the right values", function()
+    refuses("options must be a table", z.add, z, "a", 1, "nx")
+    refuses("name must be a string", z.add, z, "a", 1, {"nx"})
+    refuses("nx must be a boolean", z.add, z, "a", 1, {nx = 1})
+    refuses("too many arguments", z.add, z, "a", 1, "b", 2)
+    refuses("descending must be a boolean", zset.new, {descending = "yes"})
+    refuses('one of "float", "integer", not "int"', zset.new, {scores = "int"})
+    refuses("zero byte", zset.new, {ties = "member\0"})
+    refuses("below 2^31", zset.new, {listpack_entries = 2 ^ 31})
+    refuses("limit must be a number", z.range_by_score, z, 1, 2, {limit = "1"})
+    refuses("limit must be a whole number", z.range_by_score, z, 1, 2, {limit = 0.5})
+    refuses("offset must not be negative", z.range_by_score, z, 1, 2, {offset = -1})
+    refuses("seed must be a whole number", z.sample, z, 1, {seed = 0 / 0})
+  end)
+
+  it("may be nil or false, or stand in for arguments left out", function()
+    assert.equal("updated", z:add("a", 0, nil))
+    assert.equal("updated", z:add("a", 1, {nx = false}))
+    assert.is_nil(z:incr("a", {nx = true}))
+    assert.same({"d", "c", "b", "a"}, (z:range {reverse = true}))
+    assert.same({"b", "a"}, (z:range(3, {reverse = true})))
+    assert.same({1, "d", 4}, {z:iter {reverse = true}()})
+  end)
+end)
+
+describe("ranks", function()
+  it("start at 1, include both ends, clamp and count from the end", function()
+    for _, case in ipairs {
+      {"abcd"}, {"bcd", 2}, {"ab", nil, 2}, {"bc", 2, 3}, {"cd", -2, -1}, {"abcd", -50, 50},
+      {"", 3, 2}, {"", 5, 9}, {"", -9, -5}, {"abcd", -math.huge, math.huge}, {"d", 4.0, 2 ^ 63},
+    } do
+      assert.equal(case[1], table.concat((z:range(case[2], case[3]))))
+    end
+    assert.equal(1, z:rank("a"))
+    assert.same({{"b", "c"}, {2, 3}, {2, 3}}, {z:standings(2, {offset = 1})})
+  end)
+
+  it("do not clamp in at", function()
+    assert.same({"d", 4}, {z:at(-1)})
+    assert.same({"a", 1}, {z:at(-1, {reverse = true})})
+    for _, rank in ipairs {5, -5, 2 ^ 32 + 1, math.huge, -math.huge} do
+      assert.is_nil(z:at(rank))
+    end
+  end)
+
+  it("are never 0, a fraction or a string", function()
+    for _, method in ipairs {z.range, z.iter, z.remove_range} do
+      refuses("no rank 0", method, z, 0, 1)
+      refuses("no rank 0", method, z, 1, 0)
+      refuses("whole number", method, z, 1.5, 2)
+      refuses("must be a number", method, z, "1", 2)
+    end
+    refuses("no rank 0", z.at, z, 0)
+  end)
+
+  it("and score bounds are required where a slip would remove too much", function()
+    refuses("a rank must be a number", z.remove_range, z)
+    refuses("a rank must be a number", z.remove_range, z, 2)
+    refuses("max must be a number", z.remove_by_score, z, 2)
+    refuses("min must be a number", z.pop_by_score, z, nil, 2)
+  end)
+end)
+
+describe("arrays", function()
+  it("must be whole, and of one length", function()
+    refuses("differ in length", z.add_many, z, {"x", "y"}, {1})
+    refuses("must be an array", z.add_many, z, {x = 1}, {})
+    refuses("not boolean", z.add_many, z, {"x", false, "z"}, {1, 2, 3})
+    assert.has_error(function() z:add_many({"x", nil, "z"}, {1, 2, 3}) end)
+    refuses("as many weights", zset.union, {z, z}, {weights = {1}})
+    assert.equal(4, #z)
+  end)
+
+  it("of scores hold false for an absent member, however long", function()
+    local members, expected = {}, {}
+    for i = 1, 1000 do members[i], expected[i] = i % 3 == 0 and "c" or "?", i % 3 == 0 and 3 end
+    assert.same(expected, z:scores(members))
+  end)
+end)
+
+it("one call's results can be another's arguments", function()
+  assert.is_true(z:remove(z:at(1)))
+  assert.equal("added", z:add(z:pop_max()))
+  assert.same({3, 0}, {zset.new():add_many(z:range())})
+end)
+
+it("an error names the caller's line", function()
+  refuses("arguments_spec.lua:", function() z:add("a") end)
+end)

@@ -1,0 +1,134 @@
+-- Files, and the snapshots that every release must load.
+local files = require "pl.file"
+local lfs = require "lfs"
+local refuses = require "support.refuses"
+local zset = require "zset"
+local from_hex = require("vectors.parser").bytes
+
+describe("files", function()
+  local folder, path, z
+  before_each(function()
+    folder = os.tmpname()
+    assert(os.remove(folder) and lfs.mkdir(folder))
+    path, z = folder .. "/board", zset.new {descending = true, ties = "arrival"}
+    z:add_many({"tom", "amy"}, {90, 90})
+  end)
+  after_each(function()
+    os.remove(path)
+    assert(lfs.rmdir(folder))
+  end)
+
+  it("hold the snapshot, with options and arrival order", function()
+    assert.is_true(z:save(path))
+    assert.equal(z:serialize(), files.read(path, true))
+    assert.same(z:options(), zset.load(path):options())
+    assert.same({"tom", "amy"}, (zset.load(path):range()))
+  end)
+
+  it("that do not exist load as nil and a message", function()
+    assert.same({nil, path .. ": No such file or directory"}, {zset.load(path)})
+    assert.is_nil((zset.load(path .. "/deeper")))
+  end)
+
+  it("that exist never load as nil", function()
+    local whole = z:serialize()
+    for words, bytes in pairs {
+      truncated = whole:sub(1, -2), damaged = whole:gsub("tom", "tim"),
+      ["not a"] = "tom 90\namy 90\n",
+    } do
+      files.write(path, bytes, true)
+      refuses(words, zset.load, path)
+      refuses(path, zset.load, path)
+      refuses(words, zset.deserialize, bytes)
+    end
+    files.write(path, "", true)
+    refuses(path, zset.load, path)
+    refuses(folder, zset.load, folder)
+    refuses("Not a directory", zset.load, path .. "/deeper")
+  end)
+
+  it("need a path that can be one", function()
+    refuses("No such file", z.save, z, path .. "/deeper")
+    refuses("zero byte", z.save, z, path .. "\0.bak")
+    refuses("zero byte", zset.load, path .. "\0")
+    refuses("must be a string", zset.load)
+    refuses("must be a string", zset.deserialize, 7)
+  end)
+end)
+
+describe("the fixture of format 1", function()
+  local FOLDER = "tests/fixtures/format-1/"
+
+  -- Each has the file's name, its options, and its entries as text, in order of arrival.
+  local function read_contents()
+    local fixtures = {}
+    for line in io.lines(FOLDER .. "contents.txt") do
+      local name, scores, members, descending, ties, entries, value =
+        line:match("^file (%S+)" .. (" (%d+)"):rep(6))
+      if name then
+        fixtures[#fixtures + 1] = {name = name, options = {
+          scores = scores == "1" and "integer" or "float",
+          members = ({"string", "bytes", "integer"})[members + 1],
+          descending = descending == "1",
+          ties = ties == "1" and "arrival" or "member",
+          listpack_entries = tonumber(entries),
+          listpack_value = tonumber(value),
+        }}
+      elseif line:match("^add") then
+        table.insert(fixtures[#fixtures], {line:match("^add (%S+) x(%x*)")})
+      end
+    end
+    return fixtures
+  end
+
+  -- These two give nil for a value that this Lua cannot hold.
+  local function score_of(text, options)
+    if options.scores == "integer" and #text > 15 and not math.type then return nil end
+    return ({
+      inf = math.huge, ["-inf"] = -math.huge, ["-9223372036854775808"] = math.mininteger,
+    })[text] or tonumber(text)
+  end
+
+  local function member_of(hex, options)
+    if options.members ~= "integer" then return from_hex(hex) end
+    local high, low = tonumber(hex:sub(1, 8), 16) - 0x80000000, tonumber(hex:sub(9), 16)
+    return (math.type or math.abs(high) < 2 ^ 21) and high * 0x100000000 + low or nil
+  end
+
+  local function rank_of(fixture, index)
+    local options, rank = fixture.options, 1
+    local function key(i) return score_of(fixture[i][1], options) or tonumber(fixture[i][1]) end
+    for other = 1, #fixture do
+      local is_ahead
+      if key(other) ~= key(index) then
+        is_ahead = (key(other) < key(index)) ~= options.descending
+      elseif options.ties == "arrival" then
+        is_ahead = other < index
+      else
+        is_ahead = other ~= index and (fixture[other][2] < fixture[index][2]) ~= options.descending
+      end
+      if is_ahead then rank = rank + 1 end
+    end
+    return rank
+  end
+
+  local fixtures = read_contents()
+  it("is listed, each of them", function()
+    assert.equal(#require("pl.dir").getfiles(FOLDER, "*.zset"), #fixtures)
+  end)
+
+  for _, fixture in ipairs(fixtures) do
+    it(fixture.name, function()
+      local z = zset.load(FOLDER .. fixture.name)
+      assert.same(fixture.options, z:options())
+      assert.equal(#fixture, #z)
+      assert.equal(files.read(FOLDER .. fixture.name, true), z:serialize())
+      for i, entry in ipairs(fixture) do
+        local score = score_of(entry[1], fixture.options)
+        local member = member_of(entry[2], fixture.options)
+        if member then assert.equal(rank_of(fixture, i), z:rank(member)) end
+        if member and score then assert.same({member, score}, {z:at(rank_of(fixture, i))}) end
+      end
+    end)
+  end
+end)

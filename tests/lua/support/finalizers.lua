@@ -1,0 +1,47 @@
+-- Runs a finalizer at every point where the collector may run.
+local finalizers = {}
+
+-- Drops an object whose finalizer is `action`.
+function finalizers.drop(action)
+  if newproxy then
+    getmetatable(newproxy(true)).__gc = action
+  else
+    setmetatable({}, {__gc = action})
+  end
+end
+
+-- Makes each step of the collector a whole cycle, with no pause before the next.
+local function hurry_collector()
+  if _VERSION == "Lua 5.5" then
+    collectgarbage("incremental")
+    collectgarbage("param", "pause", 0)
+    collectgarbage("param", "stepmul", 0)
+  elseif _VERSION == "Lua 5.4" then
+    collectgarbage("incremental", 1, 1000, 30)
+  else
+    collectgarbage("setpause", 0)
+    collectgarbage("setstepmul", 0)
+  end
+end
+
+-- Gives a table of pcall(f, argument), while `action` runs from a finalizer at each such point.
+function finalizers.during(action, f, argument)
+  local active = true
+  local function finalize()
+    if not active then return end
+    finalizers.drop(finalize)
+    action()
+  end
+  local function finish(...)
+    active = false
+    collectgarbage("stop")
+    return {...}
+  end
+  hurry_collector()
+  collectgarbage("restart")
+  collectgarbage()
+  finalizers.drop(finalize)
+  return finish(pcall(f, argument))
+end
+
+return finalizers

@@ -1,0 +1,107 @@
+/* A Lua module that hosts a fresh Lua state, on an allocator that counts, poisons what it frees,
+ * and fails when told to. Code in that state reaches the allocator by require "heap". */
+#include <lauxlib.h>
+#include <lua.h>
+#include <lualib.h>
+#include <stdbool.h>
+#include <string.h>
+
+typedef struct {
+    lua_Alloc inner;
+    void *inner_context;
+    size_t used, peak;
+    lua_Integer countdown; /* to the allocation that fails; 0 for none */
+    bool keeps_failing, has_failed;
+} heap;
+
+static bool refuses(heap *memory) {
+    if (!memory->countdown) return false;
+    if (memory->countdown > 1 || !memory->keeps_failing)
+        if (--memory->countdown) return false;
+    return memory->has_failed = true;
+}
+
+static void *reallocate(void *context, void *block, size_t old_size, size_t size) {
+    heap *memory = context;
+    size_t held = block ? old_size : 0;
+    if (size > held && refuses(memory)) return NULL;
+    if (block && !size) memset(block, 0xDD, held);
+    void *moved = memory->inner(memory->inner_context, block, old_size, size);
+    if (moved || !size) memory->used += size - held;
+    if (memory->used > memory->peak) memory->peak = memory->used;
+    return moved;
+}
+
+static heap *heap_of(lua_State *L) {
+    void *context;
+    lua_getallocf(L, &context);
+    return context;
+}
+
+/* heap.fail(n, keeps_failing): fails the nth allocation from now, and perhaps all after it. */
+static int heap_fail(lua_State *L) {
+    heap *memory = heap_of(L);
+    memory->countdown = lua_tointeger(L, 1);
+    memory->keeps_failing = lua_toboolean(L, 2);
+    memory->has_failed = false;
+    return 0;
+}
+
+/* heap.recover(): stops failing, and gives whether any allocation failed. */
+static int heap_recover(lua_State *L) {
+    heap_of(L)->countdown = 0;
+    lua_pushboolean(L, heap_of(L)->has_failed);
+    return 1;
+}
+
+/* heap.used(): the bytes in use, and the most there have been. */
+static int heap_used(lua_State *L) {
+    lua_pushinteger(L, (lua_Integer)heap_of(L)->used);
+    lua_pushinteger(L, (lua_Integer)heap_of(L)->peak);
+    return 2;
+}
+
+static void offer_heap(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"fail", heap_fail}, {"recover", heap_recover}, {"used", heap_used}, {0}};
+    lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
+    lua_newtable(L);
+    for (const luaL_Reg *function = functions; function->name; function++) {
+        lua_pushcfunction(L, function->func);
+        lua_setfield(L, -2, function->name);
+    }
+    lua_setfield(L, -2, "heap");
+    lua_pop(L, 1);
+}
+
+/* run(chunk, strings...): gives the bytes still in use once the state is closed, and the chunk's
+ * error, if any. */
+static int run(lua_State *L) {
+    int arguments = lua_gettop(L);
+    lua_State *guest = luaL_newstate();
+    heap memory = {0};
+    memory.used = (size_t)lua_gc(guest, LUA_GCCOUNT, 0) * 1024 + lua_gc(guest, LUA_GCCOUNTB, 0);
+    memory.inner = lua_getallocf(guest, &memory.inner_context);
+    lua_setallocf(guest, reallocate, &memory);
+    luaL_openlibs(guest);
+    offer_heap(guest);
+
+    size_t size;
+    const char *text = lua_tolstring(L, 1, &size);
+    int failure = luaL_loadbuffer(guest, text, size, "guest");
+    for (int i = 2; i <= arguments && !failure; i++) {
+        text = lua_tolstring(L, i, &size);
+        lua_pushlstring(guest, text, size);
+    }
+    failure = failure || lua_pcall(guest, arguments - 1, 0, 0);
+    lua_pushstring(L, failure ? lua_tostring(guest, -1) : NULL);
+    lua_close(guest);
+    lua_pushinteger(L, (lua_Integer)memory.used);
+    lua_insert(L, -2);
+    return 2;
+}
+
+int luaopen_host(lua_State *L) {
+    lua_pushcfunction(L, run);
+    return 1;
+}
