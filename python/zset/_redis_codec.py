@@ -8,9 +8,16 @@ import math
 import operator
 import struct
 from collections.abc import Callable
-from typing import Any, Generic, SupportsIndex, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, SupportsIndex
 
-Member = TypeVar("Member", bound=str | bytes | int)
+if TYPE_CHECKING:  # a TypeVar takes no default before Python 3.13
+    from typing_extensions import TypeVar
+
+    Member = TypeVar("Member", bound=str | bytes | int, default=str)
+else:
+    from typing import TypeVar
+
+    Member = TypeVar("Member")
 
 ALL = 2**40  # more than a key can hold, and exact in Lua
 _SIGN = 2**63
@@ -48,6 +55,19 @@ class Codec(Generic[Member]):
         if reply and isinstance(reply[0], bytes):
             reply = zip(reply[::2], reply[1::2], strict=True)
         return [(self.decode(member), float(score) + 0.0) for member, score in reply]
+
+    def ties(self, reply: bytes) -> list[tuple[Member, float]]:
+        """Reads a script's JSON of one score and its members."""
+        score, members = json.loads(reply.decode("latin-1"))
+        score = as_score(score)
+        return [(self.decode(member.encode("latin-1")), score) for member in members]
+
+    def batch(self, entries: list[tuple[Member, Any]]) -> bytes:
+        """ZADD's arguments as JSON, which is quicker to send than so many strings."""
+        words: list[str] = []
+        for member, score in entries:
+            words += repr(as_score(score)), self.encode(member).decode("latin-1")
+        return json.dumps(words, ensure_ascii=False).encode("latin-1")
 
     def lex_bounds(
         self,
@@ -94,6 +114,8 @@ def _bound(value: Any, exclude: bool, outward: float) -> str:
 
 
 def flag_words(nx: bool, xx: bool, gt: bool, lt: bool) -> list[bytes]:
+    if not (nx or xx or gt or lt):
+        return []
     flags = {b"NX": nx, b"XX": xx, b"GT": gt, b"LT": lt}
     return [word for word, is_set in flags.items() if is_set]
 

@@ -1,8 +1,8 @@
 """GEO searches of a set that is in Redis.
 
 GEOSEARCH misses members near the poles and longitude 180, and has no nearest-k search. So the
-server only supplies candidates, as a rule the geohash cells that cover the shape, and a ZSet
-searches those.
+server only supplies candidates, and a ZSet searches those. They come from GEOSEARCH for a circle
+that is clear of those places, and otherwise from the geohash cells that cover the shape.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from . import ZSet
 from ._redis_codec import ALL, clamp
+from ._redis_key import RANGES
 from ._redis_mapping import RedisMapping
 
 _MAX_LAT = 85.05112878
@@ -99,14 +100,13 @@ class Search:
 
     def hits(self) -> Hits | None:
         """The answer at one instant, or None if the centre moved meanwhile."""
-        query = self._query
-        wants_nearest = self._limit < ALL and query["polygon"] is None and not query["reverse"]
+        wants_nearest = self._query["polygon"] is None and not self._query["reverse"]
         if wants_nearest and (hits := self._by_geosearch()) is not None:
             return hits
         return self._by_cells(4 * self._limit + _SPARE if wants_nearest else ALL)
 
     def _by_geosearch(self) -> Hits | None:
-        """The nearest few in a circle, where GEOSEARCH can be trusted to choose them."""
+        """The places in a circle, or None unless GEOSEARCH is sure to have supplied them all."""
         if self._query["radius"] is None or not self._area(180).suits_geosearch():
             return None
         metres = (self._halves[0] + _MARGIN) / _degrees_in("m")
@@ -126,7 +126,9 @@ class Search:
         reach = full_reach = max(self._halves)
         while True:
             ranges = self._area(reach).ranges() + [(at, at) for at in self._centre.values()]
-            reply = self._board._key.read_script("gather", most, *chain.from_iterable(ranges))
+            reply = self._board._key.read_script(
+                RANGES, b"gather", most, *chain.from_iterable(ranges)
+            )
             if isinstance(reply, int):
                 reach *= math.sqrt(most / reply) / 2
                 most = most if reach > _MARGIN else ALL
@@ -141,7 +143,8 @@ class Search:
     def _search(self, places: ZSet[Any], limit: int) -> Hits | None:
         if any(places.get(member) != score for member, score in self._centre.items()):
             return None
-        return places.geo_search(**dict(self._query, limit=limit))
+        query: dict[str, Any] = self._query | {"limit": limit}
+        return places.geo_search(**query)
 
     def _point(self) -> tuple[float, float]:
         member = self._query["member"]

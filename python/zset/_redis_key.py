@@ -4,23 +4,41 @@ from __future__ import annotations
 
 import hashlib
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib.resources import files
 from itertools import chain, count, islice
 from typing import Any
 
 from redis import Redis, RedisCluster
-from redis.client import NEVER_DECODE
+from redis.client import NEVER_DECODE, Pipeline
+from redis.cluster import ClusterPipeline
 from redis.crc import key_slot
 from redis.exceptions import NoScriptError
 
-_SCRIPT = (files("zset") / "_redis.lua").read_bytes()
-_SCRIPT_SHA = hashlib.sha1(_SCRIPT, usedforsecurity=False).hexdigest().encode()
 _RAW = {NEVER_DECODE: True}
 
 _CHUNK = 1000  # entries a ZADD
 _CHUNKS_A_TRIP = 16
 _UPLOAD_TTL = 60  # seconds, renewed each trip
+
+
+class Script:
+    """A Lua file of this package. Its text is sent only to a server that does not have it."""
+
+    def __init__(self, name: str) -> None:
+        self._text = (files("zset") / name).read_bytes()
+        self._digest = hashlib.sha1(self._text, usedforsecurity=False).hexdigest().encode()
+
+    def run(self, send: Callable[..., Any], *arguments: object) -> Any:
+        try:
+            return send("EVALSHA", self._digest, *arguments)
+        except NoScriptError:
+            return send("EVAL", self._text, *arguments)
+
+
+LEX = Script("_redis_lex.lua")
+RANGES = Script("_redis_ranges.lua")
+WRITES = Script("_redis_writes.lua")
 
 
 class Key:
@@ -31,7 +49,8 @@ class Key:
     """
 
     def __init__(self, client: Redis | RedisCluster, name: str | bytes) -> None:
-        if not isinstance(client, Redis | RedisCluster):
+        is_pipeline = isinstance(client, Pipeline | ClusterPipeline)
+        if is_pipeline or not isinstance(client, Redis | RedisCluster):
             kind = f"{type(client).__module__}.{type(client).__name__}"
             raise TypeError(f"client must be a redis.Redis or a redis.RedisCluster, not {kind}")
         if not isinstance(name, str | bytes):
@@ -46,11 +65,11 @@ class Key:
     def write(self, command: str, *arguments: object) -> Any:
         return self._send_once(command, self.name, *arguments)
 
-    def read_script(self, call: str, *arguments: object) -> Any:
-        return self._script(self._send, 1, self.name, call, *arguments)
+    def read_script(self, script: Script, *arguments: object) -> Any:
+        return script.run(self._send, b"1", self.name, *arguments)
 
-    def write_script(self, call: str, *arguments: object) -> Any:
-        return self._script(self._send_once, 1, self.name, call, *arguments)
+    def write_script(self, script: Script, *arguments: object) -> Any:
+        return script.run(self._send_once, b"1", self.name, *arguments)
 
     def replace(self, size: int, pairs: Iterator[tuple[float, bytes]]) -> None:
         """Builds `size` (score, member) pairs under another name, then renames that to this key."""
@@ -58,14 +77,14 @@ class Key:
             self.write("UNLINK")
             return
         draft = self._draft_name()
-        self._script(self._send, 2, self.name, draft, "begin_upload", _UPLOAD_TTL, *next(pairs))
+        WRITES.run(self._send, 2, self.name, draft, "begin_upload", _UPLOAD_TTL, *next(pairs))
         chunks = iter(lambda: list(chain.from_iterable(islice(pairs, _CHUNK))), [])
         while trip := list(islice(chunks, _CHUNKS_A_TRIP)):
             with self._client.pipeline(transaction=False) as pipeline:
                 for chunk in trip:
                     pipeline.execute_command("ZADD", draft, *chunk)
                 pipeline.expire(draft, _UPLOAD_TTL).execute()
-        self._script(self._send_once, 2, self.name, draft, "finish_upload", size)
+        WRITES.run(self._send_once, 2, self.name, draft, "finish_upload", size)
 
     def _draft_name(self) -> bytes:
         """A new name in this key's cluster slot.
@@ -76,13 +95,6 @@ class Key:
         slot, prefix = key_slot(self.name), self.name + b":upload:"
         names = (b"%s%x" % (prefix, number) for number in count(secrets.randbits(96)))
         return next(name for name in names if key_slot(name) == slot)
-
-    @staticmethod
-    def _script(send: Any, *arguments: object) -> Any:
-        try:
-            return send("EVALSHA", _SCRIPT_SHA, *arguments)
-        except NoScriptError:
-            return send("EVAL", _SCRIPT, *arguments)
 
     def _send(self, *command: object) -> Any:
         return self._client.execute_command(*command, **_RAW)

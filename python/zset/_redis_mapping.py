@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
-from typing import Any, TypeVar, cast, overload
+from typing import Any, Literal, TypeVar, cast, overload
 
 from redis import Redis, RedisCluster
 
 from . import Outcome, ZSet
 from ._redis_codec import Codec, Member, as_score, flag_words
-from ._redis_key import Key
+from ._redis_key import WRITES, Key
 from ._redis_views import Items, Keys, Values
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 _Default = TypeVar("_Default")
-_Client = Redis | RedisCluster
 _MISSING: Any = object()
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}  # quicker than calling Outcome
 
@@ -41,16 +40,17 @@ def require_redis_options(options: ZSet[Any, Any]) -> None:
 
 
 class RedisMapping(MutableMapping[Member, float]):
-    @overload
     def __init__(
-        self: RedisMapping[str], client: _Client, key: str | bytes, *, descending: bool = False
-    ) -> None: ...
-    @overload
-    def __init__(
-        self, client: _Client, key: str | bytes, *, members: type[Member], descending: bool = False
-    ) -> None: ...
-    def __init__(self, client: _Client, key: str | bytes, **options: Any) -> None:
-        self._empty: ZSet[Member, float] = ZSet(**options)
+        self,
+        client: Redis | RedisCluster,
+        key: str | bytes,
+        *,
+        members: type[Member] = str,  # type: ignore[assignment]
+        descending: bool = False,
+        scores: type[float] = float,
+        ties: Literal["member"] = "member",
+    ) -> None:
+        self._empty = ZSet(members=members, descending=descending, scores=scores, ties=ties)
         require_redis_options(self._empty)
         self._codec: Codec[Member] = Codec(self._empty.members)
         self._key = Key(client, key)
@@ -116,15 +116,19 @@ class RedisMapping(MutableMapping[Member, float]):
     def pop(self, member: Member, default: Any = _MISSING) -> Any:
         """Removes a member and gives its score; if it is absent, `default` or KeyError."""
         self._empty.pop(member, None)
-        score = self._key.write_script("pop", self._codec.encode(member))
+        score = self._key.write_script(WRITES, b"pop", self._codec.encode(member))
         if score is None and default is _MISSING:
             raise KeyError(member)
         return default if score is None else as_score(score)
 
-    @checked
-    def setdefault(self, member: Member, default: float) -> float:
+    def setdefault(self, member: Member, default: float | None = None) -> float:
+        """The member's score, after adding it with `default` if it was absent."""
+        if default is None:
+            score = self.get(member)
+            return self._empty.setdefault(member) if score is None else score  # ZSet refuses
+        self._empty.copy().setdefault(member, default)
         entry = as_score(default), self._codec.encode(member)
-        return as_score(self._key.write_script("setdefault", *entry))
+        return as_score(self._key.write_script(WRITES, b"setdefault", *entry))
 
     def update(self, items: Any = (), /, **scores: float) -> None:
         """Sets many scores at once, as dict.update does."""
@@ -160,7 +164,7 @@ class RedisMapping(MutableMapping[Member, float]):
         lt: bool = False,
     ) -> Outcome:
         words = *flag_words(nx, xx, gt, lt), as_score(score), self._codec.encode(member)
-        return _OUTCOMES[self._key.write_script("add", *words)]
+        return _OUTCOMES[self._key.write_script(WRITES, b"add", *words)]
 
     def add_many(
         self,
@@ -177,9 +181,8 @@ class RedisMapping(MutableMapping[Member, float]):
             given = (given if hasattr(given, "items") else dict(given)).items()
         entries: list[Any] = [tuple(entry) for entry in given]
         self._empty.copy().add_many(entries, nx=nx, xx=xx, gt=gt, lt=lt)
-        flags, encode = flag_words(nx, xx, gt, lt), self._codec.encode
-        words = [word for member, score in entries for word in (as_score(score), encode(member))]
-        added, updated = self._key.write_script("add_many", len(flags), *flags, *words)
+        words = self._codec.batch(entries), *flag_words(nx, xx, gt, lt)
+        added, updated = self._key.write_script(WRITES, b"add_many", *words)
         return added, updated
 
     @checked
@@ -193,12 +196,12 @@ class RedisMapping(MutableMapping[Member, float]):
         gt: bool = False,
         lt: bool = False,
     ) -> float | None:
-        words = as_score(by), self._codec.encode(member), *flag_words(nx, xx, gt, lt)
-        reply = self._key.write_script("incr", b"", *words)
+        words = *flag_words(nx, xx, gt, lt), as_score(by), self._codec.encode(member)
+        reply = self._key.write_script(WRITES, b"incr", *words)
         while isinstance(reply, list):  # the sum may be NaN or inexact, which is for ZSet to say
             (score,) = reply
             self._local([(member, float(score))]).incr(member, by, nx=nx, xx=xx, gt=gt, lt=lt)
-            reply = self._key.write_script("incr", score, *words)
+            reply = self._key.write_script(WRITES, b"incr_from", score, *words)
         return None if reply is None else as_score(reply)
 
     def _down(self, reverse: bool) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import ItemsView, Iterator, KeysView, ValuesView
 from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, TypeVar, overload
 
 from ._redis_codec import Member, clamp
+from ._redis_key import RANGES
 
 if TYPE_CHECKING:
     from ._redis_mapping import RedisMapping
@@ -57,7 +58,7 @@ class _View(Generic[_Item]):
         if step == 1:
             self._remove(down, first, last)
         else:
-            self._mapping._key.write_script("remove_every", int(down), first, last, step)
+            self._mapping._key.write_script(RANGES, b"remove_every", int(down), first, last, step)
 
     def __iter__(self) -> Iterator[_Item]:
         return iter(self[:])

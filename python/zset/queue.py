@@ -15,16 +15,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic
 
 from . import ZSet
 
-if TYPE_CHECKING:
-    from typing_extensions import Self
+if TYPE_CHECKING:  # a TypeVar takes no default before Python 3.13
+    from typing_extensions import Self, TypeVar
+
+    _Job = TypeVar("_Job", bound=str | bytes | int, default=str)
+else:
+    from typing import TypeVar
+
+    _Job = TypeVar("_Job")
 
 __all__ = ["AsyncDelayQueue", "DelayQueue"]
 
-_Job = TypeVar("_Job", bound=str | bytes | int)
 _Wake = Callable[[], object]
 
 _LONGEST_SLEEP = 24 * 60 * 60.0  # the system's timers overflow on longer ones
@@ -59,11 +64,7 @@ def _deadline(timeout: float | timedelta | None) -> float:
 class _Schedule(Generic[_Job]):
     """All of a delay queue but the way a consumer sleeps."""
 
-    @overload
-    def __init__(self: _Schedule[str]) -> None: ...
-    @overload
-    def __init__(self, *, members: type[_Job]) -> None: ...
-    def __init__(self, *, members: type[Any] = str) -> None:
+    def __init__(self, *, members: type[_Job] = str) -> None:  # type: ignore[assignment]
         # A set for each clock, so that setting the system's moves dates but not delays.
         self._dated: ZSet[_Job, float] = ZSet(members=members, ties="arrival")
         self._delayed: ZSet[_Job, float] = self._dated.copy()

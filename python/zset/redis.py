@@ -16,11 +16,17 @@ from typing import TYPE_CHECKING, Any, Literal
 from . import Outcome, ZSet
 from ._redis_codec import Member, clamp, cursor_entry, score_bounds
 from ._redis_geo import Search
+from ._redis_key import LEX, RANGES
 from ._redis_mapping import RedisMapping, checked, require_redis_options
 
 __all__ = ["RedisZSet"]
 
 _Unit = Literal["m", "km", "mi", "ft"]
+
+
+def _answered(reply: Any) -> Any:
+    """No reply means a lex range over unequal scores, which ZSet has the words for."""
+    return ZSet({"a": 0, "b": 1}).count_by_lex() if reply is None else reply
 
 
 class RedisZSet(RedisMapping[Member]):
@@ -60,8 +66,9 @@ class RedisZSet(RedisMapping[Member]):
         """A local ZSet of those members that are present."""
         members = self._listed(members)
         self._empty.subset(members)
-        found = zip(members, self.get_many(members), strict=True)
-        return self._local((member, score) for member, score in found if score is not None)
+        scores = self._key.read("ZMSCORE", *map(self._codec.encode, members)) if members else ()
+        found = zip(members, scores, strict=True)
+        return self._local([(member, float(score)) for member, score in found if score is not None])
 
     def serialize(self) -> bytes:
         """A snapshot of what `download` gives."""
@@ -77,7 +84,7 @@ class RedisZSet(RedisMapping[Member]):
     def rank(self, member: Member, *, reverse: bool = False, shared: bool = False) -> int | None:
         down, sought = self._down(reverse), self._codec.encode(member)
         if shared:
-            rank: int | None = self._key.read_script("shared_rank", int(down), sought)
+            rank: int | None = self._key.read_script(RANGES, b"shared_rank", int(down), sought)
         else:
             rank = self._key.read("ZREVRANK" if down else "ZRANK", sought)
         return rank
@@ -114,7 +121,7 @@ class RedisZSet(RedisMapping[Member]):
         """Entries drawn uniformly. With a `seed` it downloads the set, to draw what ZSet would."""
         if seed is None:
             words = secrets.token_hex(16), clamp(count), int(bool(replace))
-            if drawn := self._key.read_script("sample", *words):
+            if drawn := self._key.read_script(RANGES, b"sample", *words):
                 return self._codec.entries(drawn)
         return self.download().sample(count, replace=replace, seed=seed)
 
@@ -210,8 +217,9 @@ class RedisZSet(RedisMapping[Member]):
         offset: int = 0,
         limit: int | None = None,
     ) -> list[tuple[Member, float]]:
-        query = "lex", *self._codec.lex_bounds(min, max, exclude_min, exclude_max, prefix)
-        return self._codec.entries(self._range("read", query, reverse, offset, limit))
+        bounds = self._codec.lex_bounds(min, max, exclude_min, exclude_max, prefix)
+        window = self._window(reverse, offset, limit)
+        return self._codec.ties(_answered(self._key.read_script(LEX, b"read", *bounds, *window)))
 
     @checked
     def count_by_lex(
@@ -223,8 +231,8 @@ class RedisZSet(RedisMapping[Member]):
         exclude_min: bool = False,
         exclude_max: bool = False,
     ) -> int:
-        query = "lex", *self._codec.lex_bounds(min, max, exclude_min, exclude_max, prefix)
-        return int(self._range("count", query))
+        bounds = self._codec.lex_bounds(min, max, exclude_min, exclude_max, prefix)
+        return int(_answered(self._key.read_script(LEX, b"ZLEXCOUNT", *bounds)))
 
     @checked
     def remove_by_lex(
@@ -236,8 +244,8 @@ class RedisZSet(RedisMapping[Member]):
         exclude_min: bool = False,
         exclude_max: bool = False,
     ) -> int:
-        query = "lex", *self._codec.lex_bounds(min, max, exclude_min, exclude_max, prefix)
-        return int(self._range("remove", query))
+        bounds = self._codec.lex_bounds(min, max, exclude_min, exclude_max, prefix)
+        return int(_answered(self._key.write_script(LEX, b"ZREMRANGEBYLEX", *bounds)))
 
     # GEO
 
@@ -294,11 +302,11 @@ class RedisZSet(RedisMapping[Member]):
         limit: int | None = None,
     ) -> Any:
         """Has the script turn a query into ranks, and act on them."""
-        send = self._key.write_script if action in ("pop", "remove") else self._key.read_script
-        reply = send("range", action, int(self._down(reverse)), clamp(offset), clamp(limit), *query)
-        if reply is None:  # a lex range over unequal scores, which ZSet has the words for
-            ZSet({"a": 0, "b": 1}).count_by_lex()
-        return reply
+        send = self._key.write_script if action == "pop" else self._key.read_script
+        return send(RANGES, b"range", action, *self._window(reverse, offset, limit), *query)
+
+    def _window(self, reverse: bool, offset: int, limit: int | None) -> tuple[int, int, int]:
+        return int(self._down(reverse)), clamp(offset), clamp(limit)
 
     def _rows(self, reply: Any, shared: bool) -> list[tuple[int, Member, float]]:
         first, shared_rank, entries = reply

@@ -81,6 +81,10 @@ def test_wrong_kinds_are_refused(client, board):
         RedisZSet(client, None)
     with pytest.raises(TypeError, match="asyncio"):
         RedisZSet(redis.asyncio.Redis(unix_socket_path="unused"), "board")
+    with pytest.raises(TypeError, match="Pipeline"):
+        RedisZSet(client.pipeline(), "board")
+    with pytest.raises(TypeError, match="not one str"):
+        board.get_many("tom")
     with pytest.raises(AttributeError, match="download"):
         board.memory_usage()
 

@@ -28,7 +28,11 @@ def test_vector(redis_socket, vector):
     with redis.Redis(unix_socket_path=redis_socket) as client:
         client.flushdb()
         keys = (f"vector:{number}" for number in range(len(vector.steps)))
-        runner = Runner(lambda **options: RedisZSet(client, next(keys), **options), zset)
+
+        def make_set(listpack_entries=None, listpack_value=None, **options):
+            return RedisZSet(client, next(keys), **options)  # the encoding is the server's affair
+
+        runner = Runner(make_set, zset)
         for step in vector.steps:
             if step.call != "encoding":
                 runner.verify(step)
