@@ -11,7 +11,7 @@ import pytest
 import redis
 import redis.asyncio
 from redis_server import redis_cluster
-from zset import Outcome, ZSet
+from zset import Outcome, ZSet, union
 from zset.redis import RedisZSet
 
 ODD_KEYS = ["plain", "{tag}x", "a{b", "a}b", "{}", "{}{a}", "}{", "{{a}}", "", b"\xff\0", "']) --"]
@@ -87,6 +87,8 @@ def test_wrong_kinds_are_refused(client, board):
         board.get_many("tom")
     with pytest.raises(AttributeError, match="download"):
         board.memory_usage()
+    with pytest.raises(TypeError, match="ZSet"):
+        union([board])
 
 
 def test_it_shares_a_key_with_plain_commands(client, board):
