@@ -99,6 +99,46 @@ TEST(a_large_set_survives_a_failure_at_each_stage_of_its_growth) {
     assert_int_equal(memory.held, 0);
 }
 
+/* False once the batch runs undisturbed. */
+static bool fail_a_batch(const zset_entry *batch, size_t count, bool drained, size_t granted) {
+    heap memory;
+    heap_init(&memory);
+    zset_options options = {.allocator = &memory.allocator};
+    zset *set = set_filled(options, drained ? 200 : 0);
+    assert_ok(zset_remove_range(set, (zset_range){0, ZSET_ALL}, 0, NULL));
+    model expected = model_new(options);
+    expected.is_skiplist = drained;
+
+    heap_fail(&memory, FAIL_ONCE, granted);
+    size_t added = 0, updated = 0;
+    zset_status status = zset_add_many(set, batch, count, 0, &added, &updated);
+    assert_status(status, added + updated == count ? ZSET_OK : ZSET_NO_MEMORY);
+    for (size_t i = 0; i < added + updated; i++)
+        model_add(&expected, batch[i].member, batch[i].score, 0);
+    require_match(set, &expected);
+
+    model_free(&expected);
+    zset_free(set);
+    assert_int_equal(memory.held, 0);
+    return memory.refusals > 0;
+}
+
+/* An empty set is filled in bulk, and ends as a listpack if the batch repeats a few members. */
+TEST(each_allocation_of_a_batch_into_an_empty_set_fails) {
+    enum { COUNT = 400 };
+    unsigned char packed[COUNT][8];
+    zset_entry batch[COUNT];
+    for (int64_t distinct = 4; distinct <= COUNT; distinct *= 100) {
+        for (int i = 0; i < COUNT; i++)
+            batch[i] = (zset_entry){zset_pack_integer(i % distinct, packed[i]), zset_real(i)};
+        for (int drained = 0; drained < 2; drained++) {
+            size_t granted = 0;
+            while (fail_a_batch(batch, COUNT, drained, granted)) granted++;
+            assert_true(granted > 0);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_allocation_of_each_call_fails_once),
@@ -106,6 +146,7 @@ int main(void) {
         cmocka_unit_test(each_allocation_of_a_whole_run_fails),
         cmocka_unit_test(a_set_drains_with_no_memory_left_and_then_grows_again),
         cmocka_unit_test(a_large_set_survives_a_failure_at_each_stage_of_its_growth),
+        cmocka_unit_test(each_allocation_of_a_batch_into_an_empty_set_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -78,7 +78,7 @@ TEST(a_broken_dict_is_caught) {
     dict *table = &subject->big->dict;
     zset_member member = numbered(0);
     dict_place found;
-    assert_int_not_equal(dict_find(table, member, dict_hash(table, member), &found), NO_HANDLE);
+    REQUIRE(dict_find(table, member, dict_hash(table, member), &found) != NO_HANDLE);
     uint8_t *tag = &found.bucket->tags[found.slot];
     ASSERT_CAUGHT(*tag, *tag % UINT8_MAX + 1, "does not find");
     ASSERT_CAUGHT(*tag, 0, "miscounts");
