@@ -15,6 +15,7 @@
 #include "src/alloc.c"
 #include "src/bigset.c"
 #include "src/checksum.c"
+#include "src/compact.c"
 #include "src/cursor.c"
 #include "src/dict.c"
 #include "src/file.c"

@@ -39,9 +39,9 @@
 #endif
 
 enum { CACHE_LINE = 64 };
-
 INLINE void prefetch(const void *address) {
     __builtin_prefetch(address);
+    __asm__ volatile(""); /* or GCC drops a function that only prefetches, as having no effect */
 }
 
 INLINE void prefetch_lines(const void *address, size_t size) {

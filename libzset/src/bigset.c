@@ -1,5 +1,6 @@
 #include "bigset.h"
 
+#include "compact.h"
 #include "random.h"
 #include "sort.h"
 
@@ -27,7 +28,7 @@ INTERNAL void bigset_empty(bigset *big) {
     dict_clear(&big->dict);
     records_clear(&big->store);
     big->size = 0;
-    big->unordered = false;
+    big->unordered = big->pops.sound = false;
 }
 
 INTERNAL void bigset_free(bigset *big) {
@@ -91,11 +92,18 @@ HOT void bigset_read(const bigset *big, const reading *read) {
     ptrdiff_t step = read->downward ? -1 : 1;
     for (size_t done = 0;;) {
         const handle *next = at.block->records + at.index;
-        size_t in_block = read->downward ? at.index + 1 : at.block->count - at.index;
-        for (size_t end = MIN(read->count, done + in_block); done < end; next += step)
+        size_t left = read->count - done;
+        size_t here = MIN(left, read->downward ? at.index + 1 : at.block->count - at.index);
+        handle onward = read->downward ? at.block->previous : at.block->next;
+        if (skiplist_is_vast(&big->list) && left > 1) {
+
+            if (here < left) skiplist_prefetch_records(skiplist_block(&big->list, onward));
+            records_prefetch(&big->store, read->downward ? next + 1 - here : next, here);
+        }
+        for (size_t end = done + here; done < end; next += step)
             reading_emit(read, done++, record_item(&big->store, *next));
-        if (LIKELY(done == read->count)) return;
-        at.block = skiplist_block(&big->list, read->downward ? at.block->previous : at.block->next);
+        if (LIKELY(here == left)) return;
+        at.block = skiplist_block(&big->list, onward);
         at.index = read->downward ? at.block->count - 1U : 0;
     }
 }
@@ -124,21 +132,26 @@ OUTLINE bool insert_first(bigset *big, uint64_t hash, item entry) {
 HOT bool bigset_insert(bigset *big, const lookup *absent, const item *entry, const probe *point) {
     if (big->unordered) return enter(big, absent->hash, entry);
     if (UNLIKELY(!big->size)) return insert_first(big, absent->hash, *entry);
-    position place;
-    if (!skiplist_find_room(&big->list, point, &place)) return false;
+    opening room;
+    if (!skiplist_find_room(&big->list, point, &room)) return false;
     handle record = enter(big, absent->hash, entry);
-    if (LIKELY(record)) skiplist_insert(&big->list, place, record, entry);
+    if (LIKELY(record)) skiplist_insert(&big->list, room, record, entry);
     return record;
 }
 
 HOT bool bigset_rescore(bigset *big, const lookup *found, const item *entry, const probe *point) {
-    position place = {0};
-    if (!big->unordered && !skiplist_find_nearby(&big->list, found->where, &point->at, &place) &&
-        !skiplist_find_room(&big->list, point, &place))
-        return false;
+    if (LIKELY(!big->unordered)) return skiplist_rescore(&big->list, found->where, entry, point);
     record_set_score(&big->store, found->where, entry);
-    if (place.block) skiplist_move(&big->list, place, found->where, entry);
     return true;
+}
+
+/* After every removal. */
+INLINE void give_memory_back(bigset *big) {
+    if (UNLIKELY(big->store.pool.sparse)) {
+        big->pops.sound = false;
+        compact_records(&big->store, &big->dict, &big->list);
+    }
+    if (UNLIKELY(big->list.nodes.sparse)) compact_nodes(&big->list);
 }
 
 HOT bool bigset_remove(bigset *big, zset_member member) {
@@ -151,9 +164,11 @@ HOT bool bigset_remove(bigset *big, zset_member member) {
         return true;
     }
     prefetch_lines(skiplist_block(&big->list, record_block(&big->store, record)), sizeof(node));
+    big->pops.sound = false;
     dict_remove(&big->dict, place, hash);
     skiplist_remove(&big->list, skiplist_locate(&big->list, record), 1);
     record_free(&big->store, record);
+    give_memory_back(big);
     return true;
 }
 
@@ -167,6 +182,7 @@ INLINE void forget(bigset *big, handle record, uint64_t hash) {
 }
 
 OUTLINE void remove_many_ranks(bigset *big, size_t rank, size_t count) {
+    big->pops.sound = false;
     while (count) {
         position first = skiplist_seek_rank(&big->list, rank);
         unsigned here = (unsigned)MIN(count, first.block->count - first.index);
@@ -179,21 +195,49 @@ OUTLINE void remove_many_ranks(bigset *big, size_t rank, size_t count) {
         }
         for (unsigned i = 0; i < here; i++) forget(big, leaving[i], hashes[i]);
         skiplist_remove(&big->list, first, here);
+        give_memory_back(big);
         count -= here;
     }
+}
+
+OUTLINE void forecast_pops(bigset *big, position end) {
+    forecast *next = &big->pops;
+    unsigned count = next->left = MIN(end.block->count, COUNT_OF(next->records));
+    for (unsigned i = 0; i < count; i++)
+        next->records[count - 1 - i] = end.block->records[end.index ? end.index - i : i];
+    handle onward = end.index ? end.block->previous : end.block->next;
+    if (skiplist_is_vast(&big->list)) {
+        records_prefetch(&big->store, next->records, count);
+        if (onward) prefetch_lines(skiplist_block(&big->list, onward), sizeof(node));
+    }
+    for (unsigned i = count; i-- > 0;) {
+        next->hashes[i] = hash_of_record(big, next->records[i]);
+        dict_prefetch_bucket(&big->dict, next->hashes[i]);
+    }
+    next->sound = true;
+}
+
+/* A forecast that fails still counts down, so at worst a pop hashes twice. */
+INLINE uint64_t hash_for_pop(bigset *big, position end, handle record) {
+    forecast *next = &big->pops;
+    if (UNLIKELY(!next->left)) forecast_pops(big, end);
+    next->sound &= next->records[--next->left] == record;
+    return LIKELY(next->sound) ? next->hashes[next->left] : hash_of_record(big, record);
 }
 
 HOT void bigset_remove_ranks(bigset *big, size_t rank, size_t count) {
     big->size -= (uint32_t)count;
     if (UNLIKELY(!big->size)) {
         bigset_empty(big);
-    } else if (count > 1) {
+    } else if (count > 1 || (rank > 0 && rank < big->size)) {
         remove_many_ranks(big, rank, count);
     } else {
-        position place = skiplist_seek_rank(&big->list, rank);
-        handle record = place.block->records[place.index];
-        forget(big, record, hash_of_record(big, record));
-        skiplist_remove(&big->list, place, 1);
+        position end = skiplist_seek_rank(&big->list, rank);
+        handle record = end.block->records[end.index];
+        uint64_t hash = hash_for_pop(big, end, record);
+        skiplist_remove(&big->list, end, 1);
+        forget(big, record, hash);
+        give_memory_back(big);
     }
 }
 

@@ -9,11 +9,21 @@
 #include "encoding.h"
 #include "skiplist.h"
 
+/* One pop from an end is followed by others. So a pop hashes the next few members too, and starts
+ * loading their buckets. */
+typedef struct {
+    handle records[SIZED(16, 3)]; /* the next one is last */
+    uint64_t hashes[SIZED(16, 3)];
+    unsigned left;
+    bool sound; /* until a record is freed out of turn, after which its handle may be reused */
+} forecast;
+
 typedef struct {
     dict dict;
     skiplist list;
     uint32_t size;
     bool unordered;
+    forecast pops;
     records store;
 } bigset;
 

@@ -4,10 +4,10 @@
 
 enum {
     /* A lone segment doubles from the first size to the second; after that segments split. */
-    FIRST_BUCKETS = SIZED(13, 1),
-    SEGMENT_BUCKETS = SIZED(13 * 64, 4),
+    FIRST_BUCKETS = SIZED(12, 1),
+    SEGMENT_BUCKETS = SIZED(64 * FIRST_BUCKETS, 4),
     MOST_DEPTH = 22,
-    MERGED_MOST = SEGMENT_BUCKETS * BUCKET_SLOTS / 4,
+    MERGED_MOST = SEGMENT_BUCKETS * BUCKET_SLOTS / SIZED(16, 4),
     SLOT_MASK = (1 << BUCKET_SLOTS) - 1,
     STUCK = SIZED(UINT8_MAX, 3), /* a count that reaches this no longer moves */
 };
@@ -39,10 +39,6 @@ INLINE bucket *bucket_after(const segment *part, bucket *here) {
 
 INLINE unsigned slots_tagged(const bucket *here, uint8_t tag) {
     return bytes_matching(here, tag) & SLOT_MASK;
-}
-
-INLINE unsigned slots_taken(const bucket *here) {
-    return slots_tagged(here, 0) ^ SLOT_MASK;
 }
 
 INLINE size_t room_in(size_t bucket_count) {
@@ -79,25 +75,16 @@ HOT dict_place dict_locate(const dict *table, handle record, uint64_t hash) {
     }
 }
 
-INLINE void segment_put(segment *part, handle record, uint64_t hash) {
-    bucket *here = home_of(part, hash);
-    unsigned vacant;
-    while (UNLIKELY(!(vacant = slots_tagged(here, 0)))) {
-        here->passed[counter_of(hash)] += here->passed[counter_of(hash)] != STUCK;
-        here = bucket_after(part, here);
-    }
-    unsigned slot = (unsigned)__builtin_ctz(vacant);
-    part->count++;
-    here->records[slot] = record;
-    here->tags[slot] = tag_of(hash);
+/* Counts an entry that passes a bucket, or no longer does, and gives the next bucket. */
+INLINE bucket *pass_by(const segment *part, bucket *here, uint64_t hash, int change) {
+    uint8_t *passed = &here->passed[counter_of(hash)];
+    if (*passed != STUCK) *passed = (uint8_t)(*passed + change);
+    return bucket_after(part, here);
 }
 
-INLINE void segment_erase(segment *part, dict_place place, uint64_t hash) {
-    for (bucket *here = home_of(part, hash); UNLIKELY(here != place.bucket);
-         here = bucket_after(part, here))
-        here->passed[counter_of(hash)] -= here->passed[counter_of(hash)] != STUCK;
-    part->count--;
-    place.bucket->tags[place.slot] = 0;
+INLINE void occupy(dict_place place, handle record, uint64_t hash) {
+    place.bucket->records[place.slot] = record;
+    place.bucket->tags[place.slot] = tag_of(hash);
 }
 
 INLINE size_t segment_bytes(size_t bucket_count) {
@@ -109,7 +96,7 @@ static bool segment_new(const dict *table, unsigned bucket_count, unsigned depth
     if (!memory) return false;
     uint8_t padding = -(uintptr_t)memory % CACHE_LINE;
     void *buckets = memset(memory + padding, 0, bucket_count * sizeof(bucket));
-    *part = (segment){buckets, (uint16_t)bucket_count, 0, (uint8_t)depth, padding};
+    *part = (segment){buckets, (uint16_t)bucket_count, (uint8_t)depth, padding, 0};
     return true;
 }
 
@@ -118,26 +105,36 @@ static void segment_free(const dict *table, const segment *part) {
                     segment_bytes(part->bucket_count));
 }
 
-/* Moves to `to` each entry whose hash has all of `bits`. The others are put back too, so that
- * those that were displaced go home. */
-static void segment_move(const dict *table, segment *from, segment *to, uint64_t bits) {
-    enum { BUCKETS_AHEAD = 3 };
-    bucket *end = from->buckets + from->bucket_count;
-    for (bucket *here = from->buckets; here < end; here++) {
-        if (end - here > BUCKETS_AHEAD) {
-            const bucket *soon = here + BUCKETS_AHEAD;
-            EACH_SLOT(slot, slots_taken(soon)) record_prefetch(table->store, soon->records[slot]);
+/* Lists a segment's records. `listed` has room for one more. */
+static size_t segment_list(const segment *part, handle *listed) {
+    size_t count = 0;
+    for (const bucket *here = part->buckets; here < part->buckets + part->bucket_count; here++) {
+        for (unsigned slot = 0; slot < BUCKET_SLOTS; slot++) {
+            listed[count] = here->records[slot];
+            count += here->tags[slot] != 0;
         }
-        handle taken[BUCKET_SLOTS];
-        uint64_t hashes[BUCKET_SLOTS];
-        unsigned count = 0;
-        EACH_SLOT(slot, slots_taken(here)) {
-            taken[count] = here->records[slot];
-            hashes[count] = dict_hash(table, record_member(table->store, taken[count]));
-            segment_erase(from, (dict_place){here, slot}, hashes[count++]);
-        }
-        for (unsigned i = 0; i < count; i++)
-            segment_put((hashes[i] & bits) == bits ? to : from, taken[i], hashes[i]);
+    }
+    return count;
+}
+
+/* Empties a segment and fills it with `listed`; those whose hash has `bit` go to a second, empty
+ * one. Counting each bucket's entries aside is quicker than reading back tags just written. */
+static void segments_refill(const dict *table, segment parts[], uint64_t bit, const handle *listed,
+                            size_t count) {
+    enum { AHEAD = 24 };
+    uint8_t filled[2][SEGMENT_BUCKETS] = {{0}};
+    memset(parts[0].buckets, 0, parts[0].bucket_count * sizeof(bucket));
+    parts[0].count = 0;
+    for (size_t i = 0; i < count; i++) {
+        record_prefetch(table->store, listed[MIN(i + AHEAD, count - 1)]);
+        uint64_t hash = dict_hash(table, record_member(table->store, listed[i]));
+        bool side = hash & bit;
+        segment *part = &parts[side];
+        bucket *here = home_of(part, hash);
+        while (UNLIKELY(filled[side][here - part->buckets] == BUCKET_SLOTS))
+            here = pass_by(part, here, hash, 1);
+        occupy((dict_place){here, filled[side][here - part->buckets]++}, listed[i], hash);
+        part->count++;
     }
 }
 
@@ -168,54 +165,73 @@ static bool double_directory(dict *table) {
     return true;
 }
 
-static bool enlarge_segment(dict *table, segment part) {
-    segment larger;
-    if (!segment_new(table, 2 * part.bucket_count, 0, &larger)) return false;
-    segment_move(table, &part, &larger, 0);
-    segment_free(table, &part);
-    list_segment(table, larger, 0);
+/* Doubles a lone segment that is still small, or splits one. */
+static bool regrow_segment(dict *table, uint64_t hash, handle *listed) {
+    segment old = *keeper_of(table, hash), parts[2] = {old};
+    size_t count = segment_list(&old, listed);
+    if (old.bucket_count < SEGMENT_BUCKETS) {
+        if (!segment_new(table, 2 * old.bucket_count, 0, &parts[0])) return false;
+        segment_free(table, &old);
+        segments_refill(table, parts, 0, listed, count);
+        list_segment(table, parts[0], 0);
+        return true;
+    }
+    uint64_t bit = (uint64_t)1 << parts[0].depth++;
+    if (old.depth == MOST_DEPTH || (bit > table->mask && !double_directory(table)) ||
+        !segment_new(table, SEGMENT_BUCKETS, parts[0].depth, &parts[1]))
+        return false;
+    segments_refill(table, parts, bit, listed, count);
+    list_segment(table, parts[0], hash & ~bit);
+    list_segment(table, parts[1], hash | bit);
     return true;
 }
 
-static bool split_segment(dict *table, segment part, uint64_t hash) {
-    uint64_t bit = (uint64_t)1 << part.depth++;
-    segment twin;
-    if (part.depth > MOST_DEPTH || (bit > table->mask && !double_directory(table))) return false;
-    if (!segment_new(table, SEGMENT_BUCKETS, part.depth, &twin)) return false;
-    segment_move(table, &part, &twin, bit);
-    list_segment(table, part, hash & ~bit);
-    list_segment(table, twin, hash | bit);
-    return true;
+OUTLINE bool grow_segment(dict *table, uint64_t hash) {
+    const zset_allocator *allocator = table->store->pool.owner->allocator;
+    size_t room = keeper_of(table, hash)->count + 1U;
+    handle *listed = scratch_allocate(allocator, room, sizeof *listed);
+    bool grown = listed && regrow_segment(table, hash, listed);
+    scratch_release(allocator, listed, room, sizeof *listed);
+    return grown;
 }
 
 OUTLINE void merge_segment(dict *table, uint64_t hash) {
     segment part = *keeper_of(table, hash);
     segment twin = *keeper_of(table, hash ^ (uint64_t)1 << (part.depth - 1));
     if (twin.depth != part.depth || part.count + twin.count > MERGED_MOST) return;
-    segment_move(table, &part, &twin, 0);
-    segment_free(table, &part);
-    twin.depth--;
-    list_segment(table, twin, hash);
+    handle listed[MERGED_MOST + 1];
+    size_t count = segment_list(&part, listed);
+    count += segment_list(&twin, listed + count);
+    segment_free(table, &twin);
+    part.depth--;
+    segments_refill(table, &part, 0, listed, count);
+    list_segment(table, part, hash);
 }
 
 HOT bool dict_make_room(dict *table, uint64_t hash) {
     for (;;) {
         const segment *part = keeper_of(table, hash);
         if (LIKELY(part->count < room_in(part->bucket_count))) return true;
-        bool small = part->bucket_count < SEGMENT_BUCKETS;
-        if (!(small ? enlarge_segment(table, *part) : split_segment(table, *part, hash)))
-            return false;
+        if (!grow_segment(table, hash)) return false;
     }
 }
 
 HOT void dict_insert(dict *table, handle record, uint64_t hash) {
-    segment_put(keeper_of(table, hash), record, hash);
+    const segment *part = segment_of(table, hash);
+    bucket *here = home_of(part, hash);
+    unsigned vacant;
+    keeper_of(table, hash)->count++;
+    while (UNLIKELY(!(vacant = slots_tagged(here, 0)))) here = pass_by(part, here, hash, 1);
+    occupy((dict_place){here, (unsigned)__builtin_ctz(vacant)}, record, hash);
 }
 
 HOT void dict_remove(dict *table, dict_place place, uint64_t hash) {
-    segment *part = keeper_of(table, hash);
-    segment_erase(part, place, hash);
-    if (UNLIKELY(part->count <= MERGED_MOST / 2) && part->depth) merge_segment(table, hash);
+    const segment *part = segment_of(table, hash);
+    bucket *here = home_of(part, hash);
+    bool sparse = --keeper_of(table, hash)->count <= MERGED_MOST / 2 && part->depth;
+    while (UNLIKELY(here != place.bucket)) here = pass_by(part, here, hash, -1);
+    here->tags[place.slot] = 0;
+    if (UNLIKELY(sparse)) merge_segment(table, hash);
 }
 
 INTERNAL bool dict_reserve(dict *table, size_t count) {
@@ -268,7 +284,7 @@ INTERNAL const char *dict_check(const dict *table, size_t count) {
         if (!keeps_count(table, index)) continue;
         size_t taken = 0;
         for (unsigned i = 0; i < part->bucket_count; i++)
-            taken += (size_t)__builtin_popcount(slots_taken(&part->buckets[i]));
+            taken += BUCKET_SLOTS - (size_t)__builtin_popcount(slots_tagged(&part->buckets[i], 0));
         if (taken != part->count) return "a segment of the dict miscounts its entries";
         total += taken;
     }

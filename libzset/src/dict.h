@@ -28,9 +28,9 @@ typedef struct {
 typedef struct {
     bucket *buckets;
     uint16_t bucket_count;
-    uint16_t count;
     uint8_t depth;
     uint8_t padding; /* between the allocation and `buckets` */
+    uint32_t count;
 } segment;
 
 typedef struct {

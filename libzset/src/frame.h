@@ -36,8 +36,9 @@ INTERNAL frame frame_fit(bool arrival, const item *entries, unsigned count, bool
 INTERNAL uint64_t frame_odd_window(const frame *view, zset_member member, reach how);
 
 INLINE uint32_t frame_hint(const frame *view, bool arrival, const item *entry, reach how) {
+    if (UNLIKELY(entry->key < view->base)) return LEAST_HINT;
     uint64_t offset = entry->key - view->base, steps = offset >> view->shift;
-    uint64_t hint = MIN(steps, UINT32_MAX);
+    uint64_t hint = MIN(steps, MOST_HINT);
     if (view->tie_bits) {
         zset_member member = entry->member;
         uint64_t window;
@@ -50,9 +51,8 @@ INLINE uint32_t frame_hint(const frame *view, bool arrival, const item *entry, r
             window = member.size || how == PAST_PREFIX ? frame_odd_window(view, member, how) : 0;
         window |= -(uint64_t)(steps << view->shift != offset);
         hint = hint << view->tie_bits | window >> (64 - view->tie_bits);
+        hint = MIN(hint, MOST_HINT);
     }
-    hint &= -(uint64_t)(entry->key >= view->base);
-    hint = MIN(hint, MOST_HINT);
     return (uint32_t)MAX(hint, LEAST_HINT);
 }
 

@@ -26,7 +26,8 @@ INLINE uint64_t multiply_fold(uint64_t a, uint64_t b) {
     return product.front ^ product.back;
 }
 
-INLINE uint64_t hash_member(const hash_secret *secret, zset_member member) {
+/* Depends on every byte, but is not yet well mixed. */
+INLINE uint64_t hash_bytes(const hash_secret *secret, zset_member member) {
     const uint8_t *bytes = member.data;
     uint64_t state = secret->words[0];
     size_t left = member.size;
@@ -37,8 +38,12 @@ INLINE uint64_t hash_member(const hash_secret *secret, zset_member member) {
         left = 16;
     }
     word_pair last = load_short(bytes, left);
-    state = multiply_fold(last.front ^ secret->words[1], last.back ^ state);
-    return multiply_fold(state ^ secret->words[2], member.size ^ secret->words[3]);
+    return multiply_fold(last.front ^ secret->words[1], last.back ^ state);
+}
+
+INLINE uint64_t hash_member(const hash_secret *secret, zset_member member) {
+    return multiply_fold(hash_bytes(secret, member) ^ secret->words[2],
+                         member.size ^ secret->words[3]);
 }
 
 #endif

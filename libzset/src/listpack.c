@@ -22,9 +22,8 @@ INLINE size_t memory_size(const listpack *pack) {
 }
 
 HOT uint64_t listpack_hash(zset_member member) {
-    static const hash_secret well_mixed = {
-        {0x243f6a8885a308d3, 0x13198a2e03707344, 0xa4093822299f31d0, 0x082efa98ec4e6c89}};
-    return hash_member(&well_mixed, member);
+    static const hash_secret well_mixed = {{0x243f6a8885a308d3, 0x93198a2e03707345}};
+    return hash_bytes(&well_mixed, member);
 }
 
 /* ---- The heap. A size is one byte, or LONG_SIZE and four more. ---- */

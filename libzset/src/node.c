@@ -3,8 +3,9 @@
 #include "random.h"
 
 enum {
-    PROMOTION_ODDS = SIZED(32, 3), /* one tower in this many reaches the next lane */
+    PROMOTION_ODDS = SIZED(64, 3), /* one tower in this many reaches the next lane */
     LEAST_SHARED_ROOM = SIZED(4, 2),
+    SHARING_REACH = 2,
     FIRST_PATIENCE = 4,
 };
 
@@ -28,6 +29,19 @@ static void node_free(skiplist *list, node *any) {
     pool_give(&list->nodes, any->lane ? &list->runs : &list->blocks, any->self);
 }
 
+INTERNAL void node_chain(skiplist *list, handle before, handle after) {
+    node *left = before ? skiplist_block(list, before) : NULL;
+    node *right = after ? skiplist_block(list, after) : NULL;
+    if (left)
+        left->next = after;
+    else
+        list->head = right;
+    if (right)
+        right->previous = before;
+    else
+        list->tail = left;
+}
+
 /* ---- Hints ---- */
 
 static void rehint(const skiplist *list, node *any, unsigned index) {
@@ -38,10 +52,12 @@ static void rehint(const skiplist *list, node *any, unsigned index) {
 INTERNAL unsigned node_settle(const skiplist *list, const node *in, unsigned index,
                               const probe *point) {
     const records *store = list->store;
-    unsigned end = row_first_at_least(in->hints, in->hints[index] + 1);
-    end = MIN(end, in->count);
-    if (end - index > 1 && end - index <= 16)
-        records_prefetch(store, in->records + index, end - index);
+    unsigned end = index + 1;
+    if (end < in->count && in->hints[end] == in->hints[index]) {
+        end = row_first_at_least(in->hints, in->hints[index] + 1);
+        end = MIN(end, in->count);
+        if (end - index <= 16) records_prefetch(store, in->records + index, end - index);
+    }
     while (index < end) {
         unsigned middle = (index + end) / 2;
         if (item_precedes(store->arrival, record_item(store, in->records[middle]), point))
@@ -170,13 +186,8 @@ static node *add_sibling(skiplist *list, node *left) {
     memmove(parent->starts + slot + 1, parent->starts + slot, (ROW - 1 - slot) * sizeof(uint32_t));
 
     if (!left->lane) {
-        right->previous = left->self;
-        right->next = left->next;
-        left->next = right->self;
-        if (right->next)
-            skiplist_block(list, right->next)->previous = right->self;
-        else
-            list->tail = right;
+        node_chain(list, right->self, left->next);
+        node_chain(list, left->self, right->self);
     }
     return right;
 }
@@ -201,30 +212,38 @@ static node *split(skiplist *list, node *left, unsigned cut) {
     return right;
 }
 
-/* Gives half of the roomier sibling's room to a full block. Splitting only when both are full
- * keeps blocks about 85% full instead of 69%. */
-static bool share(skiplist *list, position *place) {
-    node *block = place->block;
-    const run *parent = block->parent;
-    if (!parent) return false;
-    const uint32_t *start = parent->starts + block->slot;
-    unsigned room_before = block->slot ? BLOCK_CAPACITY - (start[0] - start[-1]) : 0;
-    unsigned room_after =
-        block->slot + 1 < parent->node.count ? BLOCK_CAPACITY - (start[2] - start[1]) : 0;
-    if (MAX(room_before, room_after) < LEAST_SHARED_ROOM) return false;
+static unsigned room_at(const run *parent, unsigned slot) {
+    if (slot >= parent->node.count) return 0;
+    return BLOCK_CAPACITY - (parent->starts[slot + 1] - parent->starts[slot]);
+}
 
-    bool forward = room_after > room_before;
-    node *left = parent->children[block->slot - !forward],
-         *right = parent->children[left->slot + 1];
-    prefetch_lines(forward ? right : left, sizeof(node));
-    unsigned index = place->index + (forward ? 0 : BLOCK_CAPACITY - room_before);
-    if (forward)
-        transfer(list, right, 0, left, BLOCK_CAPACITY - room_after / 2, room_after / 2);
-    else
-        transfer(list, left, left->count, right, 0, room_before / 2);
-    redraw_border(list, right);
-    *place = index > left->count ? (position){right, index - left->count} : (position){left, index};
-    return true;
+/* Moves entries from a block to its next sibling, or its previous one. */
+static void pour(skiplist *list, node *from, bool forward, unsigned count) {
+    node *to = from->parent->children[forward ? from->slot + 1 : from->slot - 1];
+    prefetch_lines(to, sizeof *to);
+    transfer(list, to, forward ? 0 : to->count, from, forward ? from->count - count : 0, count);
+    redraw_border(list, forward ? to : from);
+}
+
+/* Spreads a nearby sibling's room as far as a full block. Splitting only when there is none keeps
+ * blocks about 88% full instead of 69%. */
+static bool share(skiplist *list, position *place) {
+    const run *parent = place->block->parent;
+    unsigned slot = place->block->slot, rank = parent ? parent->starts[slot] + place->index : 0;
+    for (unsigned distance = 1; parent && distance <= SHARING_REACH; distance++) {
+        unsigned before = room_at(parent, slot - distance),
+                 after = room_at(parent, slot + distance);
+        unsigned room = MAX(before, after);
+        if (room < LEAST_SHARED_ROOM * distance) continue;
+        bool forward = after > before;
+        for (unsigned step = distance; step > 0; step--)
+            pour(list, parent->children[forward ? slot + step - 1 : slot - step + 1], forward,
+                 room * step / (distance + 1));
+        slot += (rank > parent->starts[slot + 1]) - (rank <= parent->starts[slot]);
+        *place = (position){parent->children[slot], rank - parent->starts[slot]};
+        return true;
+    }
+    return false;
 }
 
 INTERNAL bool node_make_room(skiplist *list, position *place) {
@@ -273,19 +292,7 @@ INTERNAL bool skiplist_build(skiplist *list, const handle *sorted, size_t count)
 /* ---- Shrinking ---- */
 
 static void drop(skiplist *list, node *empty) {
-    if (!empty->lane) {
-        node *before = empty->previous ? skiplist_block(list, empty->previous) : NULL;
-        node *after = empty->next ? skiplist_block(list, empty->next) : NULL;
-        if (before)
-            before->next = empty->next;
-        else
-            list->head = after;
-        if (after)
-            after->previous = empty->previous;
-        else
-            list->tail = before;
-    }
-
+    if (!empty->lane) node_chain(list, empty->previous, empty->next);
     run *parent = empty->parent;
     unsigned slot = empty->slot;
     close_slots(&parent->node, slot, 1);

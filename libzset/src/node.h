@@ -21,6 +21,9 @@ INLINE void add_to_spans(const node *below, int32_t change) {
         row_add_after(below->parent->starts, below->slot, change);
 }
 
+/* Makes two blocks neighbours. NO_HANDLE for one makes the other the head or the tail. */
+INTERNAL void node_chain(skiplist *list, handle before, handle after);
+
 /* Of the entries from `index` that share its hint, steps past those that precede the point. */
 INTERNAL unsigned node_settle(const skiplist *list, const node *in, unsigned index,
                               const probe *point);

@@ -5,6 +5,7 @@ enum {
     SLAB_LEAST_BYTES = SIZED(256, 1),
     SLAB_MOST_BYTES = 1 << 18,
     MOST_SLABS = 1 << (32 - SLOT_BITS),
+    WORTH_COMPACTING = SIZED(1 << 19, 0), /* bytes that the whole set holds */
 };
 
 INLINE size_t slab_bytes(unsigned capacity, unsigned stride) {
@@ -82,6 +83,7 @@ HOT handle pool_take(pool *slots, shelf *from, unsigned stride, unsigned label) 
     if (UNLIKELY(!from->open) && !add_slab(slots, from, stride, label)) return NO_HANDLE;
     slab *home = &slots->slabs[from->open];
     handle taken = from->open << SLOT_BITS;
+    from->live++;
     if (home->live == home->touched) {
         taken |= home->touched++;
     } else {
@@ -98,6 +100,54 @@ HOT void pool_give(pool *slots, shelf *to, handle slot) {
     home->free_slot = (uint16_t)(slot & low_mask(SLOT_BITS));
     if (UNLIKELY(home->live == home->capacity)) shelve(slots, to, slot >> SLOT_BITS);
     if (UNLIKELY(--home->live == 0)) retire_slab(slots, to, home);
+    if (UNLIKELY(--to->live < to->capacity / 8) && slots->owner->held > WORTH_COMPACTING)
+        slots->sparse = to;
+}
+
+/* A slab that is at most a quarter full, and whose slots fit in the rest of its shelf. */
+static slab *slab_to_clear(const pool *slots, const shelf *sparse) {
+    for (uint32_t number = sparse->open; number; number = slots->slabs[number].next) {
+        slab *each = &slots->slabs[number];
+        if (each->live && each->live <= each->capacity / 4 &&
+            sparse->live <= sparse->capacity - each->capacity)
+            return each;
+    }
+    return NULL;
+}
+
+INTERNAL bool pool_evacuate(pool *slots, evacuation *from) {
+    shelf *sparse = from->shelf = slots->sparse;
+    slots->sparse = NULL;
+    const slab *cleared = slab_to_clear(slots, sparse);
+    if (!cleared) return false;
+    unshelve(slots, sparse, cleared);
+    sparse->capacity -= cleared->capacity;
+    sparse->live -= cleared->live;
+
+    bool is_free[SLAB_MOST_SLOTS] = {false};
+    if (cleared->stride < 4 * CACHE_LINE) /* or following the list would miss at every step */
+        prefetch_lines(cleared->slots, (size_t)cleared->touched * cleared->stride);
+    uint16_t slot = cleared->free_slot;
+    for (unsigned left = cleared->touched - cleared->live; left > 0; left--) {
+        is_free[slot] = true;
+        memcpy(&slot, cleared->slots + (size_t)slot * cleared->stride, sizeof slot);
+    }
+    from->count = 0;
+    for (slot = 0; slot < cleared->touched; slot++)
+        if (!is_free[slot])
+            from->slots[from->count++] = (handle)(cleared - slots->slabs) << SLOT_BITS | slot;
+    return true;
+}
+
+INTERNAL handle pool_move(pool *slots, const evacuation *from, handle slot) {
+    const slab *home = pool_slab(slots, slot);
+    handle moved = pool_take(slots, from->shelf, home->stride, home->label);
+    memcpy(pool_address(slots, moved), pool_address(slots, slot), home->stride);
+    return moved;
+}
+
+INTERNAL void pool_finish_evacuation(pool *slots, const evacuation *from) {
+    release_slab(slots, &slots->slabs[from->slots[0] >> SLOT_BITS]);
 }
 
 INTERNAL void pool_clear(pool *slots) {

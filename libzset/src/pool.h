@@ -2,7 +2,7 @@
  *
  *     handle = [ slab: 20 bits | slot: 12 bits ]       address = slab.slots + slot * slab.stride
  *
- * A handle is half a pointer, yet a set may pass 4 GiB. Slots never move and carry no header.
+ * A handle is half a pointer, yet a set may pass 4 GiB. Slots carry no header.
  * Each size has a shelf: the list of its slabs that have room. A new slab adds an eighth to its
  * shelf, which bounds the waste, and an empty one goes back to the allocator. */
 #ifndef ZSET_POOL_H
@@ -18,16 +18,17 @@ typedef struct {
     uint16_t stride;
     uint16_t label;     /* the owner's, the same for the whole shelf */
     uint16_t capacity;  /* 0 while this table entry is unused */
+    uint16_t padding;   /* between the allocation and `slots` */
     uint16_t live;      /* slots taken */
     uint16_t touched;   /* slots ever taken; those beyond are on no list */
     uint16_t free_slot; /* heads a list through the first two bytes of the slots given back */
-    uint16_t padding;   /* between the allocation and `slots` */
+
     uint32_t previous, next;
 } slab;
 
 typedef struct {
-    uint32_t open;     /* the first slab with room, or 0 */
-    uint32_t capacity; /* of all its slabs */
+    uint32_t open;           /* the first slab with room, or 0 */
+    uint32_t capacity, live; /* of all its slabs */
 } shelf;
 
 typedef struct {
@@ -35,11 +36,24 @@ typedef struct {
     slab *slabs; /* entry 0 is never used, so that no handle is 0 */
     uint32_t slab_count, table_size;
     uint32_t unused; /* heads a list of table entries */
+    shelf *sparse;   /* one that was seven-eighths empty when it last got a slot back */
 } pool;
 
 /* NO_HANDLE if memory is short. A stride of whole cache lines gives aligned slots. */
 HOT handle pool_take(pool *slots, shelf *from, unsigned stride, unsigned label);
 HOT void pool_give(pool *slots, shelf *to, handle slot);
+
+/* Clearing one slab of the sparse shelf: list its slots, move each, and finish. */
+typedef struct {
+    shelf *shelf;
+    unsigned count;
+    handle slots[1 << SLOT_BITS >> 2];
+} evacuation;
+
+/* False if no slab is worth clearing. */
+INTERNAL bool pool_evacuate(pool *slots, evacuation *from);
+INTERNAL handle pool_move(pool *slots, const evacuation *from, handle slot);
+INTERNAL void pool_finish_evacuation(pool *slots, const evacuation *from);
 
 /* Frees every slot at once. The caller zeroes its shelves. */
 INTERNAL void pool_clear(pool *slots);

@@ -33,6 +33,16 @@ HOT size_t set_index_of(const zset *set, const lookup *found) {
     return set->is_big ? skiplist_rank_of_record(&set->big->list, found->where) : found->where;
 }
 
+INLINE item item_at(const zset *set, size_t index) {
+    if (!set->is_big) return listpack_item(&set->pack, set->arrival, (uint32_t)index);
+    position place = skiplist_seek_rank(&set->big->list, index);
+    return record_item(&set->big->store, place.block->records[place.index]);
+}
+
+INTERNAL item set_item_at(const zset *set, size_t index) {
+    return item_at(set, index);
+}
+
 INLINE size_t count_before(const zset *set, const probe *point) {
     if (!set->is_big) return listpack_rank_of_probe(&set->pack, set->arrival, point);
     return set->big->size ? skiplist_rank_of_probe(&set->big->list, point) : 0;
@@ -43,6 +53,8 @@ INTERNAL size_t set_index_of_probe(const zset *set, const probe *point) {
 }
 
 INTERNAL size_t set_index_of_key(const zset *set, uint64_t key) {
+    /* Many ranges start at the lowest score. */
+    if (!set_size(set) || key <= item_at(set, 0).key) return 0;
     return count_before(set, &(probe){{key, STAMP_BEFORE_ALL, {"", 0}}, JUST_BEFORE});
 }
 
@@ -55,12 +67,6 @@ HOT void set_read(const zset *set, const reading *read) {
         bigset_read(set->big, read);
     else
         listpack_read(&set->pack, set->arrival, read);
-}
-
-INTERNAL item set_item_at(const zset *set, size_t index) {
-    if (!set->is_big) return listpack_item(&set->pack, set->arrival, (uint32_t)index);
-    position place = skiplist_seek_rank(&set->big->list, index);
-    return record_item(&set->big->store, place.block->records[place.index]);
 }
 
 /* ---- Changing encoding ---- */

@@ -85,7 +85,7 @@ INLINE size_t set_shared_rank(const zset *set, bool downward, uint64_t key) {
 }
 
 /* The most members that the calls which overlap their cache misses take at once. */
-enum { CHUNK = SIZED(32, 4) };
+enum { CHUNK = SIZED(64, 4) };
 
 INTERNAL void set_find_many(const zset *set, const zset_member *members, size_t count,
                             lookup *found);

@@ -7,46 +7,55 @@ INTERNAL void skiplist_clear(skiplist *list) {
 
 /* ---- Searching ---- */
 
-/* How many slots surely precede the point. `unsure` is set if the next one has its hint. */
-INLINE unsigned count_by_hints(const skiplist *list, const node *in, const probe *point,
-                               bool *unsure) {
+/* Where a point lies in a node, as far as hints can tell. */
+INLINE opening guess_slot(const skiplist *list, const node *in, const probe *point) {
     uint32_t hint = frame_hint(&in->frame, list->store->arrival, &point->at, point->reach);
     unsigned index = row_first_at_least(in->hints, hint);
-    index = MIN(index, in->count);
-    *unsure = (index < in->count) & (in->hints[index % ROW] == hint);
-    return index;
+    return (opening){(node *)in, MIN(index, in->count), hint};
 }
 
-INLINE unsigned count_preceding(const skiplist *list, const node *in, const probe *point) {
-    bool unsure;
-    unsigned index = count_by_hints(list, in, point, &unsure);
-    return UNLIKELY(unsure) ? node_settle(list, in, index, point) : index;
+INLINE bool is_unsure(opening guess) {
+    return (guess.index < guess.block->count) &
+           (guess.block->hints[guess.index % ROW] == guess.hint);
+}
+
+INLINE unsigned count_preceding(const skiplist *list, opening guess, const probe *point) {
+    return UNLIKELY(is_unsure(guess)) ? node_settle(list, guess.block, guess.index, point)
+                                      : guess.index;
 }
 
 /* Only a write may mend a frame that has stopped fitting. */
-OUTLINE unsigned settle_and_mend(const skiplist *list, node *in, unsigned index,
-                                 const probe *point) {
-    if (--in->patience) return node_settle(list, in, index, point);
-    node_refit(list, in, record_key(list->store, in->records[index]) == point->at.key);
-    return count_preceding(list, in, point);
+OUTLINE opening settle_and_mend(const skiplist *list, opening guess, const probe *point) {
+    node *in = guess.block;
+    if (--in->patience == 0) {
+        node_refit(list, in, record_key(list->store, in->records[guess.index]) == point->at.key);
+        guess = guess_slot(list, in, point);
+    }
+    guess.index = count_preceding(list, guess, point);
+    return guess;
 }
 
-INLINE unsigned count_preceding_write(const skiplist *list, node *in, const probe *point) {
-    bool unsure;
-    unsigned index = count_by_hints(list, in, point, &unsure);
-    return UNLIKELY(unsure) ? settle_and_mend(list, in, index, point) : index;
+INLINE opening find_slot(const skiplist *list, node *in, const probe *point) {
+    opening guess = guess_slot(list, in, point);
+    return UNLIKELY(is_unsure(guess)) ? settle_and_mend(list, guess, point) : guess;
 }
 
 HOT size_t skiplist_rank_of_probe(const skiplist *list, const probe *point) {
     size_t rank = 0;
     const node *here = list->top;
     for (unsigned lane = here->lane; lane > 0; lane--) {
-        unsigned slot = count_preceding(list, here, point) - 1;
+        unsigned slot = count_preceding(list, guess_slot(list, here, point), point) - 1;
         rank += as_run(here)->starts[slot];
         here = as_run(here)->children[slot];
     }
     prefetch_lines(here, sizeof(node));
-    return rank + count_preceding(list, here, point);
+    opening guess = guess_slot(list, here, point);
+
+    /* A search is mostly followed by a read, which can share this wait for memory. */
+    if (is_unsure(guess) && skiplist_is_vast(list))
+        records_prefetch(list->store, here->records + guess.index,
+                         MIN(here->count - guess.index, 12));
+    return rank + count_preceding(list, guess, point);
 }
 
 HOT position skiplist_locate(const skiplist *list, handle record) {
@@ -64,7 +73,8 @@ HOT size_t skiplist_rank_of_record(const skiplist *list, handle record) {
 }
 
 HOT position skiplist_seek_rank(const skiplist *list, size_t rank) {
-    if (rank < list->head->count) return (position){list->head, (unsigned)rank};
+    if (rank == 0 || rank < list->head->count) return (position){list->head, (unsigned)rank};
+    if (rank + 1 == list->size) return (position){list->tail, list->tail->count - 1U};
     node *here = list->top;
     uint32_t left = (uint32_t)rank;
     for (unsigned lane = here->lane; lane > 0; lane--) {
@@ -72,46 +82,40 @@ HOT position skiplist_seek_rank(const skiplist *list, size_t rank) {
         left -= as_run(here)->starts[slot];
         here = as_run(here)->children[slot];
     }
+    skiplist_prefetch_records(here);
     return (position){here, left};
 }
 
 HOT void skiplist_prefetch(const skiplist *list, const probe *point) {
     const node *here = list->top;
-    bool unsure;
     for (unsigned lane = here->lane; lane > 0; lane--)
-        here = as_run(here)->children[count_by_hints(list, here, point, &unsure) - 1];
+        here = as_run(here)->children[guess_slot(list, here, point).index - 1];
     prefetch_lines(here, sizeof(node));
 }
 
 /* ---- Writing ---- */
 
-HOT bool skiplist_find_room(skiplist *list, const probe *point, position *place) {
+HOT bool skiplist_find_room(skiplist *list, const probe *point, opening *room) {
     node *here = list->top;
     for (unsigned lane = here->lane; lane > 0; lane--)
-        here = as_run(here)->children[count_preceding_write(list, here, point) - 1];
+        here = as_run(here)->children[find_slot(list, here, point).index - 1];
     prefetch_lines(here, sizeof(node));
-    *place = (position){here, count_preceding_write(list, here, point)};
+    *room = find_slot(list, here, point);
     if (LIKELY(here->count < BLOCK_CAPACITY)) return true;
-    position moved = *place;
-    bool made = node_make_room(list, &moved);
-    *place = moved;
-    return made;
+    position moved = {here, room->index};
+    if (!node_make_room(list, &moved)) return false;
+    *room = (opening){moved.block, moved.index, hint_for(list, moved.block, &point->at)};
+    return true;
 }
 
-HOT bool skiplist_find_nearby(const skiplist *list, handle record, const item *entry,
-                              position *place) {
-    node *block = skiplist_block(list, record_block(list->store, record));
-    prefetch_lines(block, sizeof(node));
-    uint32_t hint = hint_for(list, block, entry);
-    unsigned index = row_first_at_least(block->hints, hint);
-    *place = (position){block, index};
-    unsigned next = index + (block->records[index % ROW] == record);
-    return (index > 0) & (next < block->count) & (block->hints[next % ROW] != hint);
+/* With arrival ties the probe stood at one end of the ties, and the entry's hint is not its. */
+INLINE uint32_t hint_at(const skiplist *list, opening room, const item *entry) {
+    return list->store->arrival ? hint_for(list, room.block, entry) : room.hint;
 }
 
-INLINE void link_entry(const skiplist *list, position place, handle record, const item *entry) {
-    node *block = place.block;
-    rows_insert(block->hints, block->records, place.index, hint_for(list, block, entry), record);
+INLINE void link_entry(const skiplist *list, opening room, handle record, const item *entry) {
+    node *block = room.block;
+    rows_insert(block->hints, block->records, room.index, hint_at(list, room, entry), record);
     block->count++;
     record_set_block(list->store, record, block->self);
     add_to_spans(block, 1);
@@ -137,28 +141,44 @@ INLINE void unlink_entries(skiplist *list, position first, unsigned count) {
 }
 
 /* Only the head can get a new first entry this way, and nothing in the lanes stands for that. */
-HOT void skiplist_insert(skiplist *list, position place, handle record, const item *entry) {
-    link_entry(list, place, record, entry);
+HOT void skiplist_insert(skiplist *list, opening room, handle record, const item *entry) {
+    link_entry(list, room, record, entry);
     list->size++;
 }
 
-HOT void skiplist_move(skiplist *list, position place, handle record, const item *entry) {
+/* Whether a hint fits between an entry's neighbours, as it does after most small increments. */
+INLINE bool fits_in_place(position place, uint32_t hint) {
+    const uint32_t *hints = place.block->hints;
+    return (place.index > 0) & (place.index + 1 < place.block->count) &
+           (hints[(place.index - 1) % ROW] < hint) & (hint < hints[(place.index + 1) % ROW]);
+}
+
+HOT bool skiplist_rescore(skiplist *list, handle record, const item *entry, const probe *point) {
+    prefetch_lines(skiplist_block(list, record_block(list->store, record)), sizeof(node));
     position from = skiplist_locate(list, record);
+    uint32_t hint = hint_for(list, from.block, entry);
+    if (fits_in_place(from, hint)) {
+        from.block->hints[from.index] = hint;
+        record_set_score(list->store, record, entry);
+        return true;
+    }
+
+    opening room;
+    if (!skiplist_find_room(list, point, &room)) return false;
+    if (UNLIKELY(from.index >= from.block->count || from.block->records[from.index] != record))
+        from = skiplist_locate(list, record); /* making room moved it */
+    record_set_score(list->store, record, entry);
     node *block = from.block;
-    if (block != place.block) {
-        link_entry(list, place, record, entry);
+    if (block != room.block) {
+        link_entry(list, room, record, entry);
         unlink_entries(list, from, 1);
-        return;
-    }
-    unsigned index = place.index - (place.index > from.index);
-    uint32_t hint = hint_for(list, block, entry);
-    if (index == from.index) {
-        block->hints[index] = hint;
     } else {
+        unsigned index = room.index - (room.index > from.index);
         rows_delete(block->hints, block->records, from.index);
-        rows_insert(block->hints, block->records, index, hint, record);
+        rows_insert(block->hints, block->records, index, hint_at(list, room, entry), record);
+        if (UNLIKELY(from.index == 0)) node_announce_first(list, block);
     }
-    if (UNLIKELY(from.index == 0)) node_announce_first(list, block);
+    return true;
 }
 
 HOT void skiplist_remove(skiplist *list, position first, unsigned count) {

@@ -59,6 +59,13 @@ typedef struct {
     unsigned index;
 } position;
 
+/* A position for a new entry, and the hint that its probe has there. */
+typedef struct {
+    node *block;
+    unsigned index;
+    uint32_t hint;
+} opening;
+
 INTERNAL void skiplist_clear(skiplist *list);
 
 /* Fills an empty list with records that are in order. If memory is short, clear it. */
@@ -72,16 +79,12 @@ HOT size_t skiplist_rank_of_record(const skiplist *list, handle record);
 
 HOT position skiplist_seek_rank(const skiplist *list, size_t rank);
 
-/* A write first finds a place with room, which may fail and changes no entry... */
-HOT bool skiplist_find_room(skiplist *list, const probe *point, position *place);
+/* Finding room is the step that can fail, and changes no entry; inserting there then cannot. */
+HOT bool skiplist_find_room(skiplist *list, const probe *point, opening *room);
+HOT void skiplist_insert(skiplist *list, opening room, handle record, const item *entry);
 
-/* ...or, for a new score that stays within the record's block, any place. */
-HOT bool skiplist_find_nearby(const skiplist *list, handle record, const item *entry,
-                              position *place);
-
-/* Then it puts the record there, once the record holds `entry`. */
-HOT void skiplist_insert(skiplist *list, position place, handle record, const item *entry);
-HOT void skiplist_move(skiplist *list, position place, handle record, const item *entry);
+/* Gives a record the score in `entry`, and moves it to `point`. */
+HOT bool skiplist_rescore(skiplist *list, handle record, const item *entry, const probe *point);
 
 /* Neither allocates, nor looks at the records that it unlinks. Some entry must be left. */
 HOT void skiplist_remove(skiplist *list, position first, unsigned count);
@@ -92,6 +95,17 @@ HOT void skiplist_prefetch(const skiplist *list, const probe *point);
 
 /* NULL, or the invariant that is broken. */
 INTERNAL const char *skiplist_check(const skiplist *list);
+
+/* Past this size, records are seldom in the nearer caches, and prefetching them pays. */
+INLINE bool skiplist_is_vast(const skiplist *list) {
+    return list->size > SIZED(1 << 15, 40);
+}
+
+/* All of a block that reading it needs. */
+INLINE void skiplist_prefetch_records(const node *block) {
+    prefetch(block);
+    prefetch_lines(block->records, sizeof block->records);
+}
 
 INLINE node *skiplist_block(const skiplist *list, handle block) {
     return pool_address(&list->nodes, block);
