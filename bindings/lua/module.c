@@ -24,8 +24,8 @@ static void push_ledger(lua_State *L) {
 }
 
 __attribute__((visibility("default"))) int luaopen_zset(lua_State *L) {
-    const luaL_Reg *const methods[] = {set_methods,   member_methods, range_methods,
-                                       board_methods, geo_methods,    snapshot_methods};
+    const luaL_Reg *const methods[] = {set_methods, member_methods,   range_methods, board_methods,
+                                       geo_methods, snapshot_methods, NULL};
     int upvalues = lua_gettop(L) + 1;
     push_ledger(L);
     luaL_newmetatable(L, "zset");
@@ -35,8 +35,7 @@ __attribute__((visibility("default"))) int luaopen_zset(lua_State *L) {
     lua_pushvalue(L, upvalues + UP_METATABLE - 1);
     add_functions(L, upvalues, set_metamethods);
     lua_newtable(L);
-    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
-        add_functions(L, upvalues, methods[i]);
+    for (size_t i = 0; methods[i]; i++) add_functions(L, upvalues, methods[i]);
     lua_setfield(L, -2, "__index");
 
     lua_newtable(L);

@@ -72,6 +72,22 @@ describe("finalizers", function()
     end)
   end)
 
+  -- LuaJIT runs them before it copies a string. Freeing a member this long unmaps it.
+  it("that close a set never leave Lua copying a member from freed memory", function()
+    isolated(function()
+      local finalizers, member = require "support.finalizers", ("x"):rep(2 ^ 22)
+      for point = 1, 3 do
+        local z, passed = require("zset").new(), 0
+        z:add(member, 1)
+        local results = finalizers.during(function()
+          passed = passed + 1
+          if passed == point then z:close() end
+        end, z.pop_min, z)
+        assert(results[2] == member or results[2]:find("closed set"))
+      end
+    end)
+  end)
+
   it("find a set closed, and its loops too, once its own finalizer has run", function()
     isolated(function()
       local finalizers, refuses = require "support.finalizers", require "support.refuses"
