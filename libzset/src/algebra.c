@@ -158,7 +158,7 @@ static zset_status fill_intersection(zset *result, const void *source) {
         sift(&some, inputs, walked, true);
         for (size_t input = 0; input < inputs->count && some.count; input++)
             TRY(intersect_input(result, inputs, input, &some));
-        TRY(chunk_add_to(result, &some));
+        TRY(set_add_chunk(result, &some, false));
     }
     return ZSET_OK;
 }
@@ -190,7 +190,7 @@ static zset_status fill_difference(zset *result, const void *source) {
     chunk some;
     for (walk over = walk_upward(inputs->sets[0]); walk_next(&over, &some);) {
         sift(&some, inputs, 0, false);
-        TRY(chunk_add_to(result, &some));
+        TRY(set_add_chunk(result, &some, true));
     }
     return ZSET_OK;
 }
@@ -228,7 +228,7 @@ static zset_status fill_subset(zset *result, const void *source) {
             item entry = {found[i].key, set_stamp(wanted->set, &found[i]), wanted->members[done]};
             chunk_put(&some, some.count++, entry);
         }
-        TRY(chunk_add_to(result, &some));
+        TRY(set_add_chunk(result, &some, false));
     }
     return ZSET_OK;
 }

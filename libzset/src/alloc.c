@@ -51,9 +51,20 @@ INTERNAL void scratch_release(const zset_allocator *allocator, void *memory, siz
     if (memory) allocator->release(allocator->context, memory, count * size);
 }
 
+/* One request for many pages is cheaper than a fault on each. It is only advice. */
+static void fault_in(void *memory, size_t size) {
+#ifdef MADV_POPULATE_WRITE
+    size_t skipped = -(uintptr_t)memory % 4096;
+    if (size >= MAPPED_SIZE) madvise((char *)memory + skipped, size - skipped, MADV_POPULATE_WRITE);
+#endif
+    (void)memory, (void)size;
+}
+
 INTERNAL void *account_allocate(account *owner, size_t size) {
     void *memory = owner->allocator->allocate(owner->allocator->context, size);
-    if (memory) owner->held += size;
+    if (!memory) return NULL;
+    owner->held += size;
+    if (owner->filling) fault_in(memory, size);
     return memory;
 }
 

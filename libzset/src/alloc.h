@@ -14,6 +14,7 @@ INTERNAL void scratch_release(const zset_allocator *allocator, void *memory, siz
 typedef struct {
     const zset_allocator *allocator;
     size_t held;
+    bool filling; /* what is allocated now will be written at once */
 } account;
 
 INTERNAL void *account_allocate(account *owner, size_t size);

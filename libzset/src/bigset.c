@@ -40,20 +40,26 @@ INTERNAL bool bigset_unorder(bigset *big, size_t expected) {
     return big->unordered = dict_reserve(&big->dict, expected);
 }
 
-INTERNAL bool bigset_order(bigset *big) {
-    big->unordered = false;
-    if (!big->size) {
-        bigset_empty(big);
-        return true;
-    }
+static bool sort_into_list(bigset *big) {
     const zset_allocator *allocator = big->store.pool.owner->allocator;
     handle *handles = scratch_allocate(allocator, big->size, sizeof *handles);
     if (!handles) return false;
     records_list(&big->store, handles);
     bool built = sort_records(&big->store, handles, big->size) &&
-                 skiplist_build(&big->list, handles, big->size);
+                 skiplist_append(&big->list, handles, big->size);
     scratch_release(allocator, handles, big->size, sizeof *handles);
     return built;
+}
+
+INTERNAL bool bigset_order(bigset *big) {
+    if (!big->size) {
+        bigset_empty(big);
+        return true;
+    }
+    if (!big->list.size && !sort_into_list(big)) return false;
+    skiplist_finish_appending(&big->list);
+    big->unordered = false;
+    return true;
 }
 
 /* ---- Finding ---- */
@@ -118,20 +124,37 @@ INLINE handle enter(bigset *big, uint64_t hash, const item *entry) {
     return record;
 }
 
-INTERNAL bool bigset_append(bigset *big, const item *entry) {
-    return enter(big, dict_hash(&big->dict, entry->member), entry);
+INTERNAL bool bigset_add_chunk(bigset *big, const chunk *some, bool in_order) {
+    enum { AHEAD = 16 };
+    uint64_t hashes[CHUNK];
+    handle added[CHUNK];
+    size_t count = 0;
+    for (size_t i = 0; i < some->count + AHEAD; i++) {
+        if (i < some->count) {
+            hashes[i] = dict_hash(&big->dict, some->members[i]);
+            dict_prefetch_bucket(&big->dict, hashes[i]);
+        }
+        if (i < AHEAD) continue;
+        item entry = chunk_item(some, i - AHEAD);
+        uint64_t hash = hashes[i - AHEAD];
+        if (find_hashed(big, entry.member, hash).present) continue;
+        if (!(added[count++] = enter(big, hash, &entry))) return false;
+    }
+    return !in_order || !count || skiplist_append(&big->list, added, count);
 }
 
-OUTLINE bool insert_first(bigset *big, uint64_t hash, item entry) {
-    handle record = dict_reserve(&big->dict, 1) ? enter(big, hash, &entry) : NO_HANDLE;
-    if (record && skiplist_build(&big->list, &record, 1)) return true;
+OUTLINE bool insert_first(bigset *big, item entry) {
+    chunk one;
+    one.count = 1;
+    chunk_put(&one, 0, entry);
+    if (bigset_unorder(big, 1) && bigset_add_chunk(big, &one, true)) return bigset_order(big);
     bigset_empty(big);
     return false;
 }
 
 HOT bool bigset_insert(bigset *big, const lookup *absent, const item *entry, const probe *point) {
     if (big->unordered) return enter(big, absent->hash, entry);
-    if (UNLIKELY(!big->size)) return insert_first(big, absent->hash, *entry);
+    if (UNLIKELY(!big->size)) return insert_first(big, *entry);
     opening room;
     if (!skiplist_find_room(&big->list, point, &room)) return false;
     handle record = enter(big, absent->hash, entry);

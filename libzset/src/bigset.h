@@ -1,6 +1,6 @@
 /* The "skiplist" encoding: records, with a dict to find them and a skiplist to order them.
  *
- * While it is being filled in bulk it is unordered: it has no skiplist yet, and can only find,
+ * While it is being filled in bulk it is unordered: its skiplist is not ready, and can only find,
  * insert and rescore. */
 #ifndef ZSET_BIGSET_H
 #define ZSET_BIGSET_H
@@ -37,8 +37,9 @@ INTERNAL void bigset_empty(bigset *big);
 /* Makes an empty set unordered again. */
 INTERNAL bool bigset_unorder(bigset *big, size_t expected);
 
-/* Adds an absent member to an unordered set. */
-INTERNAL bool bigset_append(bigset *big, const item *entry);
+/* Adds to an unordered set, leaving out members that it already has. If all of its entries come
+ * this way and `in_order`, the skiplist is built as they come. */
+INTERNAL bool bigset_add_chunk(bigset *big, const chunk *some, bool in_order);
 
 /* Sorts and builds the skiplist. If memory is short, empty the set. */
 INTERNAL bool bigset_order(bigset *big);

@@ -28,8 +28,8 @@ static void encode_text(const uint8_t *bytes, size_t size, char *text) {
 static bool decode_text(zset_member text, uint8_t *bytes) {
     uint32_t pending = 0, bits = 0;
     for (size_t i = 0; i < text.size; i++) {
-        const char *digit = memchr(base64url, ((const uint8_t *)text.data)[i], 64);
-        if (!digit) return false;
+        const char *digit = strchr(base64url, ((const char *)text.data)[i]);
+        if (!digit || !*digit) return false;
         pending = pending << 6 | (uint32_t)(digit - base64url);
         if ((bits += 6) >= 8) *bytes++ = (uint8_t)(pending >> (bits -= 8));
     }

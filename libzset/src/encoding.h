@@ -13,6 +13,25 @@ typedef struct {
     bool present;
 } lookup;
 
+/* The most entries that the calls which overlap their cache misses take at once. */
+enum { CHUNK = SIZED(64, 4) };
+
+typedef struct {
+    size_t count;
+    zset_member members[CHUNK];
+    uint64_t keys[CHUNK], stamps[CHUNK];
+} chunk;
+
+INLINE item chunk_item(const chunk *some, size_t index) {
+    return (item){some->keys[index], some->stamps[index], some->members[index]};
+}
+
+INLINE void chunk_put(chunk *some, size_t index, item entry) {
+    some->members[index] = entry.member;
+    some->keys[index] = entry.key;
+    some->stamps[index] = entry.stamp;
+}
+
 /* A read of `count` entries, at least one, from `index` up or down. */
 typedef struct {
     size_t index, count;

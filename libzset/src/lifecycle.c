@@ -40,7 +40,7 @@ zset_status zset_new(const zset_options *options, zset **set) {
     if (!options) options = &defaults;
     if (!options_are_valid(options)) return ZSET_BAD_OPTIONS;
 
-    account owner = {options->allocator ? options->allocator : default_allocator(), 0};
+    account owner = {.allocator = options->allocator ? options->allocator : default_allocator()};
     zset *fresh = account_allocate(&owner, sizeof *fresh);
     if (!fresh) return ZSET_NO_MEMORY;
     *fresh = (zset){

@@ -69,17 +69,18 @@ INTERNAL unsigned node_settle(const skiplist *list, const node *in, unsigned ind
 }
 
 INTERNAL void node_refit(const skiplist *list, node *any, bool tied) {
-    unsigned first = any->lane ? 1 : 0, repeats = 0;
-    if (any->count <= first) return;
+    const records *store = list->store;
+    unsigned first = any->lane ? 1 : 0, count = any->count - first, repeats = 0;
+    if (!count) return;
     item entries[ROW];
-    records_prefetch(list->store, any->records + first, any->count - first);
-    for (unsigned i = first; i < any->count; i++)
-        entries[i] = record_item(list->store, any->records[i]);
+    records_prefetch(store, any->records + first, count);
+    for (unsigned i = 0; i < count; i++) entries[i] = record_item(store, any->records[first + i]);
 
-    any->frame = frame_fit(list->store->arrival, entries + first, any->count - first, tied);
-    for (unsigned i = first; i < any->count; i++) {
-        any->hints[i] = hint_for(list, any, &entries[i]);
-        repeats += i > first && any->hints[i] == any->hints[i - 1];
+    const frame view = any->frame = frame_fit(store->arrival, entries, count, tied);
+    for (uint32_t i = 0, before = 0; i < count; i++) {
+        uint32_t hint = frame_hint(&view, store->arrival, &entries[i], JUST_BEFORE);
+        repeats += hint == before;
+        any->hints[first + i] = before = hint;
     }
     /* Where even this frame leaves many hints equal, trying again soon would only waste time. */
     any->patience = (uint8_t)(FIRST_PATIENCE + 3 * repeats);
@@ -261,32 +262,41 @@ INTERNAL bool node_make_room(skiplist *list, position *place) {
     return right != NULL;
 }
 
-INTERNAL bool skiplist_build(skiplist *list, const handle *sorted, size_t count) {
-    size_t tied_blocks = 0, blocks = 0;
-    for (size_t done = 0; done < count; blocks++) {
-        node *block = done ? add_sibling(list, list->tail) : node_new(list, 0, WIDEST_FRAME);
-        if (!block) return false;
-        if (!done) list->top = list->head = list->tail = block;
-
-        block->count = (uint8_t)MIN(count - done, BLOCK_CAPACITY);
-        memcpy(block->records, sorted + done, block->count * sizeof(handle));
-        node_refit(list, block, false);
-        tied_blocks += block->frame.tie_bits != 0;
-        for (unsigned i = 0; i < block->count; i++)
-            record_set_block(list->store, block->records[i], block->self);
-        add_to_spans(block, block->count);
-        node_announce_first(list, block);
-        if (done) flip_for_height(list, block);
-        done += block->count;
+INTERNAL bool skiplist_append(skiplist *list, const handle *sorted, size_t count) {
+    if (!list->top && !(list->top = list->head = list->tail = node_new(list, 0, WIDEST_FRAME)))
+        return false;
+    for (unsigned added; count; sorted += added, count -= added) {
+        node *block = list->tail;
+        if (block->count == BLOCK_CAPACITY && !(block = add_sibling(list, block))) return false;
+        added = (unsigned)MIN(count, BLOCK_CAPACITY - (unsigned)block->count);
+        for (unsigned i = 0; i < added; i++) {
+            block->records[block->count++] = sorted[i];
+            record_set_block(list->store, sorted[i], block->self);
+        }
+        list->size += added;
+        add_to_spans(block, (int32_t)added);
+        if (block->count == BLOCK_CAPACITY) node_refit(list, block, false);
+        if (block->count == added && block->previous) {
+            node_announce_first(list, block);
+            flip_for_height(list, block);
+        }
     }
-    list->size = (uint32_t)count;
-
-    /* Runs are fitted last, when they are whole. Each is reached from its first block. */
-    for (node *block = list->head; block;
-         block = block->next ? skiplist_block(list, block->next) : NULL)
-        for (node *tower = block; tower->parent && tower->slot == 0; tower = &tower->parent->node)
-            node_refit(list, &tower->parent->node, tied_blocks > blocks / 2);
     return true;
+}
+
+/* Fits the frames of the runs under a node, and gives how many of its entries are in blocks with
+ * ties. */
+static uint32_t fit_runs(const skiplist *list, node *any) {
+    if (!any->lane) return any->frame.tie_bits ? any->count : 0;
+    uint32_t tied = 0;
+    for (unsigned i = 0; i < any->count; i++) tied += fit_runs(list, as_run(any)->children[i]);
+    node_refit(list, any, tied > node_size(any) / 2);
+    return tied;
+}
+
+INTERNAL void skiplist_finish_appending(skiplist *list) {
+    node_refit(list, list->tail, false);
+    fit_runs(list, list->top);
 }
 
 /* ---- Shrinking ---- */

@@ -88,7 +88,7 @@ HOT handle pool_take(pool *slots, shelf *from, unsigned stride, unsigned label) 
         taken |= home->touched++;
     } else {
         taken |= home->free_slot;
-        memcpy(&home->free_slot, pool_address(slots, taken), sizeof home->free_slot);
+        home->free_slot = (uint16_t)first_word(pool_address(slots, taken));
     }
     if (UNLIKELY(++home->live == home->capacity)) unshelve(slots, from, home);
     return taken;
@@ -96,7 +96,7 @@ HOT handle pool_take(pool *slots, shelf *from, unsigned stride, unsigned label) 
 
 HOT void pool_give(pool *slots, shelf *to, handle slot) {
     slab *home = &slots->slabs[slot >> SLOT_BITS];
-    memcpy(pool_address(slots, slot), &home->free_slot, sizeof home->free_slot);
+    set_first_word(pool_address(slots, slot), home->free_slot);
     home->free_slot = (uint16_t)(slot & low_mask(SLOT_BITS));
     if (UNLIKELY(home->live == home->capacity)) shelve(slots, to, slot >> SLOT_BITS);
     if (UNLIKELY(--home->live == 0)) retire_slab(slots, to, home);
@@ -124,18 +124,12 @@ INTERNAL bool pool_evacuate(pool *slots, evacuation *from) {
     sparse->capacity -= cleared->capacity;
     sparse->live -= cleared->live;
 
-    bool is_free[SLAB_MOST_SLOTS] = {false};
-    if (cleared->stride < 4 * CACHE_LINE) /* or following the list would miss at every step */
-        prefetch_lines(cleared->slots, (size_t)cleared->touched * cleared->stride);
-    uint16_t slot = cleared->free_slot;
-    for (unsigned left = cleared->touched - cleared->live; left > 0; left--) {
-        is_free[slot] = true;
-        memcpy(&slot, cleared->slots + (size_t)slot * cleared->stride, sizeof slot);
-    }
     from->count = 0;
-    for (slot = 0; slot < cleared->touched; slot++)
-        if (!is_free[slot])
-            from->slots[from->count++] = (handle)(cleared - slots->slabs) << SLOT_BITS | slot;
+    handle first = (handle)(cleared - slots->slabs) << SLOT_BITS;
+    for (handle slot = first; from->count < cleared->live; slot++) {
+        from->slots[from->count] = slot;
+        from->count += first_word(pool_address(slots, slot)) >> SLOT_BITS != 0;
+    }
     return true;
 }
 

@@ -2,7 +2,8 @@
  *
  *     handle = [ slab: 20 bits | slot: 12 bits ]       address = slab.slots + slot * slab.stride
  *
- * A handle is half a pointer, yet a set may pass 4 GiB. Slots carry no header.
+ * A handle is half a pointer, yet a set may pass 4 GiB. Slots carry no header: one in use
+ * starts with some handle, and a free one with the number of the next, which is smaller.
  * Each size has a shelf: the list of its slabs that have room. A new slab adds an eighth to its
  * shelf, which bounds the waste, and an empty one goes back to the allocator. */
 #ifndef ZSET_POOL_H
@@ -21,7 +22,7 @@ typedef struct {
     uint16_t padding;   /* between the allocation and `slots` */
     uint16_t live;      /* slots taken */
     uint16_t touched;   /* slots ever taken; those beyond are on no list */
-    uint16_t free_slot; /* heads a list through the first two bytes of the slots given back */
+    uint16_t free_slot; /* heads a list of the slots given back */
 
     uint32_t previous, next;
 } slab;
@@ -57,6 +58,16 @@ INTERNAL void pool_finish_evacuation(pool *slots, const evacuation *from);
 
 /* Frees every slot at once. The caller zeroes its shelves. */
 INTERNAL void pool_clear(pool *slots);
+
+INLINE uint32_t first_word(const void *slot) {
+    uint32_t word;
+    memcpy(&word, slot, sizeof word);
+    return word;
+}
+
+INLINE void set_first_word(void *slot, uint32_t word) {
+    memcpy(slot, &word, sizeof word);
+}
 
 INLINE const slab *pool_slab(const pool *slots, handle slot) {
     return &slots->slabs[slot >> SLOT_BITS];

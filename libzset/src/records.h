@@ -1,6 +1,6 @@
 /* Where a big set's entries live, once each. The dict and the skiplist both hold their handles.
  *
- *     [ key: 8 | block: 4 | stamp: 8, with arrival ties | the member's bytes ]
+ *     [ block: 4 | key: 8 | stamp: 8, with arrival ties | the member's bytes ]
  *
  * Records are packed without alignment, and each member size has its own slabs, whose label is
  * that size. A long member has its own allocation, and its record holds a zset_member. */
@@ -10,7 +10,7 @@
 #include "item.h"
 #include "pool.h"
 
-enum { RECORD_BLOCK = 8, RECORD_STAMP = 12, LONG_MEMBER = SIZED(112, 20) };
+enum { RECORD_KEY = 4, RECORD_STAMP = 12, LONG_MEMBER = SIZED(112, 20) };
 
 typedef struct {
     pool pool;
@@ -35,11 +35,11 @@ INLINE uint8_t *record_bytes(const records *store, handle record) {
 }
 
 INLINE uint64_t record_key(const records *store, handle record) {
-    return load64(record_bytes(store, record));
+    return load64(record_bytes(store, record) + RECORD_KEY);
 }
 
 INLINE handle record_block(const records *store, handle record) {
-    return load32(record_bytes(store, record) + RECORD_BLOCK);
+    return first_word(record_bytes(store, record));
 }
 
 INLINE uint64_t record_stamp(const records *store, handle record) {
@@ -59,13 +59,13 @@ INLINE item record_item(const records *store, handle record) {
 }
 
 INLINE void record_set_block(records *store, handle record, handle block) {
-    store32(record_bytes(store, record) + RECORD_BLOCK, block);
+    set_first_word(record_bytes(store, record), block);
 }
 
 INLINE void record_set_score(records *store, handle record, const item *entry) {
     uint8_t *bytes = record_bytes(store, record);
     if (store->arrival) store64(bytes + RECORD_STAMP, entry->stamp);
-    store64(bytes, entry->key);
+    store64(bytes + RECORD_KEY, entry->key);
 }
 
 /* A record often straddles two cache lines. */

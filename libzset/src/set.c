@@ -97,10 +97,12 @@ OUTLINE zset_status outgrow_listpack(zset *set, item entry) {
     uint32_t count = set->pack.count;
     bigset *big;
     TRY(bigset_new(&set->account, set->arrival, count + 1, &big));
+    chunk some;
     bool copied = true;
     for (uint32_t i = 0; copied && i <= count; i++) {
-        item next = i < count ? listpack_item(&set->pack, set->arrival, i) : entry;
-        copied = bigset_append(big, &next);
+        chunk_put(&some, i % CHUNK, i < count ? listpack_item(&set->pack, set->arrival, i) : entry);
+        some.count = i % CHUNK + 1;
+        if (some.count == CHUNK || i == count) copied = bigset_add_chunk(big, &some, false);
     }
     if (!copied || !bigset_order(big)) {
         bigset_free(big);
@@ -207,30 +209,47 @@ HOT void set_remove_indexes(zset *set, size_t first, size_t count) {
 /* Up to here, writing into a listpack directly is quicker than sorting. */
 enum { BULK_LEAST = SIZED(128, 6) };
 
-INTERNAL zset_status set_begin_bulk(zset *set, size_t least, size_t most, bulk *before) {
-    *before = (bulk){set->revision, set->arrivals, set->is_big};
-    if (most <= BULK_LEAST) return ZSET_OK;
-    if (set->is_big) return bigset_unorder(set->big, least) ? ZSET_OK : ZSET_NO_MEMORY;
+static zset_status become_unordered(zset *set, size_t expected) {
+    if (set->is_big) return bigset_unorder(set->big, expected) ? ZSET_OK : ZSET_NO_MEMORY;
     bigset *big;
-    TRY(bigset_new(&set->account, set->arrival, least, &big));
+    TRY(bigset_new(&set->account, set->arrival, expected, &big));
     adopt(set, big);
     return ZSET_OK;
 }
 
-INTERNAL zset_status set_end_bulk(zset *set, const bulk *before, zset_status status) {
-    if (status == ZSET_OK && set->is_big && set->big->unordered) {
-        if (!bigset_order(set->big))
-            status = ZSET_NO_MEMORY;
-        else if (!before->was_big && fits_listpack(set))
-            status = shrink_to_listpack(set);
+INTERNAL zset_status set_add_chunk(zset *set, const chunk *some, bool in_order) {
+    if (set->is_big && set->big->unordered)
+        return bigset_add_chunk(set->big, some, in_order) ? ZSET_OK : ZSET_NO_MEMORY;
+    for (size_t i = 0; i < some->count; i++) {
+        item entry = chunk_item(some, i);
+        lookup found = set_find(set, entry.member);
+        if (!found.present) TRY(set_place(set, &found, &entry));
     }
+    return ZSET_OK;
+}
+
+static zset_status settle_encoding(zset *set, bool was_big) {
+    if (!set->is_big || !set->big->unordered) return ZSET_OK;
+    if (!bigset_order(set->big)) return ZSET_NO_MEMORY;
+    return !was_big && fits_listpack(set) ? shrink_to_listpack(set) : ZSET_OK;
+}
+
+INTERNAL zset_status set_fill(zset *set, size_t least, size_t most, filler fill,
+                              const void *source) {
+    const zset before = *set;
+    set->account.filling = true;
+    zset_status status = most > BULK_LEAST ? become_unordered(set, least) : ZSET_OK;
+    if (status == ZSET_OK) status = fill(set, source);
+    if (status == ZSET_OK) status = settle_encoding(set, before.is_big);
+    set->account.filling = false;
     if (status == ZSET_OK) return ZSET_OK;
-    if (before->was_big)
+
+    if (before.is_big)
         bigset_empty(set->big);
     else
         release_encoding(set);
-    set->revision = before->revision;
-    set->arrivals = before->arrivals;
+    set->revision = before.revision;
+    set->arrivals = before.arrivals;
     return status;
 }
 

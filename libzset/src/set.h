@@ -84,9 +84,6 @@ INLINE size_t set_shared_rank(const zset *set, bool downward, uint64_t key) {
     return set_mirror(set, downward, set_index_of_cut(set, cut_beside(key, downward)), 0);
 }
 
-/* The most members that the calls which overlap their cache misses take at once. */
-enum { CHUNK = SIZED(64, 4) };
-
 INTERNAL void set_find_many(const zset *set, const zset_member *members, size_t count,
                             lookup *found);
 
@@ -102,20 +99,20 @@ INTERNAL void set_prefetch_writes(const zset *set, const zset_member *members, c
 HOT bool set_remove(zset *set, zset_member member);
 HOT void set_remove_indexes(zset *set, size_t first, size_t count);
 
-/* ---- Filling in bulk ----
- * Between these two calls an empty set keeps no order, so set_find and the writes cost a hash
- * table's time, and nothing else works. The end sorts once and fills blocks in order. `least` and
- * `most` bound the size that it will reach. The end passes on a `status` that is not ZSET_OK, and
- * with any failure leaves the set as it was before. */
-typedef struct {
-    uint64_t revision, arrivals;
-    bool was_big;
-} bulk;
+/* ---- Filling in bulk ---- */
 
-INTERNAL zset_status set_begin_bulk(zset *set, size_t least, size_t most, bulk *before);
-INTERNAL zset_status set_end_bulk(zset *set, const bulk *before, zset_status status);
+/* Has `fill` give an empty set between `least` and `most` members. Meanwhile the set keeps no
+ * order, so set_find and the writes cost a hash table's time, and nothing else works; then it sorts
+ * once and fills blocks in order. Any failure leaves the set as it was. */
+typedef zset_status (*filler)(zset *set, const void *source);
+INTERNAL zset_status set_fill(zset *set, size_t least, size_t most, filler fill,
+                              const void *source);
 
 /* As set_write, in bulk, with the stamp that `entry` has. */
 INTERNAL zset_status set_place(zset *set, const lookup *found, const item *entry);
+
+/* The same for a chunk, leaving out members that the set already has. If every entry comes
+ * this way and ascends, `in_order` saves the sort. */
+INTERNAL zset_status set_add_chunk(zset *set, const chunk *some, bool in_order);
 
 #endif

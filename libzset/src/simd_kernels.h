@@ -10,6 +10,7 @@
 #define ALL(value) ((VECTOR){0} + (value))
 #define AT(words) (*(VECTOR *)(words))
 #define SELECT(mask, yes, no) (((VECTOR)(mask) & (yes)) | (~(VECTOR)(mask) & (no)))
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define EACH_VECTOR(at) _Pragma("GCC unroll 16") for (unsigned at = 0; (at) < ROW; (at) += LANES)
 
 #define COUNT_128(from) (from), (from) + 1, (from) + 2, (from) + 3

@@ -27,14 +27,14 @@ typedef struct run run;
 /* A block, or the front of a run. In a run, records[i] is the first entry under child i. Nothing
  * is ever compared with slot 0 there: its hint is 0, and its handle may be stale. */
 typedef struct {
-    frame frame;
-    run *parent;
     handle self;
     handle previous, next; /* of blocks */
     uint8_t count;
     uint8_t slot;     /* in the parent */
     uint8_t lane;     /* 0 for a block */
     uint8_t patience; /* equal hints that writes will put up with before refitting the frame */
+    run *parent;
+    frame frame;
     _Alignas(CACHE_LINE) uint32_t hints[ROW];
     handle records[ROW];
 } node;
@@ -68,8 +68,10 @@ typedef struct {
 
 INTERNAL void skiplist_clear(skiplist *list);
 
-/* Fills an empty list with records that are in order. If memory is short, clear it. */
-INTERNAL bool skiplist_build(skiplist *list, const handle *sorted, size_t count);
+/* Fills an empty list with records that come in order, some at a time and at least one. If memory
+ * is short, clear it. */
+INTERNAL bool skiplist_append(skiplist *list, const handle *sorted, size_t count);
+INTERNAL void skiplist_finish_appending(skiplist *list);
 
 /* The rest need a list that is not empty. */
 

@@ -1,6 +1,8 @@
 /* Nothing in a snapshot is trusted: a checksum catches accidents, not forgeries. */
 #include "snapshot.h"
 
+enum { READ_AHEAD = 4096 };
+
 typedef struct {
     const uint8_t *at, *end;
     size_t count;
@@ -52,17 +54,21 @@ INLINE bool take_entry(const zset *set, entry_bytes *in, item *entry) {
 
 static zset_status fill_from_bytes(zset *set, const void *source) {
     entry_bytes in = *(const entry_bytes *)source;
-    item last = {0}, entry;
+
+    item last = {0};
     for (size_t done = 0; done < in.count;) {
         chunk some;
-        some.count = MIN(in.count - done, CHUNK);
-        for (size_t i = 0; i < some.count; i++, done++, last = entry) {
-            if (!take_entry(set, &in, &entry)) return ZSET_SNAPSHOT_DAMAGED;
-            if (done && item_compare(set->arrival, &last, &entry) >= 0)
+        size_t count = some.count = MIN(in.count - done, CHUNK);
+        for (size_t i = 0; i < count; i++) {
+            item entry;
+            prefetch(in.at + MIN(in.end - in.at, READ_AHEAD));
+            if (!take_entry(set, &in, &entry) ||
+                (done + i && item_compare(set->arrival, &last, &entry) >= 0))
                 return ZSET_SNAPSHOT_DAMAGED;
-            chunk_put(&some, i, entry);
+            chunk_put(&some, i, last = entry);
         }
-        TRY(chunk_add_to(set, &some));
+        done += count;
+        TRY(set_add_chunk(set, &some, true));
         if (set_size(set) != done) return ZSET_SNAPSHOT_DAMAGED; /* a member came twice */
     }
     return in.at == in.end ? ZSET_OK : ZSET_SNAPSHOT_DAMAGED;

@@ -76,16 +76,8 @@ static void sort_groups(const records *store, sortable *rows, sortable *spare, s
     }
 }
 
-static bool in_order(const records *store, const handle *handles, size_t count) {
-    for (size_t i = 1; i < count; i++) {
-        item before = record_item(store, handles[i - 1]), here = record_item(store, handles[i]);
-        if (item_compare(store->arrival, &before, &here) > 0) return false;
-    }
-    return true;
-}
-
 INTERNAL bool sort_records(const records *store, handle *handles, size_t count) {
-    if (in_order(store, handles, count)) return true;
+
     const zset_allocator *allocator = store->pool.owner->allocator;
     sortable *rows = scratch_allocate(allocator, count, 2 * sizeof *rows);
     if (!rows) return false;

@@ -15,26 +15,15 @@ INTERNAL bool walk_next(walk *over, chunk *some) {
     return true;
 }
 
-INTERNAL zset_status chunk_add_to(zset *set, const chunk *some) {
-    set_prefetch_writes(set, some->members, some->keys, some->count);
-    for (size_t i = 0; i < some->count; i++) {
-        item entry = chunk_item(some, i);
-        lookup found = set_find(set, entry.member);
-        if (!found.present) TRY(set_place(set, &found, &entry));
-    }
-    return ZSET_OK;
-}
-
 INTERNAL zset_status build_like(const zset *model, size_t least, size_t most, filler fill,
                                 const void *source, zset **result) {
     zset_options options;
     zset *set;
-    bulk before;
+
     zset_get_options(model, &options);
     TRY(zset_new(&options, &set));
     set->arrivals = model->arrivals;
-    zset_status status = set_begin_bulk(set, least, most, &before);
-    if (status == ZSET_OK) status = set_end_bulk(set, &before, fill(set, source));
+    zset_status status = set_fill(set, least, most, fill, source);
     if (status == ZSET_OK)
         *result = set;
     else

@@ -58,23 +58,30 @@ zset_status zset_incr(zset *set, zset_member member, zset_score by, uint32_t fla
     return ZSET_OK;
 }
 
-/* Adds entries that are valid, and counts each outcome. */
-static zset_status add_chunks(zset *set, const zset_entry *entries, size_t count, uint32_t flags,
-                              size_t outcomes[3]) {
-    for (size_t size; count; entries += size, count -= size) {
+/* Entries that are valid, and a count of each outcome. */
+typedef struct {
+    const zset_entry *entries;
+    size_t count;
+    uint32_t flags;
+    size_t *outcomes;
+} valid_batch;
+
+static zset_status add_batch(zset *set, const void *source) {
+    valid_batch left = *(const valid_batch *)source;
+    for (size_t size; left.count; left.entries += size, left.count -= size) {
         zset_member members[CHUNK];
         uint64_t keys[CHUNK];
-        size = MIN(count, CHUNK);
+        size = MIN(left.count, CHUNK);
         for (size_t i = 0; i < size; i++) {
-            members[i] = entries[i].member;
-            TRY(key_of_score(set->integers, entries[i].score, &keys[i]));
+            members[i] = left.entries[i].member;
+            TRY(key_of_score(set->integers, left.entries[i].score, &keys[i]));
         }
         set_prefetch_writes(set, members, keys, size);
         for (size_t i = 0; i < size; i++) {
             zset_outcome what;
-            zset_status status = write_member(set, members[i], &keys[i], NULL, flags, &what);
+            zset_status status = write_member(set, members[i], &keys[i], NULL, left.flags, &what);
             if (status != ZSET_SKIPPED) TRY(status);
-            outcomes[what]++;
+            left.outcomes[what]++;
         }
     }
     return ZSET_OK;
@@ -88,18 +95,12 @@ zset_status zset_add_many(zset *set, const zset_entry *entries, size_t count, ui
         TRY(check_entry(set, entries[i].member, entries[i].score, &key));
 
     size_t outcomes[3] = {0};
-    zset_status status;
-    if (set_size(set)) {
-        status = add_chunks(set, entries, count, flags, outcomes);
-    } else {
-        bulk before;
-        status = set_begin_bulk(set, 0, count, &before);
-        if (status == ZSET_OK)
-            status = set_end_bulk(set, &before, add_chunks(set, entries, count, flags, outcomes));
-        if (status != ZSET_OK) memset(outcomes, 0, sizeof outcomes);
-    }
-    if (added) *added = outcomes[ZSET_ADDED];
-    if (updated) *updated = outcomes[ZSET_UPDATED];
+    valid_batch all = {entries, count, flags, outcomes};
+    zset_status status =
+        set_size(set) ? add_batch(set, &all) : set_fill(set, 0, count, add_batch, &all);
+    bool undone = !set_size(set);
+    if (added) *added = undone ? 0 : outcomes[ZSET_ADDED];
+    if (updated) *updated = undone ? 0 : outcomes[ZSET_UPDATED];
     return status;
 }
 
