@@ -4,6 +4,8 @@
 
 #include "skiplist.h"
 
+enum { SPARSE = SIZED(ROW / 4, 3), FIRST_PATIENCE = 4 };
+
 INLINE run *as_run(const node *front) {
     return (run *)front;
 }
@@ -28,6 +30,8 @@ INTERNAL void node_chain(skiplist *list, handle before, handle after);
 INTERNAL unsigned node_settle(const skiplist *list, const node *in, unsigned index,
                               const probe *point);
 
+INTERNAL void node_rehint(const skiplist *list, node *any, unsigned index);
+
 /* Fits the frame to the node's entries, and hints them anew. */
 INTERNAL void node_refit(const skiplist *list, node *any, bool tied);
 
@@ -40,7 +44,5 @@ INTERNAL bool node_make_room(skiplist *list, position *place);
 
 /* Drops a block that is empty, or merges one that is sparse, and so on upwards. */
 INTERNAL void node_tidy(skiplist *list, node *block);
-
-enum { SPARSE = SIZED(ROW / 4, 3) };
 
 #endif

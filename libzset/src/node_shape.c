@@ -1,3 +1,4 @@
+/* The skiplist's shape: making, splitting, merging and dropping its nodes. */
 #include "node.h"
 
 #include "random.h"
@@ -6,7 +7,6 @@ enum {
     PROMOTION_ODDS = SIZED(64, 3), /* one tower in this many reaches the next lane */
     LEAST_SHARED_ROOM = SIZED(4, 2),
     SHARING_REACH = 2,
-    FIRST_PATIENCE = 4,
 };
 
 INLINE unsigned capacity_of(const node *any) {
@@ -40,58 +40,6 @@ INTERNAL void node_chain(skiplist *list, handle before, handle after) {
         right->previous = before;
     else
         list->tail = left;
-}
-
-/* ---- Hints ---- */
-
-static void rehint(const skiplist *list, node *any, unsigned index) {
-    item entry = record_item(list->store, any->records[index]);
-    any->hints[index] = hint_for(list, any, &entry);
-}
-
-INTERNAL unsigned node_settle(const skiplist *list, const node *in, unsigned index,
-                              const probe *point) {
-    const records *store = list->store;
-    unsigned end = index + 1;
-    if (end < in->count && in->hints[end] == in->hints[index]) {
-        end = row_first_at_least(in->hints, in->hints[index] + 1);
-        end = MIN(end, in->count);
-        if (end - index <= 16) records_prefetch(store, in->records + index, end - index);
-    }
-    while (index < end) {
-        unsigned middle = (index + end) / 2;
-        if (item_precedes(store->arrival, record_item(store, in->records[middle]), point))
-            index = middle + 1;
-        else
-            end = middle;
-    }
-    return index;
-}
-
-INTERNAL void node_refit(const skiplist *list, node *any, bool tied) {
-    const records *store = list->store;
-    unsigned first = any->lane ? 1 : 0, count = any->count - first, repeats = 0;
-    if (!count) return;
-    item entries[ROW];
-    records_prefetch(store, any->records + first, count);
-    for (unsigned i = 0; i < count; i++) entries[i] = record_item(store, any->records[first + i]);
-
-    const frame view = any->frame = frame_fit(store->arrival, entries, count, tied);
-    for (uint32_t i = 0, before = 0; i < count; i++) {
-        uint32_t hint = frame_hint(&view, store->arrival, &entries[i], JUST_BEFORE);
-        repeats += hint == before;
-        any->hints[first + i] = before = hint;
-    }
-    /* Where even this frame leaves many hints equal, trying again soon would only waste time. */
-    any->patience = (uint8_t)(FIRST_PATIENCE + 3 * repeats);
-}
-
-INTERNAL void node_announce_first(const skiplist *list, const node *any) {
-    handle first = any->records[0];
-    while (any->parent && any->slot == 0) any = &any->parent->node;
-    if (!any->parent) return;
-    any->parent->node.records[any->slot] = first;
-    rehint(list, &any->parent->node, any->slot);
 }
 
 /* ---- Moving slots about. A slot is a hint and a record, and in a run a child and its span. ----
@@ -140,7 +88,7 @@ static void transfer(skiplist *list, node *to, unsigned at, node *from, unsigned
     close_slots(from, first, count);
     for (unsigned i = at; i < at + count; i++) {
         if (!to->lane) record_set_block(list->store, to->records[i], to->self);
-        if (!same_frame) rehint(list, to, i);
+        if (!same_frame) node_rehint(list, to, i);
     }
     recount(to);
     recount(from);
@@ -327,7 +275,7 @@ static node *merge(skiplist *list, const node *sparse) {
 
     right->records[0] = parent->node.records[slot];
     transfer(list, left, seam, right, 0, right->count);
-    rehint(list, left, seam);
+    node_rehint(list, left, seam);
     parent->starts[slot] = parent->starts[slot + 1];
     return right;
 }
