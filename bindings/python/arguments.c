@@ -4,17 +4,21 @@ _Static_assert(ZSET_NX == 1 << KW_nx && ZSET_REVERSE == 1 << KW_reverse &&
                    ZSET_REPLACE == 1 << KW_replace,
                "flag keywords are numbered by their bits");
 
-static int keyword_number(const module_state *state, PyObject *name) {
-    for (int i = 0; i < KEYWORD_COUNT; i++)
+static int keyword_number(const module_state *state, const signature *takes, PyObject *name) {
+    for (int i = 0; i < MOST_PARAMETERS && takes->parameters[i]; i++)
+        if (state->keywords[takes->parameters[i]] == name) return takes->parameters[i];
+    for (int i = 0; i < FLAG_COUNT; i++)
         if (state->keywords[i] == name) return i;
-    for (int i = 0; i < KEYWORD_COUNT; i++)
-        if (PyUnicode_Compare(state->keywords[i], name) == 0) return i;
-    return KEYWORD_COUNT;
+
+    /* A name that was made at run time is not interned. */
+    int keyword = 0;
+    while (keyword < KEYWORD_COUNT && PyUnicode_Compare(state->keywords[keyword], name)) keyword++;
+    return keyword;
 }
 
 static bool match_keyword(const module_state *state, const signature *takes, PyObject *name,
                           PyObject *value, arguments *given) {
-    int keyword = keyword_number(state, name);
+    int keyword = keyword_number(state, takes, name);
     if (keyword < FLAG_COUNT && takes->flags >> keyword & 1) {
         int truth = PyObject_IsTrue(value);
         given->flags |= (uint32_t)(truth > 0) << keyword;

@@ -75,12 +75,14 @@ static inline void end_guard(set_object **self) {
 static inline void resume_collector(const int *was_enabled) {
     if (*was_enabled) PyGC_Enable();
 }
-#define GUARD_AND_BUILD(self)                                                                      \
-    SCOPED(resume_collector) const int collecting = PyGC_Disable();                                \
-    GUARD(self)
+#define PAUSE_COLLECTOR SCOPED(resume_collector) const int collecting = PyGC_Disable()
 #else
-#define GUARD_AND_BUILD(self) GUARD(self)
+#define PAUSE_COLLECTOR (void)0
 #endif
+
+#define GUARD_AND_BUILD(self)                                                                      \
+    PAUSE_COLLECTOR;                                                                               \
+    GUARD(self)
 
 /* Several sets, locked in the order of their addresses, each once. */
 void lock_sets(set_object **sets, size_t count);

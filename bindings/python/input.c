@@ -85,11 +85,8 @@ bool to_any_member(PyObject *object, member_input *member) {
     return true;
 }
 
-bool to_sought_member(PyObject *object, member_input *member) {
-    if (!to_member(object, member))
-        return forgive(PyExc_UnicodeEncodeError) || forgive(PyExc_TypeError);
-    if (member->bytes.size > ZSET_MAX_MEMBER_SIZE) member->kind = NO_KIND;
-    return true;
+bool forgive_stranger(void) {
+    return forgive(PyExc_UnicodeEncodeError) || forgive(PyExc_TypeError);
 }
 
 /* ---- Numbers ---- */

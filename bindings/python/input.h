@@ -43,8 +43,15 @@ static inline bool to_member(PyObject *object, member_input *member) {
     return true;
 }
 
+/* Clears an exception that only says that no set could hold the member. */
+bool forgive_stranger(void);
+
 /* For a lookup: what no set could hold has NO_KIND, and is no error. */
-bool to_sought_member(PyObject *object, member_input *member);
+static inline bool to_sought_member(PyObject *object, member_input *member) {
+    if (!to_member(object, member)) return forgive_stranger();
+    if (member->bytes.size > ZSET_MAX_MEMBER_SIZE) member->kind = NO_KIND;
+    return true;
+}
 
 bool raise_wrong_kind(int32_t wanted, PyObject *object);
 

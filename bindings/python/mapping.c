@@ -80,11 +80,16 @@ METHOD(setdefault) {
         (has_default && !to_score(given.values[1], self->integers, &score)))
         return NULL;
     GUARD(self);
+    zset_outcome outcome = ZSET_UNCHANGED;
     if (!suits(self, &member) ||
-        (has_default && !succeeded(zset_add(self->set, member.bytes, score, ZSET_NX, NULL))))
+        (has_default && !succeeded(zset_add(self->set, member.bytes, score, ZSET_NX, &outcome))))
         return NULL;
-    if (holds(self, &member, &score)) return from_score(self, score);
-    return PyErr_Format(PyExc_TypeError, "an absent member's default must be a number, not None");
+    if (!holds(self, &member, &score))
+        return PyErr_Format(PyExc_TypeError,
+                            "an absent member's default must be a number, not None");
+    PyObject *result = from_score(self, score);
+    if (!result && outcome == ZSET_ADDED) zset_remove(self->set, member.bytes);
+    return result;
 }
 
 static PyObject *method_update(set_object *self, PyObject *args, PyObject *more) {

@@ -21,6 +21,16 @@ METHOD(add) {
     return from_outcome(self, outcome);
 }
 
+/* The sum's object is made before the write, so that a MemoryError changes nothing. A float can be
+ * filled in afterwards. An int cannot, but exact addition is easy to foresee. */
+static PyObject *foresee_sum(const set_object *self, zset_member member, zset_score by) {
+    if (!self->integers) return PyFloat_FromDouble(0);
+    zset_score score = zset_integer(0);
+    zset_get(self->set, member, &score);
+    int64_t step = fabs(by.real) < 0x1p63 ? (int64_t)by.real : INT64_MIN;
+    return PyLong_FromLongLong((int64_t)((uint64_t)score.integer + (uint64_t)(by.integer + step)));
+}
+
 METHOD(incr) {
     PARSE("incr", 1, 2, {KW_member, KW_by}, WRITE_FLAGS);
     MEMBER(member);
@@ -29,9 +39,13 @@ METHOD(incr) {
     if (given.values[1] && !to_score(given.values[1], self->integers, &by)) return NULL;
     GUARD(self);
     if (!suits(self, &member)) return NULL;
+    OWNED *result = foresee_sum(self, member.bytes, by);
+    if (!result) return NULL;
     zset_status status = zset_incr(self->set, member.bytes, by, given.flags, &sum);
     if (status == ZSET_SKIPPED) Py_RETURN_NONE;
-    return succeeded(status) ? from_score(self, sum) : NULL;
+    if (!succeeded(status)) return NULL;
+    if (!self->integers) ((PyFloatObject *)result)->ob_fval = sum.real;
+    return Py_NewRef(result);
 }
 
 METHOD(add_many) {

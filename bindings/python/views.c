@@ -15,7 +15,8 @@ typedef struct {
     view_object view;
     uint64_t revision;
     bool finished;
-    size_t rank; /* of the entry after those read */
+    PyObject *pair; /* the last entry given, or NULL */
+    size_t rank;    /* of the entry after those read */
     size_t next, count;
     zset_entry read[LATER_READS]; /* borrowed, for as long as the revision stands */
 } iterator_object;
@@ -58,13 +59,49 @@ PyObject *iterator_new(set_object *owner, entry_form form, uint32_t flags) {
     GUARD(owner);
     self->revision = revision_of(owner);
     self->finished = false;
+    self->pair = NULL;
     self->rank = self->next = self->count = 0;
     return (PyObject *)self;
 }
 
+static void iterator_dealloc(iterator_object *self) {
+    Py_XDECREF(self->pair);
+    view_dealloc(&self->view);
+}
+
+/* A loop that unpacks each entry lets go of its tuple, which can then carry the next, as in dict's
+ * iterator. Without the GIL, a reference count does not prove that. */
+static bool can_reuse(PyObject *pair) {
+#ifdef Py_GIL_DISABLED
+    (void)pair;
+    return false;
+#else
+    return pair && Py_REFCNT(pair) == 1;
+#endif
+}
+
+static PyObject *next_pair(iterator_object *self, const zset_entry *entry) {
+    const set_object *owner = self->view.owner;
+    if (!can_reuse(self->pair)) {
+        PAUSE_COLLECTOR;
+        Py_XSETREF(self->pair, from_entry(owner, entry, AS_ITEM));
+        return Py_XNewRef(self->pair);
+    }
+    PyTupleObject *pair = (PyTupleObject *)self->pair;
+#if PY_VERSION_HEX >= 0x030E0000
+    pair->ob_hash = -1;
+#endif
+    for (entry_form form = AS_MEMBER; form <= AS_SCORE; form++) {
+        PyObject *part = from_entry(owner, entry, form);
+        if (!part) return NULL;
+        Py_SETREF(pair->ob_item[form], part);
+    }
+    return Py_NewRef(pair);
+}
+
 static PyObject *iterator_next(iterator_object *self) {
     set_object *owner = self->view.owner;
-    GUARD_AND_BUILD(owner);
+    GUARD(owner);
     if (self->finished) return NULL;
     if (self->revision != revision_of(owner))
         return PyErr_Format(PyExc_RuntimeError, "the set changed during iteration");
@@ -75,7 +112,9 @@ static PyObject *iterator_next(iterator_object *self) {
         self->next = 0;
         if ((self->finished = !self->count)) return NULL;
     }
-    PyObject *item = from_entry(owner, &self->read[self->next], self->view.form);
+    const zset_entry *entry = &self->read[self->next];
+    PyObject *item = self->view.form == AS_ITEM ? next_pair(self, entry)
+                                                : from_entry(owner, entry, self->view.form);
     self->next += item != NULL;
     return item;
 }
@@ -84,7 +123,7 @@ static PyType_Slot iterator_slots[] = {
     {Py_tp_iter, PyObject_SelfIter},
     {Py_tp_iternext, iterator_next},
     {Py_tp_traverse, view_traverse},
-    {Py_tp_dealloc, view_dealloc},
+    {Py_tp_dealloc, iterator_dealloc},
     {0},
 };
 

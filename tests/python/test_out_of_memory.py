@@ -11,8 +11,8 @@ import zset
 from calls import CALLS, SIZES, Plain
 from zset import ZSet
 
-# These write first, and then make the number or pair that reports the write.
-REPORTS_AFTERWARDS = {"incr", "setdefault", "add_many"}
+# A batch is written first, and then the pair that reports it is made.
+REPORTS_AFTERWARDS = {"add_many"}
 
 
 def failing_once(allocation, call):
