@@ -21,7 +21,7 @@ static void drop_operands(operands *inputs) {
 static bool to_sets(const module_state *state, PyObject *sets, operands *inputs) {
     PyTypeObject *set_type = (PyTypeObject *)state->set_type;
     if (PyObject_TypeCheck(sets, set_type))
-        return PyErr_Format(PyExc_TypeError, "expected an iterable of sets, not one ZSet");
+        return FAIL(PyExc_TypeError, "expected an iterable of sets, not one ZSet");
     if (!(inputs->listed = PySequence_Tuple(sets))) return false;
     inputs->count = (size_t)PyTuple_GET_SIZE(inputs->listed);
     inputs->objects = PyMem_New(set_object *, inputs->count);
@@ -30,8 +30,7 @@ static bool to_sets(const module_state *state, PyObject *sets, operands *inputs)
     for (size_t i = 0; i < inputs->count; i++) {
         PyObject *item = PyTuple_GET_ITEM(inputs->listed, i);
         if (!PyObject_TypeCheck(item, set_type))
-            return PyErr_Format(PyExc_TypeError, "an input must be a ZSet, not %s",
-                                Py_TYPE(item)->tp_name);
+            return FAIL(PyExc_TypeError, "an input must be a ZSet, not %s", Py_TYPE(item)->tp_name);
         inputs->objects[i] = (set_object *)item;
     }
     return true;
@@ -41,8 +40,8 @@ static bool to_weights(PyObject *weights, operands *inputs) {
     OWNED *listed = PySequence_Tuple(weights);
     if (!listed) return false;
     if ((size_t)PyTuple_GET_SIZE(listed) != inputs->count)
-        return PyErr_Format(PyExc_ValueError, "%zd weights for %zu sets", PyTuple_GET_SIZE(listed),
-                            inputs->count);
+        return FAIL(PyExc_ValueError, "%zd weights for %zu sets", PyTuple_GET_SIZE(listed),
+                    inputs->count);
     if (!(inputs->weights = PyMem_New(zset_score, inputs->count))) return PyErr_NoMemory();
     for (size_t i = 0; i < inputs->count; i++)
         if (!to_score(PyTuple_GET_ITEM(listed, i), inputs->objects[0]->integers,

@@ -27,27 +27,25 @@ static bool match_keyword(const module_state *state, const signature *takes, PyO
     for (int i = 0; i < MOST_PARAMETERS && takes->parameters[i]; i++) {
         if (takes->parameters[i] != keyword) continue;
         if (given->values[i])
-            return PyErr_Format(PyExc_TypeError, "%s() got multiple values for argument '%U'",
-                                takes->name, name);
+            return FAIL(PyExc_TypeError, "%s() got multiple values for argument '%U'", takes->name,
+                        name);
         given->values[i] = value;
         return true;
     }
-    return PyErr_Format(PyExc_TypeError, "%s() got an unexpected keyword argument '%U'",
-                        takes->name, name);
+    return FAIL(PyExc_TypeError, "%s() got an unexpected keyword argument '%U'", takes->name, name);
 }
 
 bool match_arguments(const module_state *state, const signature *takes, Py_ssize_t count,
                      PyObject *const *args, PyObject *names, arguments *given) {
     if (count > takes->positional)
-        return PyErr_Format(PyExc_TypeError,
-                            "%s() takes at most %d positional arguments (%zd given)", takes->name,
-                            takes->positional, count);
+        return FAIL(PyExc_TypeError, "%s() takes at most %d positional arguments (%zd given)",
+                    takes->name, takes->positional, count);
     for (Py_ssize_t i = 0; names && i < PyTuple_GET_SIZE(names); i++)
         if (!match_keyword(state, takes, PyTuple_GET_ITEM(names, i), args[count + i], given))
             return false;
     for (int i = 0; i < takes->required; i++)
         if (!given->values[i])
-            return PyErr_Format(PyExc_TypeError, "%s() is missing the argument '%U'", takes->name,
-                                state->keywords[takes->parameters[i]]);
+            return FAIL(PyExc_TypeError, "%s() is missing the argument '%U'", takes->name,
+                        state->keywords[takes->parameters[i]]);
     return true;
 }

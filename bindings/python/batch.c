@@ -17,7 +17,7 @@ void drop_batch(batch *all) {
 
 bool batch_suits(const batch *all, const set_object *self) {
     return all->kind == self->members ||
-           PyErr_Format(PyExc_RuntimeError, "the set's members option changed during the call");
+           FAIL(PyExc_RuntimeError, "the set's members option changed during the call");
 }
 
 /* Keeps a member's bytes alive, in a slot that there is room for. */
@@ -92,8 +92,8 @@ bool batch_apply(const batch *all, set_object *self, uint32_t flags, size_t *add
 
 bool batch_of_members(batch *all, PyObject *members, PyObject *strangers) {
     if (PyUnicode_Check(members) || PyBytes_Check(members))
-        return PyErr_Format(PyExc_TypeError, "expected an iterable of members, not one %s",
-                            Py_TYPE(members)->tp_name);
+        return FAIL(PyExc_TypeError, "expected an iterable of members, not one %s",
+                    Py_TYPE(members)->tp_name);
     OWNED *listed = PySequence_Tuple(members);
     if (!listed) return false;
     Py_ssize_t count = PyTuple_GET_SIZE(listed);

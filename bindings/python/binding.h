@@ -36,8 +36,11 @@ typedef struct {
 #endif
 } set_object;
 
+/* Raises, in a function that gives false when it has. */
+#define FAIL(exception, ...) (PyErr_Format(exception, __VA_ARGS__), false)
+
 /* Releases a variable when it goes out of scope. */
-#define SCOPED(release) __attribute__((cleanup(release)))
+#define SCOPED(release) __attribute__((cleanup(release), unused))
 
 static inline void drop_reference(PyObject **object) {
     Py_XDECREF(*object);
@@ -119,8 +122,7 @@ PyObject *look_up(set_object *self, PyObject *member);
 #define METHOD(name)                                                                               \
     static PyObject *method_##name(set_object *self, PyObject *const *args, Py_ssize_t count,      \
                                    PyObject *names)
-#define ENTRY(name, flags, doc)                                                                    \
-    { #name, (PyCFunction)(void (*)(void))method_##name, flags, doc }
+#define ENTRY(name, flags, doc) {#name, (PyCFunction)(void (*)(void))method_##name, flags, doc}
 #define FAST (METH_FASTCALL | METH_KEYWORDS)
 
 #endif

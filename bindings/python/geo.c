@@ -92,13 +92,12 @@ static bool to_shape(PyObject *const *values, zset_geo_query *query, void **memo
     bool radius = is_given(values[RADIUS]), polygon = is_given(values[POLYGON]);
     bool box = is_given(values[WIDTH]);
     if (box != is_given(values[HEIGHT]))
-        return PyErr_Format(PyExc_ValueError, "a box needs both width and height");
+        return FAIL(PyExc_ValueError, "a box needs both width and height");
     if (radius + box + polygon > 1)
-        return PyErr_Format(PyExc_ValueError,
-                            "give one shape: radius, width and height, or polygon");
+        return FAIL(PyExc_ValueError, "give one shape: radius, width and height, or polygon");
     if (!radius && !box && !polygon)
         return is_given(values[LIMIT]) ||
-               PyErr_Format(PyExc_ValueError, "give a shape, or a limit for the nearest members");
+               FAIL(PyExc_ValueError, "give a shape, or a limit for the nearest members");
     query->shape = radius ? ZSET_GEO_RADIUS : box ? ZSET_GEO_BOX : ZSET_GEO_POLYGON;
     if (radius) return to_double(values[RADIUS], &query->radius);
     if (polygon) return to_polygon(values[POLYGON], query, memory);

@@ -51,13 +51,13 @@ PyTypeObject *type_of_kind(int32_t members) {
 bool to_kind(PyObject *type, int32_t *members) {
     for (*members = 0; *members <= ZSET_INTEGER_MEMBERS; ++*members)
         if (type == (PyObject *)type_of_kind(*members)) return true;
-    return PyErr_Format(PyExc_ValueError, "members must be str, bytes or int, not %R", type);
+    return FAIL(PyExc_ValueError, "members must be str, bytes or int, not %R", type);
 }
 
 bool raise_wrong_kind(int32_t wanted, PyObject *object) {
     if (wanted == ZSET_INTEGER_MEMBERS && PyIndex_Check(object)) return succeeded(ZSET_OVERFLOW);
-    return PyErr_Format(PyExc_TypeError, "this set has members=%s, so a member cannot be %s",
-                        type_of_kind(wanted)->tp_name, Py_TYPE(object)->tp_name);
+    return FAIL(PyExc_TypeError, "this set has members=%s, so a member cannot be %s",
+                type_of_kind(wanted)->tp_name, Py_TYPE(object)->tp_name);
 }
 
 bool to_any_member(PyObject *object, member_input *member) {
@@ -113,7 +113,7 @@ bool to_any_score(PyObject *object, bool whole, zset_score *score) {
     if (PyLong_Check(object) || PyIndex_Check(object)) return to_integer(object, &score->integer);
     const PyNumberMethods *number = Py_TYPE(object)->tp_as_number;
     if (!number || !number->nb_float || PyUnicode_Check(object) || PyBytes_Check(object))
-        return PyErr_Format(PyExc_TypeError, "expected a number, not %s", Py_TYPE(object)->tp_name);
+        return FAIL(PyExc_TypeError, "expected a number, not %s", Py_TYPE(object)->tp_name);
     double real = score->real = PyFloat_AsDouble(object);
     if (real == -1 && PyErr_Occurred()) return false;
     bool may_be_rounded = !PyFloat_Check(object) && isfinite(real) && real == floor(real);
@@ -123,11 +123,9 @@ bool to_any_score(PyObject *object, bool whole, zset_score *score) {
 bool to_size(PyObject *object, const char *name, size_t *size) {
     if (!object) return true;
     if (!PyIndex_Check(object))
-        return PyErr_Format(PyExc_TypeError, "%s must be an int, not %s", name,
-                            Py_TYPE(object)->tp_name);
+        return FAIL(PyExc_TypeError, "%s must be an int, not %s", name, Py_TYPE(object)->tp_name);
     Py_ssize_t value = PyNumber_AsSsize_t(object, NULL); /* clamps */
-    if (value < 0 && !PyErr_Occurred())
-        PyErr_Format(PyExc_ValueError, "%s must not be negative", name);
+    if (value < 0 && !PyErr_Occurred()) FAIL(PyExc_ValueError, "%s must not be negative", name);
     *size = (size_t)value;
     return value >= 0;
 }
@@ -141,8 +139,7 @@ bool to_limit(PyObject *object, size_t *limit) {
 bool to_text(PyObject *object, const char *name, const char **text) {
     if (!object) return true;
     if (!PyUnicode_Check(object))
-        return PyErr_Format(PyExc_TypeError, "%s must be a str, not %s", name,
-                            Py_TYPE(object)->tp_name);
+        return FAIL(PyExc_TypeError, "%s must be a str, not %s", name, Py_TYPE(object)->tp_name);
     return PyArg_Parse(object, "s", text);
 }
 
@@ -156,17 +153,16 @@ bool to_choice(PyObject *object, const char *name, const char *const *choices, i
         PyOS_snprintf(listed + used, sizeof listed - used, "%s'%s'", used ? ", " : "",
                       choices[*index]);
     }
-    return PyErr_Format(PyExc_ValueError, "%s must be one of %s, not %R", name, listed, object);
+    return FAIL(PyExc_ValueError, "%s must be one of %s, not %R", name, listed, object);
 }
 
 bool to_pair(PyObject *object, const char *what, PyObject **first, PyObject **second) {
     if (!Py_TYPE(object)->tp_iter && !PySequence_Check(object))
-        return PyErr_Format(PyExc_TypeError, "expected %s, not %s", what, Py_TYPE(object)->tp_name);
+        return FAIL(PyExc_TypeError, "expected %s, not %s", what, Py_TYPE(object)->tp_name);
     OWNED *pair = PySequence_Tuple(object);
     if (!pair) return false;
     if (PyTuple_GET_SIZE(pair) != 2)
-        return PyErr_Format(PyExc_ValueError, "expected %s, not %zd values", what,
-                            PyTuple_GET_SIZE(pair));
+        return FAIL(PyExc_ValueError, "expected %s, not %zd values", what, PyTuple_GET_SIZE(pair));
     *first = Py_NewRef(PyTuple_GET_ITEM(pair, 0));
     *second = Py_NewRef(PyTuple_GET_ITEM(pair, 1));
     return true;

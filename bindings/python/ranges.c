@@ -19,9 +19,8 @@ static bool to_request(action what, const signature *takes, Py_ssize_t count,
                        const arguments *given, size_t bounds, request *asked) {
     PyObject *limit = given->values[bounds], *offset = given->values[bounds + 1];
     if (count == 1 && !given->values[MAX])
-        return PyErr_Format(
-            PyExc_TypeError,
-            "%s() takes both bounds by position, or one as min= or max=", takes->name);
+        return FAIL(PyExc_TypeError,
+                    "%s() takes both bounds by position, or one as min= or max=", takes->name);
     *asked = (request){what, given->flags, 0, ZSET_ALL};
     return to_size(offset, "offset", &asked->offset) && to_limit(limit, &asked->limit);
 }

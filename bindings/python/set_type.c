@@ -40,7 +40,7 @@ static PyObject *set_new(PyTypeObject *type, PyObject *Py_UNUSED(args),
 static bool to_listpack_limit(PyObject *object, const char *name, int32_t *option) {
     size_t limit = 0;
     if (!to_size(object, name, &limit)) return false;
-    if (limit > INT32_MAX) return PyErr_Format(PyExc_ValueError, "%s must be below 2**31", name);
+    if (limit > INT32_MAX) return FAIL(PyExc_ValueError, "%s must be below 2**31", name);
     *option = object && !limit ? ZSET_LIMIT_ZERO : (int32_t)limit;
     return true;
 }
@@ -59,7 +59,7 @@ static bool parse_options(PyObject *args, PyObject *names, PyObject **items,
     if (scores == (PyObject *)&PyLong_Type)
         options->scores = ZSET_INTEGER_SCORES;
     else if (scores != (PyObject *)&PyFloat_Type)
-        return PyErr_Format(PyExc_ValueError, "scores must be float or int, not %R", scores);
+        return FAIL(PyExc_ValueError, "scores must be float or int, not %R", scores);
     return to_kind(members, &options->members) &&
            to_choice(ties, "ties", tie_names, &options->ties) &&
            to_listpack_limit(entries, "listpack_entries", &options->listpack_entries) &&
@@ -98,7 +98,7 @@ static void set_dealloc(set_object *self) {
 /* ---- Comparing ---- */
 
 static int by_address(const void *a, const void *b) {
-    uintptr_t x = (uintptr_t) * (set_object *const *)a, y = (uintptr_t) * (set_object *const *)b;
+    uintptr_t x = (uintptr_t)*(set_object *const *)a, y = (uintptr_t)*(set_object *const *)b;
     return (x > y) - (x < y);
 }
 
@@ -176,8 +176,7 @@ static PyObject *get_attribute(set_object *self, void *which) {
     }
 }
 
-#define ATTRIBUTE(name, which, doc)                                                                \
-    { name, (getter)get_attribute, NULL, doc, (void *)(which) }
+#define ATTRIBUTE(name, which, doc) {name, (getter)get_attribute, NULL, doc, (void *)(which)}
 
 // NOLINTBEGIN(performance-no-int-to-ptr)
 static PyGetSetDef set_attributes[] = {

@@ -42,8 +42,8 @@ static bool settle_members(zset *set, PyObject *wanted) {
     int32_t kind = options.members;
     if (is_given(wanted) && !to_kind(wanted, &kind)) return false;
     if (zset_cast_members(set, kind) != ZSET_OK)
-        return PyErr_Format(PyExc_ValueError, "a snapshot with members=%s cannot load as %s",
-                            type_of_kind(options.members)->tp_name, type_of_kind(kind)->tp_name);
+        return FAIL(PyExc_ValueError, "a snapshot with members=%s cannot load as %s",
+                    type_of_kind(options.members)->tp_name, type_of_kind(kind)->tp_name);
     if (kind != ZSET_STRING_MEMBERS ||
         zset_each(set, (zset_range){0, ZSET_ALL}, 0, expect_text, NULL) == ZSET_OK)
         return true;

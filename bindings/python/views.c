@@ -172,8 +172,8 @@ static bool to_selection(const view_object *view, PyObject *key, selection *rank
         (selection){.is_slice = PySlice_Check(key), .step = 1, .count = 1, .flags = view->flags};
     if (ranks->is_slice) return PySlice_Unpack(key, &ranks->start, &ranks->stop, &ranks->step) == 0;
     if (!PyIndex_Check(key))
-        return PyErr_Format(PyExc_TypeError, "a view takes an int or a slice, not %s",
-                            Py_TYPE(key)->tp_name);
+        return FAIL(PyExc_TypeError, "a view takes an int or a slice, not %s",
+                    Py_TYPE(key)->tp_name);
     ranks->start = PyNumber_AsSsize_t(key, NULL);
     return ranks->start != -1 || !PyErr_Occurred();
 }
@@ -183,7 +183,7 @@ static bool fit_selection(const set_object *owner, selection *ranks) {
     if (!ranks->is_slice) {
         if (ranks->start < 0) ranks->start += size;
         return (ranks->start >= 0 && ranks->start < size) ||
-               PyErr_Format(PyExc_IndexError, "rank out of range");
+               FAIL(PyExc_IndexError, "rank out of range");
     }
     ranks->count = PySlice_AdjustIndices(size, &ranks->start, &ranks->stop, ranks->step);
     if (ranks->step < 0) {

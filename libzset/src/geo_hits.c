@@ -57,7 +57,7 @@ HOT zset_status hits_offer(hit_list *list, zset_geo_hit hit) {
         if (is_better(list, &hit, worst)) sink(list, list->count, 0, hit);
         return ZSET_OK;
     }
-    if (list->count == list->capacity) TRY(grow_hits(list));
+    if (!list->hits || list->count == list->capacity) TRY(grow_hits(list));
     list->hits[list->count++] = hit;
     if (list->count == list->limit) make_heap(list);
     return ZSET_OK;

@@ -103,13 +103,13 @@ static void redraw_border(const skiplist *list, const node *right) {
 
 /* ---- Growing ---- */
 
-static bool add_lane(skiplist *list) {
-    node *top = node_new(list, list->top->lane + 1U, WIDEST_FRAME);
+static bool add_lane(skiplist *list, node *old_top) {
+    node *top = node_new(list, old_top->lane + 1U, WIDEST_FRAME);
     if (!top) return false;
     top->count = 1;
-    as_run(top)->children[0] = list->top;
+    as_run(top)->children[0] = old_top;
     recount(top);
-    list->top->parent = as_run(top);
+    old_top->parent = as_run(top);
     list->top = top;
     return true;
 }
@@ -122,7 +122,7 @@ static node *add_sibling(skiplist *list, node *left) {
     if (!right) return NULL;
     bool has_room = left->parent ? left->parent->node.count < RUN_CAPACITY ||
                                        split(list, &left->parent->node, RUN_CAPACITY / 2)
-                                 : add_lane(list);
+                                 : add_lane(list, left);
     if (!has_room) {
         node_free(list, right);
         return NULL;
