@@ -8,6 +8,12 @@ void check_type(lua_State *L, int index, int type, const char *name) {
                     luaL_typename(L, index));
 }
 
+void refuse_rounded(lua_State *L, double value) {
+    if (!HAS_INTEGERS && fabs(value) > 0x1p53 && fabs(value) < 0x1p63)
+        raise_error(
+            L, "this Lua has no integers, and past 2^53 a number may not be exactly the one meant");
+}
+
 zset_member check_any_member(lua_State *L, int index, const set_box *box, packed_integer *packed) {
     if (!box->integer_members || lua_type(L, index) != LUA_TNUMBER)
         raise_error(L, "%s: it takes %s, not %s", zset_strerror(ZSET_WRONG_MEMBER_KIND),
@@ -17,6 +23,7 @@ zset_member check_any_member(lua_State *L, int index, const set_box *box, packed
         raise_error(L, "%s: it takes integers, not %f", zset_strerror(ZSET_WRONG_MEMBER_KIND),
                     value.real);
     if (value.real < -0x1p63 || value.real >= 0x1p63) raise_status(L, ZSET_OVERFLOW);
+    refuse_rounded(L, value.real);
     return zset_pack_integer(value.integer + (int64_t)value.real, packed->bytes);
 }
 
@@ -61,13 +68,24 @@ int32_t check_choice(lua_State *L, int index, const char *name, const char *cons
     raise_error(L, "%s must be one of %s, not \"%s\"", name, lua_tostring(L, -1), text);
 }
 
+/* Tables are read raw, so one that keeps its contents behind a metamethod would look empty.
+ * luaL_getmetafield would allocate. */
+static void refuse_metamethod(lua_State *L, int index, const char *method, const char *name) {
+    if (!lua_getmetatable(L, index)) return;
+    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
+        if (lua_type(L, -2) == LUA_TSTRING && !strcmp(lua_tostring(L, -2), method))
+            raise_error(L, "%s must be a plain table, not one with %s", name, method);
+    lua_pop(L, 1);
+}
+
 size_t check_array(lua_State *L, int index, const char *name) {
     check_type(L, index, LUA_TTABLE, name);
     size_t count = lua_rawlen(L, index);
     if (count > ZSET_MAX_MEMBERS) raise_error(L, "%s is too long", name);
-    lua_pushnil(L);
-    if (!count && lua_next(L, index)) raise_error(L, "%s must be an array", name);
-    if (count) lua_pop(L, 1);
+    if (!count) refuse_metamethod(L, index, "__len", name);
+    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1))
+        if (!count || (lua_type(L, -2) == LUA_TNUMBER && lua_tonumber(L, -2) > (double)count))
+            raise_error(L, "%s must be an array, with no holes", name);
     return count;
 }
 
@@ -99,6 +117,9 @@ static const zset_member option_names[] = {OPTIONS(OPTION_NAME)};
 
 static int check_option_key(lua_State *L, uint32_t allowed) {
     size_t size;
+    if (lua_type(L, -2) == LUA_TNUMBER)
+        raise_error(L, "an option's name must be a string, not number: to pass just one of a "
+                       "call's two arrays, put the call in parentheses");
     check_type(L, -2, LUA_TSTRING, "an option's name");
     const char *key = lua_tolstring(L, -2, &size);
     for (; allowed; allowed &= allowed - 1) {
@@ -115,6 +136,7 @@ options read_options(lua_State *L, int index, uint32_t allowed) {
     if (lua_isnil(L, index)) return given;
     check_type(L, index, LUA_TTABLE, "the options");
     luaL_checkstack(L, 2 * LUA_MINSTACK, NULL);
+    refuse_metamethod(L, index, "__index", "the options");
     for (lua_pushnil(L); lua_next(L, index);) {
         int option = check_option_key(L, allowed);
         if (option <= OPTION_replace) {

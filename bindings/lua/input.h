@@ -8,6 +8,10 @@ typedef struct {
     unsigned char bytes[8];
 } packed_integer;
 
+/* For a value that will be stored as an integer. Without integers, two 64-bit ids can reach the
+ * binding as one number. */
+INTERNAL void refuse_rounded(lua_State *L, double value);
+
 /* A string's bytes are borrowed from the value; an integer's lie in `packed`. */
 INTERNAL zset_member check_any_member(lua_State *L, int index, const set_box *box,
                                       packed_integer *packed);

@@ -4,21 +4,28 @@
 
 enum { WRITE_FLAGS = ZSET_NX | ZSET_XX | ZSET_GT | ZSET_LT };
 
+static inline zset_score check_new_score(lua_State *L, int index, const set_box *box,
+                                         const char *name) {
+    zset_score score = check_score(L, index, name);
+    if (!HAS_INTEGERS && box->integers) refuse_rounded(L, score.real);
+    return score;
+}
+
 static int set_add(lua_State *L) {
     packed_integer packed;
     zset_outcome outcome;
     set_box *box = check_set(L, 1);
     zset_member member = check_member(L, 2, box, &packed);
-    zset_score score = check_score(L, 3, "the score");
+    zset_score score = check_new_score(L, 3, box, "the score");
     check_status(L, zset_add(box->set, member, score, check_flags(L, 4, WRITE_FLAGS), &outcome));
     mind_memory(L, box);
     return push_outcome(L, outcome);
 }
 
 /* Without integers, a whole number stands for one, so that a count cannot stall at 2^53. */
-static zset_score check_increment(lua_State *L, int index) {
+static zset_score check_increment(lua_State *L, int index, const set_box *box) {
     if (lua_isnoneornil(L, index)) return zset_integer(1);
-    zset_score by = check_score(L, index, "the increment");
+    zset_score by = check_new_score(L, index, box, "the increment");
     return !HAS_INTEGERS && is_safe_integer(by.real) ? zset_integer((int64_t)by.real) : by;
 }
 
@@ -37,7 +44,7 @@ static int set_incr(lua_State *L) {
     set_box *box = check_set(L, 1);
     zset_member member = check_member(L, 2, box, &packed);
     settle_options(L, 4);
-    zset_score by = check_increment(L, 3);
+    zset_score by = check_increment(L, 3, box);
     uint32_t flags = check_flags(L, 4, WRITE_FLAGS);
     if (!HAS_INTEGERS && box->integers && !(flags & ZSET_NX))
         expect_exact_sum(L, box, member, by.real + (double)by.integer);
@@ -90,7 +97,7 @@ static int set_add_many(lua_State *L) {
     zset_entry *entries = push_members(L, 2, count, sizeof *entries);
     for (size_t i = 0; i < count; i++) {
         lua_rawgeti(L, 3, (int)i + 1);
-        entries[i].score = check_score(L, -1, "a score");
+        entries[i].score = check_new_score(L, -1, box, "a score");
         lua_pop(L, 1);
     }
     check_status(L, zset_add_many(box->set, entries, count, flags, &added, &updated));

@@ -110,8 +110,13 @@ static bool undo_rounding(PyObject *object, bool whole, zset_score *score) {
 
 bool to_any_score(PyObject *object, bool whole, zset_score *score) {
     *score = zset_integer(0);
-    if (PyLong_Check(object) || PyIndex_Check(object)) return to_integer(object, &score->integer);
     const PyNumberMethods *number = Py_TYPE(object)->tp_as_number;
+    if (number && number->nb_index) {
+        if (to_integer(object, &score->integer)) return true;
+        /* NumPy's array has __index__ even when it holds a float. */
+        if (!number->nb_float || !forgive(PyExc_TypeError)) return false;
+        score->integer = 0;
+    }
     if (!number || !number->nb_float || PyUnicode_Check(object) || PyBytes_Check(object))
         return FAIL(PyExc_TypeError, "expected a number, not %s", Py_TYPE(object)->tp_name);
     double real = score->real = PyFloat_AsDouble(object);

@@ -5,14 +5,16 @@
  * zset_remove_range acts on that range. Popping is one after the other.
  *
  * Errors     A call that fails changes nothing and, unless it says so, writes no output. The
- *            library never aborts, prints or exits. Removal never fails for memory.
+ *            library never aborts, prints or exits. Removal never fails for memory. A call
+ *            that makes a skiplist asks the system for a hash key, and so can give ZSET_SYSTEM.
  * Lifetimes  Arguments are not kept after a call. A member that is read is borrowed from the set
- *            until the next write that changes it; it may be passed to a write that takes a single
- *            member.
+ *            until the next write that changes the set in any way; it may be passed to a write that
+ *            takes a single member.
  * Threads    Calls that take a const set write nothing to it, so any number of threads may read at
  *            once. A write needs the set to itself.
  * Pointers   Must be valid, except where a call allows NULL. An array of 0 items may be NULL.
- * Costs      Are expected costs, for a set of n members and a result of k. */
+ * Costs      Are expected costs, for a set of n members and a result of k. A listpack's calls are
+ *            O(n), and its zset_check O(n * n), so keep its limits small. */
 #ifndef ZSET_H
 #define ZSET_H
 
@@ -199,7 +201,8 @@ ZSET_API void zset_clear(zset *set);
 /* `set` may be NULL. */
 ZSET_API void zset_free(zset *set);
 
-/* Fills in the options in force, as zset_new takes them. Set `options->size` first. */
+/* Fills in the options in force, as zset_new takes them. Set `options->size` first: a later
+ * version, with more fields, writes no further than that. */
 ZSET_API void zset_get_options(const zset *set, zset_options *options);
 
 /* Relabels string members as bytes, or bytes as strings. Integer members stay what they are:
@@ -231,8 +234,8 @@ ZSET_API zset_status zset_pop_max(zset *set, void *buffer, size_t capacity, zset
 
 /* ---- Batches: the same answers as single calls, with their cache misses overlapped ---------- */
 
-/* The whole batch is validated first; only ZSET_NO_MEMORY can leave it part applied, and then the
- * counts say how much. Its members must not be borrowed from `set`. Flags: NX, XX, GT, LT.
+/* The whole batch is validated first; only running out of room can leave it part applied, and then
+ * the counts say how much. Its members must not be borrowed from `set`. Flags: NX, XX, GT, LT.
  * `added` and `updated` may be NULL. O(k log n). */
 ZSET_API zset_status zset_add_many(zset *set, const zset_entry *entries, size_t count,
                                    uint32_t flags, size_t *added, size_t *updated);
@@ -401,8 +404,8 @@ typedef struct {
 
 /* Finds the `limit` nearest places in a shape, nearest first and equal distances by member.
  * ZSET_REVERSE is the mirror of that order, before the limit. `hits` gets an array of `count`,
- * or NULL for none; give it to zset_geo_free. O(log n + m log k) for m places in and about the
- * area that the result covers. */
+ * or NULL for none; give it to zset_geo_free. O(log n + m log k) for m places in the box
+ * around the shape, or, for the nearest few, around the result. */
 ZSET_API zset_status zset_geo_search(const zset *set, const zset_geo_query *query, size_t limit,
                                      uint32_t flags, zset_geo_hit **hits, size_t *count);
 
@@ -421,7 +424,8 @@ ZSET_API zset_status zset_deserialize(const void *data, size_t size,
 
 /* Streams to a temporary file beside `path`, syncs it, renames it and syncs the folder, so that
  * `path` always holds a whole snapshot. An existing file keeps its permissions, and a symbolic
- * link is followed. File errors are ZSET_SYSTEM, with errno set. */
+ * link is followed. File errors are ZSET_SYSTEM, with errno set; if it is the folder's sync that
+ * fails, the new snapshot is already in place. */
 ZSET_API zset_status zset_save(const zset *set, const char *path);
 ZSET_API zset_status zset_load(const char *path, const zset_allocator *allocator, zset **set);
 

@@ -1,5 +1,6 @@
 #include "alloc.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #ifdef _WIN32
@@ -30,8 +31,8 @@ static void system_release(void *context, void *memory, size_t size) {
     (void)context;
     if (size < MAPPED_SIZE)
         free(memory);
-    else
-        munmap(memory, size);
+    else if (munmap(memory, size) != 0) /* the process has too many mappings to split one more */
+        madvise(memory, size, MADV_DONTNEED);
 }
 #endif
 
@@ -48,7 +49,9 @@ INTERNAL void *scratch_allocate(const zset_allocator *allocator, size_t count, s
 
 INTERNAL void scratch_release(const zset_allocator *allocator, void *memory, size_t count,
                               size_t size) {
+    int error = errno; /* which may be about to explain a ZSET_SYSTEM */
     if (memory) allocator->release(allocator->context, memory, count * size);
+    errno = error;
 }
 
 /* One request for many pages is cheaper than a fault on each. It is only advice. */

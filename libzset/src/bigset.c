@@ -102,7 +102,6 @@ HOT void bigset_read(const bigset *big, const reading *read) {
         size_t here = MIN(left, read->downward ? at.index + 1 : at.block->count - at.index);
         handle onward = read->downward ? at.block->previous : at.block->next;
         if (skiplist_is_vast(&big->list) && left > 1) {
-
             if (here < left) skiplist_prefetch_records(skiplist_block(&big->list, onward));
             records_prefetch(&big->store, read->downward ? next + 1 - here : next, here);
         }
@@ -117,7 +116,8 @@ HOT void bigset_read(const bigset *big, const reading *read) {
 /* ---- Writing ---- */
 
 INLINE handle enter(bigset *big, uint64_t hash, const item *entry) {
-    handle record = dict_make_room(&big->dict, hash) ? record_new(&big->store, entry) : NO_HANDLE;
+    handle record =
+        dict_make_room(&big->dict, hash) ? record_new(&big->store, entry, hash) : NO_HANDLE;
     if (UNLIKELY(!record)) return NO_HANDLE;
     dict_insert(&big->dict, record, hash);
     record_set_block(&big->store, record, big->size++); /* until it has one, for records_list */
@@ -195,10 +195,6 @@ HOT bool bigset_remove(bigset *big, zset_member member) {
     return true;
 }
 
-INLINE uint64_t hash_of_record(const bigset *big, handle record) {
-    return dict_hash(&big->dict, record_member(&big->store, record));
-}
-
 INLINE void forget(bigset *big, handle record, uint64_t hash) {
     dict_remove(&big->dict, dict_locate(&big->dict, record, hash), hash);
     record_free(&big->store, record);
@@ -213,7 +209,7 @@ OUTLINE void remove_many_ranks(bigset *big, size_t rank, size_t count) {
         uint64_t hashes[ROW];
         records_prefetch(&big->store, leaving, here);
         for (unsigned i = 0; i < here; i++) {
-            hashes[i] = hash_of_record(big, leaving[i]);
+            hashes[i] = dict_hash_of_record(&big->dict, leaving[i]);
             dict_prefetch_bucket(&big->dict, hashes[i]);
         }
         for (unsigned i = 0; i < here; i++) forget(big, leaving[i], hashes[i]);
@@ -234,7 +230,7 @@ OUTLINE void forecast_pops(bigset *big, position end) {
         if (onward) prefetch_lines(skiplist_block(&big->list, onward), sizeof(node));
     }
     for (unsigned i = count; i-- > 0;) {
-        next->hashes[i] = hash_of_record(big, next->records[i]);
+        next->hashes[i] = dict_hash_of_record(&big->dict, next->records[i]);
         dict_prefetch_bucket(&big->dict, next->hashes[i]);
     }
     next->sound = true;
@@ -245,7 +241,7 @@ INLINE uint64_t hash_for_pop(bigset *big, position end, handle record) {
     forecast *next = &big->pops;
     if (UNLIKELY(!next->left)) forecast_pops(big, end);
     next->sound &= next->records[--next->left] == record;
-    return LIKELY(next->sound) ? next->hashes[next->left] : hash_of_record(big, record);
+    return LIKELY(next->sound) ? next->hashes[next->left] : dict_hash_of_record(&big->dict, record);
 }
 
 HOT void bigset_remove_ranks(bigset *big, size_t rank, size_t count) {

@@ -1,7 +1,7 @@
 /* The "skiplist" encoding: records, with a dict to find them and a skiplist to order them.
  *
- * While it is being filled in bulk it is unordered: its skiplist is not ready, and can only find,
- * insert and rescore. */
+ * While it is being filled in bulk it is unordered: its skiplist is not ready, and only finding,
+ * inserting and rescoring work. */
 #ifndef ZSET_BIGSET_H
 #define ZSET_BIGSET_H
 

@@ -11,7 +11,7 @@ INTERNAL void compact_records(records *store, dict *table, skiplist *list) {
         unsigned count = MIN(from.count - done, AT_ONCE);
         uint64_t hashes[AT_ONCE];
         for (unsigned i = 0; i < count; i++) {
-            hashes[i] = dict_hash(table, record_member(store, moving[i]));
+            hashes[i] = dict_hash_of_record(table, moving[i]);
             dict_prefetch_bucket(table, hashes[i]);
             skiplist_prefetch_records(skiplist_block(list, record_block(store, moving[i])));
         }

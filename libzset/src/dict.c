@@ -127,7 +127,7 @@ static void segments_refill(const dict *table, segment parts[], uint64_t bit, co
     parts[0].count = 0;
     for (size_t i = 0; i < count; i++) {
         record_prefetch(table->store, listed[MIN(i + AHEAD, count - 1)]);
-        uint64_t hash = dict_hash(table, record_member(table->store, listed[i]));
+        uint64_t hash = dict_hash_of_record(table, listed[i]);
         bool side = hash & bit;
         segment *part = &parts[side];
         bucket *here = home_of(part, hash);

@@ -70,4 +70,10 @@ INLINE uint64_t dict_hash(const dict *table, zset_member member) {
     return hash_member(&table->secret, member);
 }
 
+INLINE uint64_t dict_hash_of_record(const dict *table, handle record) {
+    uint64_t hash;
+    if (record_keeps_hash(table->store, record, &hash)) return hash;
+    return dict_hash(table, record_member(table->store, record));
+}
+
 #endif

@@ -74,8 +74,8 @@ static zset_status follow_links(char path[PATH_MAX]) {
     return ZSET_OK;
 }
 
-static int inherit_access(int file, const struct stat *old) {
-    (void)file, (void)old;
+static int inherit_access(int file, const char *path, const struct stat *old) {
+    (void)file, (void)path, (void)old;
     return 0;
 }
 
@@ -119,7 +119,25 @@ static zset_status follow_links(char path[PATH_MAX]) {
     return fail_with(ELOOP);
 }
 
-static int inherit_access(int file, const struct stat *old) {
+#ifdef __linux__
+#include <sys/xattr.h>
+
+/* With an access list, a mode's group bits are only its mask, so the mode alone would open the
+ * file to the whole group. And without one, the new file must not keep its folder's default. */
+static bool inherit_access_list(int file, const char *path) {
+    static const char name[] = "system.posix_acl_access";
+    char list[4096];
+    ssize_t size = getxattr(path, name, list, sizeof list);
+    if (size >= 0) return fsetxattr(file, name, list, (size_t)size, 0) == 0;
+    return errno == ENOTSUP ||
+           (errno == ENODATA && (fremovexattr(file, name) == 0 || errno == ENODATA));
+}
+#else
+#define inherit_access_list(file, path) ((void)(path), true)
+#endif
+
+static int inherit_access(int file, const char *path, const struct stat *old) {
+    if (!inherit_access_list(file, path)) return -1;
     /* Only root may give a file away, but anyone may keep a group of their own. Failing that, the
      * old group's rights must not pass to another. */
     bool same_group =
@@ -157,10 +175,11 @@ static zset_status name_temporary(char path[PATH_MAX], const char *target) {
     return set_name(path, folder_length(target), name);
 }
 
-static zset_status fill_file(int file, const struct stat *old, file_producer produce,
-                             const void *source) {
+static zset_status fill_file(int file, const char *path, const struct stat *old,
+                             file_producer produce, const void *source) {
     zset_status status = produce(file, source);
-    if (status == ZSET_OK && ((old && inherit_access(file, old) != 0) || sync_file(file) != 0))
+    if (status == ZSET_OK &&
+        ((old && inherit_access(file, path, old) != 0) || sync_file(file) != 0))
         status = ZSET_SYSTEM;
     if (status == ZSET_OK) return close(file) == 0 ? ZSET_OK : ZSET_SYSTEM;
     file_close(file);
@@ -170,15 +189,17 @@ static zset_status fill_file(int file, const struct stat *old, file_producer pro
 INTERNAL zset_status file_replace(const char *path, file_producer produce, const void *source) {
     char target[PATH_MAX], temporary[PATH_MAX];
     struct stat old;
+    /* The system follows the links first, so that one which it would refuse stays refused. */
+    bool exists = stat(path, &old) == 0;
+    if (!exists && errno != ENOENT) return ZSET_SYSTEM;
+    if (exists) TRY(expect_regular(&old));
     TRY(set_name(target, 0, path));
     TRY(follow_links(target));
-    bool exists = stat(target, &old) == 0;
-    if (exists) TRY(expect_regular(&old));
     TRY(name_temporary(temporary, target));
 
     int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | OPEN_FLAGS, exists ? 0600 : 0666);
     if (file < 0) return ZSET_SYSTEM;
-    zset_status status = fill_file(file, exists ? &old : NULL, produce, source);
+    zset_status status = fill_file(file, target, exists ? &old : NULL, produce, source);
     if (status == ZSET_OK) status = rename_durably(temporary, target);
     if (status != ZSET_OK) {
         int error = errno;

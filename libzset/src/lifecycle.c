@@ -21,9 +21,9 @@ static bool within(int32_t value, int32_t last) {
 }
 
 static bool options_are_valid(const zset_options *options) {
+    if (!struct_is_known(options, options->size, sizeof *options)) return false;
     const zset_allocator *allocator = options->allocator;
-    return struct_is_known(options, options->size, sizeof *options) &&
-           within(options->scores, ZSET_INTEGER_SCORES) &&
+    return within(options->scores, ZSET_INTEGER_SCORES) &&
            within(options->members, ZSET_INTEGER_MEMBERS) &&
            within(options->ties, ZSET_ARRIVAL_TIES) &&
            options->listpack_entries >= ZSET_LIMIT_ZERO &&

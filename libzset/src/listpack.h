@@ -4,7 +4,7 @@
  *
  * Refs and keys are in order. A ref's low bits say where its member lies in the heap, and the rest
  * are bits of the member's hash, so one vector pass over the refs finds a member. That hash needs
- * no secret: the set's small size bounds what collisions can cost.
+ * no secret: the set's size limit bounds what collisions can cost.
  *
  * The heap only grows at its end. When it or the arrays run out, the live entries are packed into
  * a new allocation sized for them. */

@@ -42,8 +42,7 @@ INTERNAL void node_chain(skiplist *list, handle before, handle after) {
         list->tail = left;
 }
 
-/* ---- Moving slots about. A slot is a hint and a record, and in a run a child and its span. ----
- */
+/* ---- Moving slots: a hint and a record, and in a run a child and its span ---- */
 
 /* Moves slots within a node or between two of one lane, and tells a child where it is now. */
 static void move_slots(node *to, unsigned at, const node *from, unsigned first, unsigned count) {
@@ -263,12 +262,15 @@ static void drop(skiplist *list, node *empty) {
     node_free(list, empty);
 }
 
-/* Empties the later of `sparse` and a sibling into the earlier, if they fit with room to spare,
- * and gives the emptied node. */
+/* Empties the later of `sparse` and its smaller sibling into the earlier, if they fit with room to
+ * spare, and gives the emptied node. */
 static node *merge(skiplist *list, const node *sparse) {
     run *parent = sparse->parent;
     if (parent->node.count == 1) return NULL;
-    unsigned slot = MAX(sparse->slot, 1);
+    unsigned slot = sparse->slot; /* becomes the later one's */
+    if (slot == 0 || (slot + 1 < parent->node.count &&
+                      parent->children[slot + 1]->count < parent->children[slot - 1]->count))
+        slot++;
     node *left = parent->children[slot - 1], *right = parent->children[slot];
     unsigned seam = left->count;
     if (seam + right->count > capacity_of(left) * 3 / 4) return NULL;

@@ -72,8 +72,8 @@ static void release_slab(pool *slots, slab *empty) {
 }
 
 OUTLINE void retire_slab(pool *slots, shelf *from, slab *empty) {
-    /* The shelf's last room stays, or one member coming and going would map a slab each time. */
-    if (!empty->previous && !empty->next) return;
+    /* A busy shelf's last room stays, or one member coming and going would map a slab each time. */
+    if (!empty->previous && !empty->next && from->live > empty->capacity) return;
     unshelve(slots, from, empty);
     from->capacity -= empty->capacity;
     release_slab(slots, empty);
@@ -108,8 +108,7 @@ HOT void pool_give(pool *slots, shelf *to, handle slot) {
 static slab *slab_to_clear(const pool *slots, const shelf *sparse) {
     for (uint32_t number = sparse->open; number; number = slots->slabs[number].next) {
         slab *each = &slots->slabs[number];
-        if (each->live && each->live <= each->capacity / 4 &&
-            sparse->live <= sparse->capacity - each->capacity)
+        if (each->live <= each->capacity / 4 && sparse->live <= sparse->capacity - each->capacity)
             return each;
     }
     return NULL;
@@ -125,8 +124,8 @@ INTERNAL bool pool_evacuate(pool *slots, evacuation *from) {
     sparse->live -= cleared->live;
 
     from->count = 0;
-    handle first = (handle)(cleared - slots->slabs) << SLOT_BITS;
-    for (handle slot = first; from->count < cleared->live; slot++) {
+    from->slab = (uint32_t)(cleared - slots->slabs);
+    for (handle slot = from->slab << SLOT_BITS; from->count < cleared->live; slot++) {
         from->slots[from->count] = slot;
         from->count += first_word(pool_address(slots, slot)) >> SLOT_BITS != 0;
     }
@@ -141,7 +140,7 @@ INTERNAL handle pool_move(pool *slots, const evacuation *from, handle slot) {
 }
 
 INTERNAL void pool_finish_evacuation(pool *slots, const evacuation *from) {
-    release_slab(slots, &slots->slabs[from->slots[0] >> SLOT_BITS]);
+    release_slab(slots, &slots->slabs[from->slab]);
 }
 
 INTERNAL void pool_clear(pool *slots) {

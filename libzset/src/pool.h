@@ -5,7 +5,8 @@
  * A handle is half a pointer, yet a set may pass 4 GiB. Slots carry no header: one in use
  * starts with some handle, and a free one with the number of the next, which is smaller.
  * Each size has a shelf: the list of its slabs that have room. A new slab adds an eighth to its
- * shelf, which bounds the waste, and an empty one goes back to the allocator. */
+ * shelf, which bounds the waste, and an empty one goes back to the allocator
+ * unless it is a busy shelf's only room. */
 #ifndef ZSET_POOL_H
 #define ZSET_POOL_H
 
@@ -47,6 +48,7 @@ HOT void pool_give(pool *slots, shelf *to, handle slot);
 /* Clearing one slab of the sparse shelf: list its slots, move each, and finish. */
 typedef struct {
     shelf *shelf;
+    uint32_t slab;
     unsigned count;
     handle slots[1 << SLOT_BITS >> 2];
 } evacuation;

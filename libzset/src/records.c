@@ -33,18 +33,19 @@ INLINE handle take_record(records *store, const item *entry, unsigned label, zse
     return record;
 }
 
-OUTLINE handle take_long_record(records *store, item entry) {
+OUTLINE handle take_long_record(records *store, item entry, uint64_t hash) {
     void *copy = account_allocate(store->pool.owner, entry.member.size);
     if (!copy) return NO_HANDLE;
-    entry.member.data = memcpy(copy, entry.member.data, entry.member.size);
-    zset_member body = {&entry.member, sizeof entry.member};
+    long_member kept = {{memcpy(copy, entry.member.data, entry.member.size), entry.member.size},
+                        hash};
+    zset_member body = {&kept, sizeof kept};
     handle record = take_record(store, &entry, LONG_MEMBER, body);
     if (!record) account_release(store->pool.owner, copy, entry.member.size);
     return record;
 }
 
-HOT handle record_new(records *store, const item *entry) {
-    if (UNLIKELY(entry->member.size >= LONG_MEMBER)) return take_long_record(store, *entry);
+HOT handle record_new(records *store, const item *entry, uint64_t hash) {
+    if (UNLIKELY(entry->member.size >= LONG_MEMBER)) return take_long_record(store, *entry, hash);
     return take_record(store, entry, (unsigned)entry->member.size, entry->member);
 }
 

@@ -3,7 +3,7 @@
  *     [ block: 4 | key: 8 | stamp: 8, with arrival ties | the member's bytes ]
  *
  * Records are packed without alignment, and each member size has its own slabs, whose label is
- * that size. A long member has its own allocation, and its record holds a zset_member. */
+ * that size. A long member has its own allocation, and its record holds a long_member. */
 #ifndef ZSET_RECORDS_H
 #define ZSET_RECORDS_H
 
@@ -11,6 +11,12 @@
 #include "pool.h"
 
 enum { RECORD_KEY = 4, RECORD_STAMP = 12, LONG_MEMBER = SIZED(112, 20) };
+
+/* The hash is kept so that moving the entry costs the same whatever its length. */
+typedef struct {
+    zset_member member;
+    uint64_t hash;
+} long_member;
 
 typedef struct {
     pool pool;
@@ -23,7 +29,7 @@ INTERNAL void records_init(records *store, account *owner, bool arrival);
 INTERNAL void records_clear(records *store);
 
 /* NO_HANDLE if memory is short. */
-HOT handle record_new(records *store, const item *entry);
+HOT handle record_new(records *store, const item *entry, uint64_t hash);
 HOT void record_free(records *store, handle record);
 
 /* For a store that has freed no record, and whose records' block fields number them from 0:
@@ -51,6 +57,14 @@ INLINE zset_member record_member(const records *store, handle record) {
                           pool_slab(&store->pool, record)->label};
     if (UNLIKELY(member.size == LONG_MEMBER)) memcpy(&member, member.data, sizeof member);
     return member;
+}
+
+/* False unless the member is long. */
+INLINE bool record_keeps_hash(const records *store, handle record, uint64_t *hash) {
+    if (LIKELY(pool_slab(&store->pool, record)->label != LONG_MEMBER)) return false;
+    const uint8_t *kept = record_bytes(store, record) + store->member_offset;
+    memcpy(hash, kept + offsetof(long_member, hash), sizeof *hash);
+    return true;
 }
 
 INLINE item record_item(const records *store, handle record) {

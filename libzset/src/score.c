@@ -32,10 +32,10 @@ HOT zset_status key_of_score(bool integers, zset_score score, uint64_t *key) {
     return ZSET_OK;
 }
 
-/* Whether counting on from `from` leaves the integers that a double holds. */
+/* Whether counting on from `from` leaves the integers that a double holds. A score that is already
+ * past them was given as a float, and rounds like one. */
 OUTLINE bool counts_past_exact(double from, int64_t by) {
-    if (fabs(from) > 0x1p62) return isfinite(from);
-    return from == floor(from) && !is_exact((int64_t)from + by);
+    return fabs(from) <= 0x1p53 && from == floor(from) && !is_exact((int64_t)from + by);
 }
 
 HOT zset_status key_increment(bool integers, uint64_t start, uint64_t *key, zset_score by) {

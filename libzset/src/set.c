@@ -33,6 +33,7 @@ HOT size_t set_index_of(const zset *set, const lookup *found) {
     return set->is_big ? skiplist_rank_of_record(&set->big->list, found->where) : found->where;
 }
 
+/* This and count_before are inlined into set_index_of_key, where they shrink for its constants. */
 INLINE item item_at(const zset *set, size_t index) {
     if (!set->is_big) return listpack_item(&set->pack, set->arrival, (uint32_t)index);
     position place = skiplist_seek_rank(&set->big->list, index);
@@ -161,6 +162,7 @@ INLINE zset_status put(zset *set, const lookup *found, const item *entry, const 
 }
 
 HOT zset_status set_write(zset *set, const lookup *found, zset_member member, uint64_t key) {
+    if (UNLIKELY(set->arrivals == STAMP_COUNT)) return ZSET_FULL; /* only after a forged snapshot */
     item entry = {key, stamp_of_arrival(set, set->arrivals), member};
     probe point = probe_for_write(&entry, set->descending);
     TRY(put(set, found, &entry, &point));

@@ -1,4 +1,4 @@
-/* The set, for the features above it. Only set.c knows that it has two encodings.
+/* The set, for the features above it. Only set.c looks at which encoding it has.
  *
  * Here everything ascends, whatever the set's options, and an `index` counts from the lowest
  * entry. A caller's `rank` counts in the direction asked; set_downward tells them apart. */

@@ -79,6 +79,7 @@ INTERNAL void skiplist_finish_appending(skiplist *list);
 HOT size_t skiplist_rank_of_probe(const skiplist *list, const probe *point);
 HOT size_t skiplist_rank_of_record(const skiplist *list, handle record);
 
+HOT position skiplist_locate(const skiplist *list, handle record);
 HOT position skiplist_seek_rank(const skiplist *list, size_t rank);
 
 /* Finding room is the step that can fail, and changes no entry; inserting there then cannot. */
@@ -88,9 +89,9 @@ HOT void skiplist_insert(skiplist *list, opening room, handle record, const item
 /* Gives a record the score in `entry`, and moves it to `point`. */
 HOT bool skiplist_rescore(skiplist *list, handle record, const item *entry, const probe *point);
 
-/* Neither allocates, nor looks at the records that it unlinks. Some entry must be left. */
+/* Unlinks entries of one block, without allocating or reading their records. Some entry must be
+ * left. */
 HOT void skiplist_remove(skiplist *list, position first, unsigned count);
-HOT position skiplist_locate(const skiplist *list, handle record);
 
 /* Starts loading the block where a point lies, for a batch. */
 HOT void skiplist_prefetch(const skiplist *list, const probe *point);

@@ -54,7 +54,6 @@ INLINE bool take_entry(const zset *set, entry_bytes *in, item *entry) {
 
 static zset_status fill_from_bytes(zset *set, const void *source) {
     entry_bytes in = *(const entry_bytes *)source;
-
     item last = {0};
     for (size_t done = 0; done < in.count;) {
         chunk some;

@@ -77,7 +77,6 @@ static void sort_groups(const records *store, sortable *rows, sortable *spare, s
 }
 
 INTERNAL bool sort_records(const records *store, handle *handles, size_t count) {
-
     const zset_allocator *allocator = store->pool.owner->allocator;
     sortable *rows = scratch_allocate(allocator, count, 2 * sizeof *rows);
     if (!rows) return false;

@@ -4,7 +4,7 @@
 
 #include "records.h"
 
-/* False if memory is short.  */
+/* False if memory is short. */
 INTERNAL bool sort_records(const records *store, handle *handles, size_t count);
 
 #endif

@@ -22,7 +22,6 @@ INLINE walk walk_upward(const zset *set) {
 INTERNAL bool walk_next(walk *over, chunk *some);
 
 /* Makes a set with the options and the arrival count of `model`, and fills it as set_fill does. */
-
 INTERNAL zset_status build_like(const zset *model, size_t least, size_t most, filler fill,
                                 const void *source, zset **result);
 

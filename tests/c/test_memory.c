@@ -97,6 +97,28 @@ TEST(a_set_drained_at_once_gives_back_its_memory) {
     assert_gave_back_95_percent(set);
 }
 
+TEST(a_set_thinned_from_the_top_gives_back_its_memory) {
+    zset *set = metered_set(FULL);
+    size_t full = memory.held;
+    for (size_t i = FULL; i-- > 0;)
+        if (i % 250) assert_ok(zset_remove(set, numbered(i)));
+    assert_in_range(memory.held, 1, full / 20 + (512 << 10));
+    finish(set);
+}
+
+TEST(members_of_many_lengths_leave_no_slabs_behind) {
+    zset *set = metered_set(0);
+    char name[128] = "";
+    for (size_t i = 0; i < FULL; i++) {
+        memcpy(name, &i, sizeof i);
+        set_add(set, (zset_member){name, 8 + i % 100}, (double)i);
+    }
+    size_t full = memory.held;
+    assert_ok(zset_remove_range(set, (zset_range){0, FULL - 1}, 0, NULL));
+    assert_in_range(memory.held, 1, full / 20);
+    finish(set);
+}
+
 TEST(a_copy_of_a_thinned_set_is_compact) {
     zset *set = metered_set(FULL), *copy = NULL;
     for (size_t i = 0; i < FULL; i++)
@@ -158,6 +180,8 @@ int main(void) {
         cmocka_unit_test(a_set_drained_in_order_gives_back_its_memory),
         cmocka_unit_test(a_set_drained_at_random_gives_back_its_memory),
         cmocka_unit_test(a_set_drained_at_once_gives_back_its_memory),
+        cmocka_unit_test(a_set_thinned_from_the_top_gives_back_its_memory),
+        cmocka_unit_test(members_of_many_lengths_leave_no_slabs_behind),
         cmocka_unit_test(a_copy_of_a_thinned_set_is_compact),
         cmocka_unit_test(a_huge_limit_offset_or_count_allocates_nothing_huge),
     };

@@ -132,3 +132,28 @@ end)
 it("an error names the caller's line", function()
   refuses("arguments_spec.lua:", function() z:add("a") end)
 end)
+
+describe("a table that would be misread", function()
+  it("is refused if it has a hole", function()
+    local sets = {z}
+    sets[3] = z
+    refuses("no holes", zset.union, sets)
+    refuses("no holes", z.scores, z, {"a", [3] = "c"})
+  end)
+
+  it("is refused if its contents are behind a metatable", function()
+    refuses("plain table", z.add, z, "a", 5, setmetatable({}, {__index = {nx = true}}))
+    assert.equal(1, z:score("a"))
+    local proxy = setmetatable({}, {__index = {"a"}, __len = function() return 1 end})
+    refuses("plain table", z.subset, z, proxy)
+  end)
+
+  it("is not one that only has methods", function()
+    assert.same({2}, z:scores(setmetatable({"b", n = 1}, {__index = table})))
+  end)
+
+  it("is the second of a call's two arrays", function()
+    refuses("parentheses", function() z:subset(z:range()) end)
+    assert.equal(z, z:subset((z:range())))
+  end)
+end)

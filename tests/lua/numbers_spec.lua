@@ -78,6 +78,15 @@ else
       assert.equal(2 ^ 53 + 2, z:incr("m", 2))
     end)
 
+    it("an id or a score that may have been rounded is refused", function()
+      local z = zset.new {scores = "integer", members = "integer"}
+      refuses("past 2^53", z.add, z, 76561198000000001, 1)
+      refuses("past 2^53", z.add, z, 1, 1700000000000000001)
+      refuses("past 2^53", z.incr, z, 1, -1700000000000000001)
+      refuses("past 2^53", z.add_many, z, {1}, {1700000000000000001})
+      assert.equal(0, #z)
+    end)
+
     it("a value that no number holds is neither rounded nor popped", function()
       local z = zset.load("tests/fixtures/format-1/integer-integer-ascending-member.zset")
       refuses("exactly", z.range, z)

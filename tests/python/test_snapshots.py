@@ -3,6 +3,7 @@
 import mmap
 import os
 import pickle
+import struct
 from pathlib import Path
 
 import pytest
@@ -118,3 +119,27 @@ def test_a_snapshot_and_a_cursor_pass_between_the_languages(tmp_path, relays, si
     assert (seen + rest, cursor) == (entries, None)
     assert z.items()[:] == [entry for n, entry in enumerate(entries) if n not in (14, 24, 34)]
     assert (z.scores, z.descending, z.ties) == (int, True, ties)
+
+
+ACCESS_LIST = "system.posix_acl_access"
+# Version 2, then (tag, rights, id): the owner and user 4242 may write, the owning group may not.
+GUEST_ONLY = struct.pack("<I", 2) + b"".join(
+    struct.pack("<HHi", *entry)
+    for entry in [(1, 6, -1), (2, 6, 4242), (4, 0, -1), (16, 6, -1), (32, 0, -1)]
+)
+
+
+def test_save_keeps_an_access_list(tmp_path):
+    path = tmp_path / "board"
+    path.touch()
+    os.setxattr(path, ACCESS_LIST, GUEST_ONLY)
+    ZSet({"a": 1}).save(path)
+    assert os.getxattr(path, ACCESS_LIST) == GUEST_ONLY
+
+
+def test_save_gives_an_old_file_no_access_list_from_its_folder(tmp_path):
+    path = tmp_path / "board"
+    path.touch()
+    os.setxattr(tmp_path, "system.posix_acl_default", GUEST_ONLY)
+    ZSet({"a": 1}).save(path)
+    assert ACCESS_LIST not in os.listxattr(path)

@@ -65,6 +65,7 @@ def test_text_that_is_not_ascii_at_any_one_place():
         (np.float64("-inf"), float("-inf")),
         (np.longdouble(3), 3.0),
         (np.array(2), 2.0),
+        (np.array(1.5), 1.5),
         (Decimal("0.1"), 0.1),
         (Decimal("1.00000000000000000001"), 1.0),
         (Fraction(1, 3), 1 / 3),

@@ -35,7 +35,8 @@ def as_score(kind, value):
 
 
 def incremented(kind, score, by):
-    if kind is float and isinstance(by, int) and by != 0 and is_whole(score):
+    counts = isinstance(by, int) and by != 0 and is_whole(score) and abs(score) <= EXACT
+    if kind is float and counts:
         return as_score(kind, int(score) + by)
     return as_score(kind, score + as_score(kind, by))
 

@@ -173,8 +173,7 @@ zset_outcome model_add(model *m, zset_member member, zset_score score, uint32_t 
 
 /* Whether an integer increment would leave a whole score where not every integer can be held. */
 static bool carries_past_exact(double score, int64_t by) {
-    if (!by || score != floor(score) || isinf(score)) return false;
-    if (fabs(score) > 4.0 * MAX_EXACT_INTEGER) return true;
+    if (!by || score != floor(score) || fabs(score) > (double)MAX_EXACT_INTEGER) return false;
     return llabs((int64_t)score + by) > MAX_EXACT_INTEGER;
 }
 
