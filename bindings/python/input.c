@@ -130,9 +130,10 @@ bool to_size(PyObject *object, const char *name, size_t *size) {
     if (!PyIndex_Check(object))
         return FAIL(PyExc_TypeError, "%s must be an int, not %s", name, Py_TYPE(object)->tp_name);
     Py_ssize_t value = PyNumber_AsSsize_t(object, NULL); /* clamps */
-    if (value < 0 && !PyErr_Occurred()) FAIL(PyExc_ValueError, "%s must not be negative", name);
+    if (value < 0)
+        return !PyErr_Occurred() && FAIL(PyExc_ValueError, "%s must not be negative", name);
     *size = (size_t)value;
-    return value >= 0;
+    return true;
 }
 
 bool to_limit(PyObject *object, size_t *limit) {
