@@ -1,7 +1,8 @@
 """Delay queues: a job goes in with the time it is due, and comes out once that time has come.
 
 Waiting consumers stand in line. Only the first watches the clock, and it wakes the second as it
-leaves, so a job costs the same however many are waiting.
+leaves, so a job costs the same however many are waiting. Each event loop has a line of its own,
+since a loop may stop at any time and leave its tasks standing there.
 """
 
 from __future__ import annotations
@@ -11,10 +12,9 @@ import math
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
-from functools import partial
 from typing import TYPE_CHECKING, Any, Generic
 
 from . import ZSet
@@ -30,9 +30,9 @@ else:
 
 __all__ = ["AsyncDelayQueue", "DelayQueue"]
 
-_Wake = Callable[[], object]
-
 _LONGEST_SLEEP = 24 * 60 * 60.0  # the system's timers overflow on longer ones
+_TOGETHER = 1.5e-6  # seconds: a datetime drops up to a microsecond, and a float rounds
+_CLOCK_STEP = 1.0  # seconds: less may be only a pause between reading the two clocks
 
 
 def _seconds(name: str, value: float | timedelta) -> float:
@@ -61,15 +61,50 @@ def _deadline(timeout: float | timedelta | None) -> float:
     return time.monotonic() + seconds
 
 
+def _sleep_time(is_first: bool, until_due: float, deadline: float) -> float:
+    patience = deadline - time.monotonic()
+    if patience <= 0:
+        raise TimeoutError("no job came due in time")
+    return min(patience, until_due if is_first else math.inf, _LONGEST_SLEEP)
+
+
+class _LoopBell:
+    """An event that a task waits for and any thread sets, even once the loop has stopped."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop, self._event, self._rung = loop, asyncio.Event(), False
+
+    def set(self) -> None:
+        if not self._rung:  # or calls would pile up in a stopped loop
+            self._rung = True
+            with suppress(RuntimeError):  # the loop is closed
+                self._loop.call_soon_threadsafe(self._event.set)
+
+    def clear(self) -> None:
+        self._event.clear()
+        self._rung = False
+
+    async def wait(self, timeout: float) -> None:
+        alarm = self._loop.call_later(timeout, self._event.set)
+        try:
+            await self._event.wait()
+        finally:
+            alarm.cancel()
+
+
+_Bell = threading.Event | _LoopBell
+
+
 class _Schedule(Generic[_Job]):
     """All of a delay queue but the way a consumer sleeps."""
 
     def __init__(self, *, members: type[_Job] = str) -> None:  # type: ignore[assignment]
-        # A set for each clock, so that setting the system's moves dates but not delays.
-        self._dated: ZSet[_Job, float] = ZSet(members=members, ties="arrival")
-        self._delayed: ZSet[_Job, float] = self._dated.copy()
-        self._line: list[_Wake] = []
-        self._lock = threading.Lock()
+        # Unix times give the order. The monotonic clock has the last word on when a delay is over.
+        self._jobs: ZSet[_Job, float] = ZSet(members=members, ties="arrival")
+        self._delay_ends: ZSet[_Job, float] = self._jobs.copy()
+        self._epoch = time.time() - time.monotonic()
+        self._lines: dict[asyncio.AbstractEventLoop | None, list[_Bell]] = {}
+        self._lock = threading.RLock()  # an abandoned task leaves its line whenever it is collected
 
     def put(
         self,
@@ -82,18 +117,19 @@ class _Schedule(Generic[_Job]):
 
         A job that is pending is rescheduled, and goes behind others due at the same time.
         """
-        if at is None:
-            wait = 0.0 if delay is None else _seconds("delay", delay)
-            jobs, due = self._delayed, time.monotonic() + wait
-        elif delay is None:
-            jobs, due = self._dated, _unix_time(at)
-        else:
+        if at is not None and delay is not None:
             raise ValueError("give delay or at, not both")
+        date = None if at is None else _unix_time(at)
+        wait = 0.0 if delay is None else _seconds("delay", delay)
         with self._lock:
+            due = self._now() + wait if date is None else date
             self._discard(job)
-            jobs[job] = due
-            if self._line and jobs.rank(job) == 0:
-                self._line[0]()
+            together = self._jobs.range_by_score(due, due + _TOGETHER, reverse=True, limit=1)
+            self._jobs[job] = together[0][1] if together else due
+            if date is None:
+                self._delay_ends[job] = time.monotonic() + wait
+            if self._lines and self._jobs.rank(job) == 0:
+                self._wake()
 
     def cancel(self, job: _Job) -> bool:
         """Removes a job, and tells whether it was pending. O(log n)."""
@@ -102,11 +138,11 @@ class _Schedule(Generic[_Job]):
 
     def __len__(self) -> int:
         with self._lock:
-            return len(self._dated) + len(self._delayed)
+            return len(self._jobs)
 
     def __contains__(self, job: object) -> bool:
         with self._lock:
-            return job in self._dated or job in self._delayed
+            return job in self._jobs
 
     def serialize(self) -> bytes:
         """A snapshot of the pending jobs: a ZSet with arrival ties, scored by Unix time. O(n)."""
@@ -135,45 +171,66 @@ class _Schedule(Generic[_Job]):
                 "and has arrival ties"
             )
         queue = cls(members=jobs.members)
-        queue._dated = jobs
+        queue._jobs = jobs
         return queue
 
     def _pending(self) -> ZSet[_Job, float]:
         with self._lock:
-            jobs, delayed = self._dated.copy(), self._delayed.copy()
-        epoch = -time.monotonic() + time.time()  # read in this order, any error makes jobs later
-        jobs.add_many((job, epoch + due) for job, due in delayed.items())
-        return jobs
+            self._now()
+            return self._jobs.copy()
 
     def _discard(self, job: _Job) -> bool:
-        return self._dated.discard(job) or self._delayed.discard(job)
+        self._delay_ends.discard(job)
+        return self._jobs.discard(job)
+
+    def _now(self) -> float:
+        """The Unix time. If the system's clock was set, delayed jobs first move with it."""
+        now = time.time()
+        epoch = now - time.monotonic()
+        if abs(epoch - self._epoch) > _CLOCK_STEP:
+            self._epoch = epoch
+            self._jobs.add_many((job, epoch + end) for job, end in self._delay_ends.items())
+            self._wake()
+        return now
 
     def _take(self) -> tuple[_Job | None, float]:
         """Removes and gives the job that is most overdue, or tells how long until one is due."""
         with self._lock:
-            dated = self._dated.values()[0] - time.time() if self._dated else math.inf
-            delayed = self._delayed.values()[0] - time.monotonic() if self._delayed else math.inf
-            jobs, wait = (self._dated, dated) if dated <= delayed else (self._delayed, delayed)
-            return jobs.pop_min()[0] if wait <= 0 else None, wait
+            if not self._jobs:
+                return None, math.inf
+            now = self._now()
+            job, due = self._jobs.items()[0]
+            end = self._delay_ends.get(job)
+            wait = due - now if end is None else end - time.monotonic()
+            if wait > 0:
+                return None, wait
+            self._discard(job)
+            return job, 0
 
-    def _sleep_time(self, wake: _Wake, until_due: float, deadline: float) -> float:
-        patience = deadline - time.monotonic()
-        if patience <= 0:
-            raise TimeoutError("no job came due in time")
-        return min(patience, until_due if self._line[0] is wake else math.inf, _LONGEST_SLEEP)
+    def _wake(self) -> None:
+        for loop, line in self._lines.copy().items():
+            if loop and loop.is_closed():
+                self._lines.pop(loop, None)
+            else:
+                line[0].set()
 
     @contextmanager
-    def _in_line(self, wake: _Wake) -> Iterator[None]:
+    def _in_line(
+        self, bell: _Bell, loop: asyncio.AbstractEventLoop | None = None
+    ) -> Iterator[list[_Bell]]:
         with self._lock:
-            self._line.append(wake)
+            line = self._lines.setdefault(loop, [])
+            line.append(bell)
         try:
-            yield
+            yield line
         finally:
             with self._lock:
-                was_first = self._line[0] is wake
-                self._line.remove(wake)
-                if was_first and self._line and (self._dated or self._delayed):
-                    self._line[0]()
+                was_first = line[0] is bell
+                line.remove(bell)
+                if not line:
+                    self._lines.pop(loop, None)
+                elif was_first and self._jobs:
+                    line[0].set()
 
 
 class DelayQueue(_Schedule[_Job]):
@@ -189,13 +246,12 @@ class DelayQueue(_Schedule[_Job]):
         if job is not None:
             return job
         bell = threading.Event()
-        wake = bell.set
-        with self._in_line(wake):
+        with self._in_line(bell) as line:
             while True:
                 job, until_due = self._take()
                 if job is not None:
                     return job
-                bell.wait(self._sleep_time(wake, until_due, deadline))
+                bell.wait(_sleep_time(line[0] is bell, until_due, deadline))
                 bell.clear()
 
 
@@ -211,16 +267,12 @@ class AsyncDelayQueue(_Schedule[_Job]):
         job, _ = self._take()
         if job is not None:
             return job
-        loop, bell = asyncio.get_running_loop(), asyncio.Event()
-        wake = partial(loop.call_soon_threadsafe, bell.set)
-        with self._in_line(wake):
+        loop = asyncio.get_running_loop()
+        bell = _LoopBell(loop)
+        with self._in_line(bell, loop) as line:
             while True:
                 job, until_due = self._take()
                 if job is not None:
                     return job
-                alarm = loop.call_later(self._sleep_time(wake, until_due, deadline), bell.set)
-                try:
-                    await bell.wait()
-                finally:
-                    alarm.cancel()
+                await bell.wait(_sleep_time(line[0] is bell, until_due, deadline))
                 bell.clear()

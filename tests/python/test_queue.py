@@ -3,6 +3,7 @@
 import asyncio
 import math
 import random
+import time
 from datetime import datetime, timedelta, timezone
 from fractions import Fraction
 
@@ -91,6 +92,38 @@ def test_jobs_due_together_come_in_the_order_last_put(queue, when):
     for job in "cabda":
         queue.put(job, **when)
     assert due(queue) == list("cbda")
+
+
+@pytest.mark.parametrize("restored", [False, True])
+def test_jobs_due_now_keep_their_order_however_now_is_said(kind, restored):
+    rng, queue = random.Random(3), kind(members=int)
+    nows = [lambda: None, time.time, lambda: datetime.now(timezone.utc)]
+    for job in range(600):
+        queue.put(-job, at=rng.choice(nows)())
+        if restored and job % 5 == 0:
+            queue = kind.deserialize(queue.serialize())
+    assert [-get(queue, 1) for _ in range(600)] == list(range(600))
+
+
+@pytest.mark.parametrize("delay", [0, 60])
+def test_a_datetime_does_not_overtake_by_what_it_drops(queue, clocks, delay):
+    clocks.elapsed = 0.9e-6
+    queue.put("c", delay=delay)
+    queue.put("b", at=datetime.fromtimestamp(NOON + delay, timezone.utc))
+    queue.put("a", at=NOON + delay)
+    clocks.elapsed = 61
+    assert due(type(queue).deserialize(queue.serialize())) == due(queue) == list("cba")
+
+
+@pytest.mark.parametrize("step", [0.5, -0.5, 3600, -3600])
+def test_a_delay_is_exact_whatever_the_clock_is_set_to(queue, clocks, step):
+    queue.put("job", delay=60)
+    clocks.started += step
+    assert abs(ZSet.deserialize(queue.serialize())["job"] - clocks.time() - 60) < 1
+    clocks.elapsed = 59.999
+    assert due(queue) == []
+    clocks.elapsed = 60
+    assert due(queue) == ["job"]
 
 
 def test_setting_the_clock_moves_dates_but_not_delays(queue, clocks):

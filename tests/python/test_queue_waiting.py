@@ -1,10 +1,12 @@
 """Consumers that wait, in threads and in tasks, on the real clocks."""
 
 import asyncio
+import gc
 import math
 import random
 import threading
 import time
+import weakref
 from concurrent.futures import Future
 from datetime import timedelta
 from unittest import mock
@@ -36,11 +38,15 @@ def in_thread(work):
     return future
 
 
+def waiting(queue):
+    return sum(map(len, queue._lines.copy().values()))
+
+
 def waiter(queue, timeout=None):
     """Gives a future of a job once its consumer is in line."""
-    ahead = len(queue._line)
+    ahead = waiting(queue)
     future = in_thread(lambda: queue.get(timeout=timeout))
-    wait_until(lambda: len(queue._line) > ahead or future.done(), "a consumer to wait")
+    wait_until(lambda: waiting(queue) > ahead or future.done(), "a consumer to wait")
     return future
 
 
@@ -84,7 +90,8 @@ def test_a_waiter_that_times_out_hands_the_watch_on(queue):
     assert patient.result(PATIENCE) == "job"
 
 
-def test_nothing_polls_and_a_job_wakes_no_crowd(queue):
+def test_nothing_polls_and_a_job_wakes_no_crowd():
+    queue = DelayQueue()
     with mock.patch.object(queue, "_take", wraps=queue._take) as looks:
         futures = [waiter(queue) for _ in range(10)]
         wait_until(lambda: looks.call_count == 20, "each to look before and after joining the line")
@@ -94,6 +101,55 @@ def test_nothing_polls_and_a_job_wakes_no_crowd(queue):
     for job in "abcdefghi":
         queue.put(job)
     assert len({future.result(PATIENCE) for future in futures}) == 10
+
+
+def test_a_job_wakes_no_crowd_of_tasks():
+    async def main():
+        queue = AsyncDelayQueue()
+        tasks = [asyncio.create_task(queue.get()) for _ in range(10)]
+        await asyncio.sleep(0)
+        with mock.patch.object(queue, "_take", wraps=queue._take) as looks:
+            queue.put("job", delay=0.1)
+            return await tasks[0], looks.call_count <= 3
+
+    assert in_thread(main).result(PATIENCE) == ("job", True)
+
+
+def abandoned_loop(queue):
+    """A loop that has stopped with two tasks in line."""
+    loop = asyncio.new_event_loop()
+    tasks = [loop.create_task(queue.get()) for _ in range(2)]
+    loop.run_until_complete(asyncio.wait(tasks, timeout=0))
+    assert waiting(queue) == 2
+    return loop, tasks
+
+
+def test_a_stopped_loop_holds_up_no_other_and_may_resume():
+    queue = AsyncDelayQueue()
+    loop, tasks = abandoned_loop(queue)
+    job = waiter(queue)
+    queue.put("job", delay=0.01)
+    assert job.result(PATIENCE) == "job"
+    queue.put("a")
+    queue.put("b")
+    assert loop.run_until_complete(asyncio.wait_for(asyncio.gather(*tasks), PATIENCE)) == ["a", "b"]
+    loop.close()
+
+
+def test_a_closed_loop_holds_up_no_other_and_is_forgotten():
+    queue = AsyncDelayQueue()
+    loop = weakref.ref(abandoned_loop(queue)[0])
+    loop().close()
+    job = waiter(queue)
+    queue.put("job", delay=0.01)
+    assert job.result(PATIENCE) == "job"
+
+    def collect_in_the_middle_of_a_call():
+        with queue._lock:
+            gc.collect()
+
+    in_thread(collect_in_the_middle_of_a_call).result(PATIENCE)
+    assert loop() is None
 
 
 def test_threads_get_each_job_once_and_never_early():
@@ -154,4 +210,4 @@ def test_tasks_that_are_cancelled_and_time_out_get_each_job_once():
 
     in_thread(main).result(PATIENCE)
     assert sorted(got) == list(range(1000))
-    assert queue._line == []
+    assert queue._lines == {}
