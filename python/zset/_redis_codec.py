@@ -8,7 +8,7 @@ import math
 import operator
 import struct
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, SupportsIndex
+from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, SupportsInt
 
 if TYPE_CHECKING:  # a TypeVar takes no default before Python 3.13
     from typing_extensions import TypeVar
@@ -107,10 +107,18 @@ def _bound(value: Any, exclude: bool, outward: float) -> str:
     if value is None:
         return repr(outward)
     bound = float(value)
-    if 2**53 <= abs(bound) < math.inf and value == (whole := int(value)) != bound:
+    if 2**53 <= abs(bound) < math.inf and (whole := _integer(value)) not in (None, bound):
         # No score lies between an integer and its nearest float, so only that float is in doubt.
         exclude = (bound > whole) == (outward > 0)
     return f"({bound!r}" if exclude else repr(bound)
+
+
+def _integer(value: Any) -> Any:
+    """The number as an int, or None if it is not exactly one."""
+    try:
+        return operator.index(value)
+    except TypeError:
+        return int(value) if isinstance(value, SupportsInt) and value == int(value) else None
 
 
 def flag_words(nx: bool, xx: bool, gt: bool, lt: bool) -> list[bytes]:

@@ -37,6 +37,7 @@ class Script:
 
 
 LEX = Script("_redis_lex.lua")
+POP = Script("_redis_pop.lua")
 RANGES = Script("_redis_ranges.lua")
 WRITES = Script("_redis_writes.lua")
 

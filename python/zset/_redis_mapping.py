@@ -97,6 +97,14 @@ class RedisMapping(MutableMapping[Member, float]):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} at {self._key.name!r}>"
 
+    @overload
+    def get(self, member: Member, default: None = None) -> float | None: ...
+    @overload
+    def get(self, member: Member, default: _Default) -> float | _Default: ...
+    def get(self, member: Member, default: Any = None) -> Any:
+        """A member's score, or `default`."""
+        return super().get(member, default)
+
     def get_many(self, members: Iterable[object]) -> list[float | None]:
         """The score of each member, or None."""
         sought = [self._sought(member) for member in self._listed(members)]

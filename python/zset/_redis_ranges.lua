@@ -91,15 +91,6 @@ function act.read(down, first, count)
     return cjson.encode(read(down, first, count))
 end
 
-function act.pop(down, first, count)
-    local entries = act.read(down, first, count)
-    if count > 0 then
-        local lowest = down and call("ZCARD") - first - count or first
-        call("ZREMRANGEBYRANK", lowest, lowest + count - 1)
-    end
-    return entries
-end
-
 function act.standings(down, first, count)
     local entries = read(down, first, count)
     return { first, count > 0 and ahead_of(down, entries[2]) or 0, cjson.encode(entries) }

@@ -16,12 +16,14 @@ from typing import TYPE_CHECKING, Any, Literal
 from . import Outcome, ZSet
 from ._redis_codec import Member, clamp, cursor_entry, score_bounds
 from ._redis_geo import Search
-from ._redis_key import LEX, RANGES
+from ._redis_key import LEX, POP, RANGES
 from ._redis_mapping import RedisMapping, checked, require_redis_options
 
 __all__ = ["RedisZSet"]
 
 _Unit = Literal["m", "km", "mi", "ft"]
+
+_LONGEST_EXPIRY = 9e15  # seconds: Redis keeps the deadline as 63 bits of milliseconds
 
 
 def _answered(reply: Any) -> Any:
@@ -54,13 +56,19 @@ class RedisZSet(RedisMapping[Member]):
         """Has the set deleted that long from now. False if it is empty, and so has no key."""
         if isinstance(seconds, timedelta):
             seconds = seconds.total_seconds()
-        if not math.isfinite(seconds) or seconds < 0:
-            raise ValueError(f"seconds must be finite and not negative, not {seconds}")
+        if not math.isfinite(seconds) or not 0 <= float(seconds) <= _LONGEST_EXPIRY:
+            raise ValueError(f"seconds must be from 0 to {_LONGEST_EXPIRY:g}, not {seconds}")
         return bool(self._key.write("PEXPIRE", math.ceil(float(seconds) * 1000)))
 
     def copy(self) -> ZSet[Member, float]:
         """The same as `download`: a copy is local."""
         return self.download()
+
+    def __copy__(self) -> ZSet[Member, float]:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> ZSet[Member, float]:
+        return self.copy()
 
     def subset(self, members: Iterable[Member]) -> ZSet[Member, float]:
         """A local ZSet of those members that are present."""
@@ -127,15 +135,15 @@ class RedisZSet(RedisMapping[Member]):
 
     @checked
     def trim(self, size: int, *, reverse: bool = False) -> list[tuple[Member, float]]:
-        return self._codec.entries(self._range("pop", ("all",), reverse, size))
+        return self._pop(b"ZREVRANGE" if self._down(reverse) else b"ZRANGE", clamp(size), -1)
 
     def pop_min(self) -> tuple[Member, float]:
         """Removes and gives the entry with the lowest score; KeyError if there is none."""
-        return (self._codec.entries(self._key.write("ZPOPMIN")) or [self._empty.pop_min()])[0]
+        return (self._pop(b"ZRANGE", b"0", b"0") or [self._empty.pop_min()])[0]
 
     def pop_max(self) -> tuple[Member, float]:
         """Removes and gives the entry with the highest score; KeyError if there is none."""
-        return (self._codec.entries(self._key.write("ZPOPMAX")) or [self._empty.pop_max()])[0]
+        return (self._pop(b"ZREVRANGE", b"0", b"0") or [self._empty.pop_max()])[0]
 
     def popitem(self) -> tuple[Member, float]:
         """Removes and gives the last entry; KeyError if there is none."""
@@ -160,12 +168,8 @@ class RedisZSet(RedisMapping[Member]):
             return self._codec.entries(
                 self._range("read", ("scores", low, high), reverse, offset, limit)
             )
-        command = (
-            ("ZREVRANGEBYSCORE", high, low) if self._down(reverse) else ("ZRANGEBYSCORE", low, high)
-        )
-        return self._codec.entries(
-            self._key.read(*command, b"WITHSCORES", b"LIMIT", 0, clamp(limit))
-        )
+        query = self._by_score(low, high, reverse, limit)
+        return self._codec.entries(self._key.read(*query, b"WITHSCORES"))
 
     @checked
     def pop_by_score(
@@ -178,8 +182,8 @@ class RedisZSet(RedisMapping[Member]):
         reverse: bool = False,
         limit: int | None = None,
     ) -> list[tuple[Member, float]]:
-        query = "scores", *score_bounds(min, max, exclude_min, exclude_max)
-        return self._codec.entries(self._range("pop", query, reverse, 0, limit))
+        low, high = score_bounds(min, max, exclude_min, exclude_max)
+        return self._pop(*self._by_score(low, high, reverse, limit))
 
     @checked
     def count_by_score(
@@ -302,8 +306,17 @@ class RedisZSet(RedisMapping[Member]):
         limit: int | None = None,
     ) -> Any:
         """Has the script turn a query into ranks, and act on them."""
-        send = self._key.write_script if action == "pop" else self._key.read_script
-        return send(RANGES, b"range", action, *self._window(reverse, offset, limit), *query)
+        window = self._window(reverse, offset, limit)
+        return self._key.read_script(RANGES, b"range", action, *window, *query)
+
+    def _by_score(self, low: str, high: str, reverse: bool, limit: int | None) -> tuple[Any, ...]:
+        if self._down(reverse):
+            return "ZREVRANGEBYSCORE", high, low, b"LIMIT", 0, clamp(limit)
+        return "ZRANGEBYSCORE", low, high, b"LIMIT", 0, clamp(limit)
+
+    def _pop(self, *query: object) -> list[tuple[Member, float]]:
+        """Removes the entries that a command reads, or none if one of them does not decode."""
+        return self._codec.entries(self._key.write_script(POP, self.members.__name__, *query))
 
     def _window(self, reverse: bool, offset: int, limit: int | None) -> tuple[int, int, int]:
         return int(self._down(reverse)), clamp(offset), clamp(limit)

@@ -1,6 +1,9 @@
 """What RedisZSet adds to ZSet's calls: transfers, expiry, refusals, other writers and clusters."""
 
 import collections
+import copy
+import inspect
+import itertools
 import math
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -53,9 +56,10 @@ def test_upload_keeps_the_expiry(client, board):
 def test_expire(client, board):
     assert not board.expire(60)
     board["tom"] = 1
-    for seconds in -1, math.nan, math.inf:
+    for seconds in -1, math.nan, math.inf, 1e18:
         with pytest.raises(ValueError, match="seconds"):
             board.expire(seconds)
+    assert board.expire(9e15)
     assert board.expire(3600.5)
     assert 0 < client.pttl("board") <= 3_600_500
     assert board.expire(0)
@@ -101,6 +105,67 @@ def test_it_shares_a_key_with_plain_commands(client, board):
     client.set("board", "no sorted set")
     with pytest.raises(redis.ResponseError, match="WRONGTYPE"):
         board.add("tom", 1)
+
+
+@pytest.mark.parametrize(("members", "foreign"), [(int, b"1001"), (str, b"\xff")])
+@pytest.mark.parametrize("pop", ["pop_min", "pop_max", "popitem", "pop_by_score", "trim"])
+def test_a_pop_that_cannot_decode_changes_nothing(client, members, foreign, pop):
+    entries = [(foreign + b"a", 1), (b"readable", 2), (foreign + b"z", 3)]
+    client.zadd("board", dict(entries))
+    client.expire("board", 3600)
+    with pytest.raises(ValueError, match=r"packed integer|utf-8"):
+        getattr(RedisZSet(client, "board", members=members), pop)(*[0] * (pop == "trim"))
+    assert client.zrange("board", 0, -1, withscores=True) == entries
+    assert client.ttl("board") > 0
+
+
+def test_a_pop_removes_just_what_python_decodes(client, board):
+    leads = b"\x7f\x80\xc1\xc2\xdf\xe0\xe1\xec\xed\xee\xef\xf0\xf1\xf3\xf4\xf5"
+    seconds = b"\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0"
+    ends = b"", b"\x80", b"\xbf\xbf", b"\x80\x80\x80", b"\xc2\x80", b"\xc2\x80\x80"
+    for lead, second, end in itertools.product(leads, seconds, ends):
+        member = bytes([lead, second]) + end
+        client.zadd("board", {member: 1})
+        if member.decode(errors="ignore").encode() == member:
+            assert (board.pop_min(), len(board)) == ((member.decode(), 1), 0)
+        else:
+            with pytest.raises(UnicodeDecodeError):
+                board.pop_min()
+            assert client.zrem("board", member) == 1
+
+
+@pytest.mark.parametrize("duplicate", [RedisZSet.copy, copy.copy, copy.deepcopy])
+def test_a_copy_is_local(board, duplicate):
+    board["tom"] = 1
+    local = duplicate(board)
+    assert (type(local), local.popitem(), board) == (ZSet, ("tom", 1), {"tom": 1})
+
+
+def test_keywords_are_named_as_zsets_are(board):
+    def keywords(method):
+        parameters = inspect.signature(method).parameters.values()
+        return {p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
+
+    for name in set(dir(ZSet)) & set(dir(RedisZSet)) - {"pop"}:  # which has no signature
+        if not name.startswith("_") and inspect.ismethod(method := getattr(board, name)):
+            assert keywords(method) == keywords(getattr(ZSet(), name)), name
+    board["tom"] = 1
+    assert (board.get(member="tom"), board.get(member="?", default=7)) == (1, 7)
+    assert (board.pop(member="tom"), board.pop(member="tom", default=7)) == (1, 7)
+
+
+@pytest.mark.parametrize(
+    ("conversion", "value", "counts"),
+    [("__index__", 2**53 + 1, (0, 1)), ("__float__", 2.0**53, (1, 0))],
+)
+def test_a_bound_with_only_a_conversion_is_exact(board, conversion, value, counts):
+    bound = type("Bound", (), {conversion: lambda _: value})()
+    for z in board, ZSet():
+        z["tom"] = 2**53
+        assert (
+            z.count_by_score(min=bound),
+            z.count_by_score(max=bound, exclude_max=True),
+        ) == counts
 
 
 def test_members_are_utf8_whatever_the_clients_encoding(redis_socket, client):
