@@ -24,7 +24,7 @@ describe("memory does not grow", function()
     isolated(function()
       local zset = require "zset"
       local z, whole = require("support.world").new("skiplist").z, zset.new {scores = "integer"}
-      whole:add("a", 2 ^ 62)
+      whole:add("a", 2 ^ 52)
       local damaged = z:serialize():sub(1, -2) .. "?"
       local mistakes = {
         function() z:add_many({"a", "b"}, {1, 0 / 0}) end,
@@ -35,7 +35,7 @@ describe("memory does not grow", function()
         function() z:geo_search {member = "absent", radius = 1} end,
         function() z:page(1, {after = "nonsense"}) end,
         function() zset.union {z, "z"} end,
-        function() zset.union {whole, whole} end,
+        function() zset.union({whole, whole}, {weights = {1024, 1024}}) end,
         function() zset.deserialize(damaged) end,
       }
       require("support.stays_level")(100000, function(i)
