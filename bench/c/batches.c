@@ -9,7 +9,7 @@ static void lap(const char *name, size_t count) {
 }
 
 int main(void) {
-    size_t count = strtoul(setting("N", "1000000"), NULL, 10);
+    size_t count = member_count();
     seed_random();
     zset_entry *players = make_players(0, count), *rescored = make_players(0, count);
     zset_entry *newcomers = make_players(count, count), *asked = make_players(0, count);

@@ -130,7 +130,7 @@ static void time_call(const char *name, void (*call)(void), size_t per) {
 }
 
 int main(void) {
-    size = strtoul(setting("N", "10000"), NULL, 10);
+    size = member_count();
 
     seed_random();
     players = make_players(0, size);

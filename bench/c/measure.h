@@ -15,6 +15,14 @@ static inline const char *setting(const char *name, const char *fallback) {
     return value ? value : fallback;
 }
 
+/* $N. */
+static inline size_t member_count(void) {
+    size_t count = strtoul(setting("N", ""), NULL, 10);
+    if (count >= 4 && count <= 100000000) return count;
+    fputs("set N to a number of members, from 4 to 100000000\n", stderr);
+    exit(2);
+}
+
 static inline void seed_random(void) {
     random_state = strtoul(setting("SEED", "1"), NULL, 10);
 }

@@ -23,7 +23,7 @@ static void time_each(const char *name, phase what, zset *set, const zset_entry 
 }
 
 int main(void) {
-    size_t count = strtoul(setting("N", "10000000"), NULL, 10);
+    size_t count = member_count();
     seed_random();
     zset_entry *players = make_players(0, count), *leaving = make_players(0, count);
     zset *set = new_set(NULL);

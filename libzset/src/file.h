@@ -2,7 +2,26 @@
 #ifndef ZSET_FILE_H
 #define ZSET_FILE_H
 
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include "base.h"
+
+#ifdef _WIN32
+#define OPEN_FLAGS (O_BINARY | O_NOINHERIT)
+#else
+#define OPEN_FLAGS (O_CLOEXEC | O_NONBLOCK) /* a FIFO must not hang the host */
+#endif
+
+INLINE zset_status fail_with(int error) {
+    errno = error;
+    return ZSET_SYSTEM;
+}
+
+INLINE zset_status expect_regular(const struct stat *about) {
+    return S_ISREG(about->st_mode) ? ZSET_OK : fail_with(S_ISDIR(about->st_mode) ? EISDIR : EINVAL);
+}
 
 /* Reads `*size` bytes, or fewer if the file ends, and sets `size` to how many. */
 INTERNAL zset_status file_read(int file, void *buffer, size_t *size);

@@ -2,11 +2,12 @@
  *
  *     handle = [ slab: 20 bits | slot: 12 bits ]       address = slab.slots + slot * slab.stride
  *
- * A handle is half a pointer, yet a set may pass 4 GiB. Slots carry no header: one in use
- * starts with some handle, and a free one with the number of the next, which is smaller.
+ * A handle is half a pointer, yet a set may pass 4 GiB. Slots carry no header: one in use starts
+ * with some handle, and a free one with the number of the next, which is smaller than any.
+ *
  * Each size has a shelf: the list of its slabs that have room. A new slab adds an eighth to its
- * shelf, which bounds the waste, and an empty one goes back to the allocator
- * unless it is a busy shelf's only room. */
+ * shelf, which bounds the waste. An empty one goes back to the allocator, unless it is a busy
+ * shelf's only room. */
 #ifndef ZSET_POOL_H
 #define ZSET_POOL_H
 
@@ -24,7 +25,6 @@ typedef struct {
     uint16_t live;      /* slots taken */
     uint16_t touched;   /* slots ever taken; those beyond are on no list */
     uint16_t free_slot; /* heads a list of the slots given back */
-
     uint32_t previous, next;
 } slab;
 

@@ -133,9 +133,10 @@ INLINE void unlink_entries(skiplist *list, position first, unsigned count) {
     }
     add_to_spans(block, -(int32_t)count);
 
-    /* A block at either end is being drained, so merging it would be wasted work. */
     if (UNLIKELY(first.index == 0) && block->previous && block->count)
         node_announce_first(list, block);
+
+    /* A block at either end is being drained, so merging it would be wasted work. */
     if (UNLIKELY(block->count < SPARSE) && (!block->count || (block->previous && block->next)))
         node_tidy(list, block);
 }
