@@ -108,17 +108,27 @@ static bool undo_rounding(PyObject *object, bool whole, zset_score *score) {
     return to_integer(truncated, &score->integer);
 }
 
+static bool raise_not_a_number(PyObject *object) {
+    return FAIL(PyExc_TypeError, "expected a number, not %s", Py_TYPE(object)->tp_name);
+}
+
+/* NumPy's array has __index__ and __float__ whatever it holds, even text. */
+static bool to_float_in_array(PyObject *object, zset_score *score) {
+    OWNED *real = PyNumber_Float(object);
+    int same = real ? PyObject_RichCompareBool(object, real, Py_EQ) : -1;
+    if (same <= 0) return same == 0 && raise_not_a_number(object);
+    *score = zset_real(PyFloat_AS_DOUBLE(real));
+    return true;
+}
+
 bool to_any_score(PyObject *object, bool whole, zset_score *score) {
     *score = zset_integer(0);
     const PyNumberMethods *number = Py_TYPE(object)->tp_as_number;
-    if (number && number->nb_index) {
-        if (to_integer(object, &score->integer)) return true;
-        /* NumPy's array has __index__ even when it holds a float. */
-        if (!number->nb_float || !forgive(PyExc_TypeError)) return false;
-        score->integer = 0;
-    }
+    if (number && number->nb_index)
+        return to_integer(object, &score->integer) ||
+               (number->nb_float && forgive(PyExc_TypeError) && to_float_in_array(object, score));
     if (!number || !number->nb_float || PyUnicode_Check(object) || PyBytes_Check(object))
-        return FAIL(PyExc_TypeError, "expected a number, not %s", Py_TYPE(object)->tp_name);
+        return raise_not_a_number(object);
     double real = score->real = PyFloat_AsDouble(object);
     if (real == -1 && PyErr_Occurred()) return false;
     bool may_be_rounded = !PyFloat_Check(object) && isfinite(real) && real == floor(real);
