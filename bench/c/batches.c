@@ -25,19 +25,18 @@ int main(void) {
     start = now_ns();
     add_each(single, players, count);
     lap("fill single", count);
-    for (size_t i = 0; i < count; i++) must(zset_get(single, members[i], &scores[i]));
-    lap("get single", count);
-    add_each(single, rescored, count);
-    lap("rescore single", count);
-    add_each(single, newcomers, count);
-    lap("add single", count);
-
     must(zset_add_many(batched, players, count, 0, NULL, NULL));
     lap("fill batch", count);
+    for (size_t i = 0; i < count; i++) must(zset_get(single, members[i], &scores[i]));
+    lap("get single", count);
     must(zset_get_many(batched, members, count, scores, found));
     lap("get batch", count);
+    add_each(single, rescored, count);
+    lap("rescore single", count);
     must(zset_add_many(batched, rescored, count, 0, NULL, NULL));
     lap("rescore batch", count);
+    add_each(single, newcomers, count);
+    lap("add single", count);
     must(zset_add_many(batched, newcomers, count, 0, NULL, NULL));
     lap("add batch", count);
 

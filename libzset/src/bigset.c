@@ -93,21 +93,26 @@ HOT void bigset_prefetch_write(const bigset *big, const lookup *found, const pro
 }
 
 HOT void bigset_read(const bigset *big, const reading *read) {
-    position at = skiplist_seek_rank(&big->list, read->index);
+    const skiplist *list = &big->list;
+    position at = skiplist_seek_rank(list, read->index);
     ptrdiff_t step = read->downward ? -1 : 1;
+
+    /* The top ten are read so often that they stay in the cache. */
+    bool at_an_end = at.block == list->head || at.block == list->tail;
+    bool cold = skiplist_is_vast(list) && read->count > (at_an_end ? 16 : 1);
     for (size_t done = 0;;) {
         const handle *next = at.block->records + at.index;
         size_t left = read->count - done;
         size_t here = MIN(left, read->downward ? at.index + 1 : at.block->count - at.index);
         handle onward = read->downward ? at.block->previous : at.block->next;
-        if (skiplist_is_vast(&big->list) && left > 1) {
-            if (here < left) skiplist_prefetch_records(skiplist_block(&big->list, onward));
+        if (cold) {
+            if (here < left) skiplist_prefetch_records(skiplist_block(list, onward));
             records_prefetch(&big->store, read->downward ? next + 1 - here : next, here);
         }
         for (size_t end = done + here; done < end; next += step)
             reading_emit(read, done++, record_item(&big->store, *next));
         if (LIKELY(here == left)) return;
-        at.block = skiplist_block(&big->list, onward);
+        at.block = skiplist_block(list, onward);
         at.index = read->downward ? at.block->count - 1U : 0;
     }
 }

@@ -42,7 +42,11 @@ typedef struct {
 } reading;
 
 INLINE void reading_emit(const reading *read, size_t at, item entry) {
-    read->entries[at] = (zset_entry){entry.member, score_of_key(read->integers, entry.key)};
+    /* In order, the sign changes once at most, so a branch on it is cheaper than none. */
+    zset_score score = score_of_key(read->integers, entry.key | KEY_OF_ZERO);
+    if (__builtin_expect_with_probability(entry.key < KEY_OF_ZERO, 0, 1))
+        score = score_of_key(read->integers, entry.key);
+    read->entries[at] = (zset_entry){entry.member, score};
     if (read->stamps) read->stamps[at] = entry.stamp;
 }
 

@@ -156,6 +156,11 @@ static node *split(skiplist *list, node *left, unsigned cut) {
     transfer(list, right, 0, left, cut, left->count - cut);
     if (right->lane) right->hints[0] = 0;
     redraw_border(list, right);
+
+    /* Appends do not search the lanes, so they would never notice that a frame is outgrown. */
+    node *above = &right->parent->node;
+    if (above->hints[right->slot] == above->hints[right->slot - 1])
+        node_refit(list, above, right->frame.tie_bits);
     flip_for_height(list, right);
     return right;
 }

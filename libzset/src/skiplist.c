@@ -95,12 +95,24 @@ HOT void skiplist_prefetch(const skiplist *list, const probe *point) {
 
 /* ---- Writing ---- */
 
+/* Timestamps come in order, so after one write at the very end the next looks there first. */
+INLINE bool goes_last(const skiplist *list, const probe *point, opening *room) {
+    node *tail = list->tail;
+    *room = (opening){tail, tail->count, hint_for(list, tail, &point->at)};
+    return room->hint > tail->hints[tail->count - 1];
+}
+
 HOT bool skiplist_find_room(skiplist *list, const probe *point, opening *room) {
-    node *here = list->top;
-    for (unsigned lane = here->lane; lane > 0; lane--)
-        here = as_run(here)->children[find_slot(list, here, point).index - 1];
-    prefetch_lines(here, sizeof(node));
-    *room = find_slot(list, here, point);
+    if (!list->appending || !goes_last(list, point, room)) {
+        node *down = list->top;
+        for (unsigned lane = down->lane; lane > 0; lane--)
+            down = as_run(down)->children[find_slot(list, down, point).index - 1];
+        prefetch_lines(down, sizeof(node));
+        *room = find_slot(list, down, point);
+        if (UNLIKELY(list->appending | (down == list->tail)))
+            list->appending = down == list->tail && room->index == down->count;
+    }
+    node *here = room->block;
     if (LIKELY(here->count < BLOCK_CAPACITY)) return true;
     position moved = {here, room->index};
     if (!node_make_room(list, &moved)) return false;

@@ -49,6 +49,7 @@ typedef struct {
     node *top, *head, *tail; /* NULL when empty */
     records *store;
     uint32_t size;
+    bool appending; /* the last write went to the very end */
     uint64_t coins;
     pool nodes;
     shelf blocks, runs;
