@@ -197,7 +197,7 @@ SECTIONS: dict[str, Callable[[], str]] = {
 def write(name: str, text: str) -> None:
     page = DOCS / "performance.md"
     marked = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    page.write_text(marked.sub(lambda _: text, page.read_text("utf-8")), "utf-8")
+    page.write_text(marked.sub(lambda _: text, page.read_text("utf-8"), count=1), "utf-8")
     if name == "sizes":
         (DOCS / "performance.svg").write_bytes((WORK / "performance.svg").read_bytes())
 
