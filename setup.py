@@ -15,7 +15,7 @@ setup(
         Extension(
             "zset._zset",
             sources=["libzset/zset.c", *sorted(glob("bindings/python/*.c"))],
-            depends=sorted(glob("libzset/*/*.[ch]") + glob("bindings/python/*.h")),
+            depends=sorted(glob("libzset/**/*.[ch]", recursive=True) + glob("bindings/python/*.h")),
             include_dirs=["libzset/include"],
             define_macros=[("ZSET_API", "")],
             extra_compile_args=["-O3", "-fvisibility=hidden", "-fno-plt"],

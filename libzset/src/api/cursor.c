@@ -1,0 +1,101 @@
+/* Cursors. One names the last entry of a page by value, so no write can move it:
+ *
+ *     base64url of [ kinds: 1 | key: 8 | the member, or with arrival ties the stamp | check: 4 ] */
+#include "../set/set.h"
+#include "../util/checksum.h"
+
+enum { CURSOR_HEAD = 9, CURSOR_CHECK = 4, CURSOR_REVERSE = 1, STACK_CURSOR = 256 };
+
+static const char base64url[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+
+static uint8_t cursor_kinds(const zset *set, uint32_t flags) {
+    return (uint8_t)((flags & ZSET_REVERSE ? CURSOR_REVERSE : 0) | set->descending << 1 |
+                     set->arrival << 2 | set->integers << 3 |
+                     (set->members == ZSET_INTEGER_MEMBERS) << 4);
+}
+
+/* `text` may overlap `bytes`, if it ends no earlier. */
+static void encode_text(const uint8_t *bytes, size_t size, char *text) {
+    uint32_t pending = 0, bits = 0;
+    for (size_t i = 0; i < size; i++) {
+        pending = pending << 8 | bytes[i];
+        for (bits += 8; bits >= 6; bits -= 6) *text++ = base64url[pending >> (bits - 6) & 63];
+    }
+    if (bits) *text++ = base64url[pending << (6 - bits) & 63];
+    *text = '\0';
+}
+
+static bool decode_text(zset_member text, uint8_t *bytes) {
+    uint32_t pending = 0, bits = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        const char *digit = strchr(base64url, ((const char *)text.data)[i]);
+        if (!digit || !*digit) return false;
+        pending = pending << 6 | (uint32_t)(digit - base64url);
+        if ((bits += 6) >= 8) *bytes++ = (uint8_t)(pending >> (bits -= 8));
+    }
+    return bits < 6 && !(pending & low_mask(bits));
+}
+
+zset_status zset_cursor(const zset *set, zset_range page, uint32_t flags, char *text,
+                        size_t capacity, size_t *length) {
+    TRY(allow_flags(flags, ZSET_REVERSE));
+    size_t count = set_clamp(set, page), end = page.first + count;
+    if (!count || end == set_size(set)) return ZSET_NOT_FOUND;
+    item last = set_item_at(set, set_mirror(set, set_downward(set, flags), end - 1, 1));
+    size_t checked = CURSOR_HEAD + (set->arrival ? sizeof last.stamp : last.member.size);
+    size_t size = checked + CURSOR_CHECK;
+    *length = (4 * size + 2) / 3;
+    if (capacity <= *length) return ZSET_SHORT_BUFFER;
+
+    uint8_t *bytes = (uint8_t *)text + *length - size;
+    bytes[0] = cursor_kinds(set, flags);
+    store64(bytes + 1, last.key);
+    if (set->arrival)
+        store64(bytes + CURSOR_HEAD, last.stamp);
+    else
+        member_copy(bytes + CURSOR_HEAD, last.member);
+    store32(bytes + checked, (uint32_t)checksum_of(bytes, checked));
+    encode_text(bytes, size, text);
+    return ZSET_OK;
+}
+
+static zset_status rank_after_bytes(const zset *set, const uint8_t *bytes, size_t size,
+                                    uint32_t flags, size_t *rank) {
+    size_t checked = size - CURSOR_CHECK;
+    zset_member tail = {bytes + CURSOR_HEAD, checked - CURSOR_HEAD};
+    unsigned mismatch = bytes[0] ^ cursor_kinds(set, flags);
+    if (load32(bytes + checked) != (uint32_t)checksum_of(bytes, checked) ||
+        mismatch & ~CURSOR_REVERSE || (set->arrival && tail.size != sizeof(uint64_t)))
+        return ZSET_BAD_CURSOR;
+    if (mismatch) return ZSET_CURSOR_DIRECTION;
+
+    bool downward = set_downward(set, flags);
+    item last = {load64(bytes + 1), set->arrival ? load64(tail.data) : 0, tail};
+    size_t index = set_index_of_probe(set, &(probe){last, downward ? JUST_BEFORE : JUST_PAST});
+    *rank = set_mirror(set, downward, index, 0);
+    return ZSET_OK;
+}
+
+static zset_status rank_after(const zset *set, zset_member text, uint32_t flags, size_t *rank) {
+    size_t size = text.size / 4 * 3 + text.size % 4 * 3 / 4;
+    if (size < CURSOR_HEAD + CURSOR_CHECK ||
+        size - CURSOR_HEAD - CURSOR_CHECK > ZSET_MAX_MEMBER_SIZE)
+        return ZSET_BAD_CURSOR;
+    uint8_t on_stack[STACK_CURSOR], *bytes = on_stack;
+    if (size > STACK_CURSOR) bytes = scratch_allocate(set->account.allocator, size, 1);
+    if (!bytes) return ZSET_NO_MEMORY;
+    zset_status status = decode_text(text, bytes) ? rank_after_bytes(set, bytes, size, flags, rank)
+                                                  : ZSET_BAD_CURSOR;
+    if (bytes != on_stack) scratch_release(set->account.allocator, bytes, size, 1);
+    return status;
+}
+
+zset_status zset_find_page(const zset *set, const zset_member *after, size_t limit, uint32_t flags,
+                           zset_range *range) {
+    size_t first = 0;
+    TRY(allow_flags(flags, ZSET_REVERSE));
+    if (!limit) return ZSET_EMPTY_PAGE;
+    if (after) TRY(rank_after(set, *after, flags, &first));
+    *range = (zset_range){first, MIN(limit, set_size(set) - first)};
+    return ZSET_OK;
+}

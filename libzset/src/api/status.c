@@ -1,0 +1,55 @@
+#include "../util/base.h"
+
+const char *zset_strerror(zset_status status) {
+    switch (status) {
+    case ZSET_OK: return "no error";
+    case ZSET_NOT_FOUND: return "member not found";
+    case ZSET_SKIPPED: return "a flag stopped the increment";
+    case ZSET_NO_MEMORY: return "not enough memory";
+    case ZSET_SYSTEM: return "the operating system reported an error";
+    case ZSET_SHORT_BUFFER: return "the buffer is too small";
+    case ZSET_CORRUPT: return "the set is corrupt: an invariant is broken";
+
+    case ZSET_BAD_OPTIONS: return "an option has a value that it does not take";
+    case ZSET_BAD_FLAGS: return "a flag does not apply to this call";
+    case ZSET_CLASHING_FLAGS: return "flags clash: nx excludes xx, gt and lt, and gt excludes lt";
+    case ZSET_FULL: return "the set is full: the limit is 2^31 - 1 members";
+
+    case ZSET_NAN: return "a score, bound, weight or sum is NaN (not a number)";
+    case ZSET_INEXACT:
+        return "an integer beyond 2^53 is inexact as a float score: make the set with the integer "
+               "scores option (scores=int in Python, scores = \"integer\" in Lua)";
+    case ZSET_NOT_WHOLE: return "an integer set takes whole numbers, not a fraction or an infinity";
+    case ZSET_OVERFLOW: return "integer overflow: the value does not fit in 64 bits";
+    case ZSET_BAD_SCORE: return "a score has both its real and its integer field set";
+
+    case ZSET_WRONG_MEMBER_KIND: return "the member's kind does not suit the set's members option";
+    case ZSET_MEMBER_TOO_LONG: return "the member is too long: the limit is 512 MiB";
+
+    case ZSET_LEX_UNEQUAL_SCORES: return "a lex range needs all scores to be equal";
+    case ZSET_LEX_ARRIVAL_TIES: return "a lex range needs ties by member, not by arrival";
+    case ZSET_EMPTY_PAGE: return "a page's limit must be at least 1";
+    case ZSET_BAD_CURSOR: return "the cursor is damaged, or is from another kind of set";
+    case ZSET_CURSOR_DIRECTION: return "the cursor is for the other direction";
+
+    case ZSET_NO_INPUTS: return "no input sets: at least one is needed";
+    case ZSET_MIXED_KINDS: return "the input sets differ in their members or scores option";
+    case ZSET_BAD_AGGREGATE: return "the aggregate must be sum, min, max or count";
+
+    case ZSET_BAD_COORDINATES:
+        return "coordinates out of range: longitude is within +-180, latitude within +-85.05112878";
+    case ZSET_BAD_UNIT: return "the unit must be m, km, mi or ft";
+    case ZSET_BAD_DISTANCE: return "a radius, width or height is negative or NaN";
+    case ZSET_BAD_POLYGON: return "a polygon needs at least three points";
+    case ZSET_BAD_GEO_QUERY:
+        return "a search needs one known shape and one centre: lon and lat, or a member";
+    case ZSET_NOT_A_PLACE: return "the member's score is not a geohash";
+
+    case ZSET_NOT_A_SNAPSHOT: return "the data is not a libzset snapshot";
+    case ZSET_SNAPSHOT_TRUNCATED: return "the snapshot is truncated";
+    case ZSET_SNAPSHOT_DAMAGED: return "the snapshot is damaged";
+    case ZSET_SNAPSHOT_TOO_NEW: return "the snapshot has a newer version than this libzset reads";
+
+    default: return "unknown status";
+    }
+}

@@ -1,0 +1,125 @@
+/* Nothing in a snapshot is trusted: a checksum catches accidents, not forgeries. */
+#include "format.h"
+
+enum { READ_AHEAD = 4096 };
+
+typedef struct {
+    const uint8_t *at, *end;
+    size_t count;
+} entry_bytes;
+
+/* Checks the first `known` bytes, up to a whole header, of a snapshot of `size`. */
+static zset_status check_header(const uint8_t *header, size_t known, uint64_t size) {
+    if (!bytes_equal(header, (const uint8_t *)SNAPSHOT_MAGIC, MIN(known, MAGIC_SIZE)))
+        return ZSET_NOT_A_SNAPSHOT;
+    if (known < HEADER_SIZE) return ZSET_SNAPSHOT_TRUNCATED;
+    if (load64(header + AT_HEADER_CHECKSUM) != checksum_of(header, AT_HEADER_CHECKSUM))
+        return ZSET_SNAPSHOT_DAMAGED;
+    if (load32(header + AT_VERSION) > SNAPSHOT_VERSION) return ZSET_SNAPSHOT_TOO_NEW;
+    if (size < load64(header + AT_SIZE)) return ZSET_SNAPSHOT_TRUNCATED;
+
+    bool valid = load32(header + AT_VERSION) == SNAPSHOT_VERSION &&
+                 size == load64(header + AT_SIZE) && size >= HEADER_SIZE + TRAILER_SIZE &&
+                 header[AT_SCORES] <= 1 && header[AT_MEMBERS] <= ZSET_INTEGER_MEMBERS &&
+                 header[AT_DESCENDING] <= 1 && header[AT_TIES] <= 1 &&
+                 load32(header + AT_LISTPACK_ENTRIES) <= INT32_MAX &&
+                 load32(header + AT_LISTPACK_VALUE) <= INT32_MAX &&
+                 load64(header + AT_COUNT) <= ZSET_MAX_MEMBERS &&
+                 load64(header + AT_ARRIVALS) <= (header[AT_TIES] ? STAMP_COUNT : 0);
+    return valid ? ZSET_OK : ZSET_SNAPSHOT_DAMAGED;
+}
+
+INLINE bool take_varint(entry_bytes *in, uint64_t *value) {
+    *value = 0;
+    for (unsigned shift = 0; in->at < in->end && shift < 7 * LONGEST_VARINT; shift += 7) {
+        uint8_t byte = *in->at++;
+        *value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80) return byte || !shift;
+    }
+    return false;
+}
+
+INLINE bool take_entry(const zset *set, entry_bytes *in, item *entry) {
+    if ((size_t)(in->end - in->at) < fixed_entry_size(set)) return false;
+    uint64_t arrival = set->arrival ? load64(in->at + 8) : 0, size;
+    if (!key_of_bits(set->integers, load64(in->at), &entry->key)) return false;
+    if (set->arrival && arrival >= set->arrivals) return false;
+    in->at += fixed_entry_size(set);
+    if (!take_varint(in, &size) || size > (size_t)(in->end - in->at)) return false;
+    entry->stamp = stamp_of_arrival(set, arrival);
+    entry->member = (zset_member){in->at, (size_t)size};
+    in->at += size;
+    return set_check_member(set, entry->member) == ZSET_OK;
+}
+
+static zset_status fill_from_bytes(zset *set, const void *source) {
+    entry_bytes in = *(const entry_bytes *)source;
+    item last = {0};
+    for (size_t done = 0; done < in.count;) {
+        chunk some;
+        size_t count = some.count = MIN(in.count - done, CHUNK);
+        for (size_t i = 0; i < count; i++) {
+            item entry;
+            prefetch(in.at + MIN(in.end - in.at, READ_AHEAD));
+            if (!take_entry(set, &in, &entry) ||
+                (done + i && item_compare(set->arrival, &last, &entry) >= 0))
+                return ZSET_SNAPSHOT_DAMAGED;
+            chunk_put(&some, i, last = entry);
+        }
+        done += count;
+        TRY(set_add_chunk(set, &some, true));
+        if (set_size(set) != done) return ZSET_SNAPSHOT_DAMAGED; /* a member came twice */
+    }
+    return in.at == in.end ? ZSET_OK : ZSET_SNAPSHOT_DAMAGED;
+}
+
+zset_status zset_deserialize(const void *data, size_t size, const zset_allocator *allocator,
+                             zset **set) {
+    const uint8_t *header = data;
+    TRY(check_header(header, size, size));
+    const zset model = {
+        .account.allocator = allocator,
+        .arrivals = load64(header + AT_ARRIVALS),
+        .listpack_entries = load32(header + AT_LISTPACK_ENTRIES),
+        .listpack_value = load32(header + AT_LISTPACK_VALUE),
+        .members = header[AT_MEMBERS],
+        .integers = header[AT_SCORES],
+        .descending = header[AT_DESCENDING],
+        .arrival = header[AT_TIES],
+    };
+    size_t body_size = size - HEADER_SIZE - TRAILER_SIZE;
+    const uint8_t *body = header + HEADER_SIZE;
+    entry_bytes in = {body, body + body_size, (size_t)load64(header + AT_COUNT)};
+    if (in.count > body_size / (fixed_entry_size(&model) + 1) ||
+        load64(in.end) != checksum_of(body, body_size))
+        return ZSET_SNAPSHOT_DAMAGED;
+    return build_like(&model, in.count, in.count, fill_from_bytes, &in, set);
+}
+
+static zset_status read_snapshot(int file, uint64_t size, const zset_allocator *allocator,
+                                 zset **set) {
+    uint8_t header[HEADER_SIZE];
+    size_t got = sizeof header;
+    TRY(file_read(file, header, &got));
+    TRY(check_header(header, got, size));
+
+    uint8_t *bytes = size == (size_t)size ? scratch_allocate(allocator, (size_t)size, 1) : NULL;
+    if (!bytes) return ZSET_NO_MEMORY;
+    memcpy(bytes, header, HEADER_SIZE);
+    got = (size_t)size - HEADER_SIZE;
+    zset_status status = file_read(file, bytes + HEADER_SIZE, &got);
+    if (status == ZSET_OK) status = zset_deserialize(bytes, HEADER_SIZE + got, allocator, set);
+    scratch_release(allocator, bytes, (size_t)size, 1);
+    return status;
+}
+
+zset_status zset_load(const char *path, const zset_allocator *allocator, zset **set) {
+    int file;
+    uint64_t size;
+    if (!allocator) allocator = default_allocator();
+    if (!allocator->allocate || !allocator->release) return ZSET_BAD_OPTIONS;
+    TRY(file_open(path, &file, &size));
+    zset_status status = read_snapshot(file, size, allocator, set);
+    file_close(file);
+    return status;
+}

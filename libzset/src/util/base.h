@@ -1,0 +1,74 @@
+/* What every file needs: linkage, compiler hints and small arithmetic. */
+#ifndef ZSET_BASE_H
+#define ZSET_BASE_H
+
+#include <stdbool.h>
+#include <zset.h>
+
+/* zset.c compiles the library as one unit, in which only the public calls are visible and the
+ * layers of a ALWAYS_INLINE path melt into one function. Each file also compiles alone, for the
+ * linter. */
+#define INLINE static inline __attribute__((always_inline, unused))
+#define NOINLINE static __attribute__((noinline, unused))
+#ifdef ZSET_ONE_UNIT
+#define INTERNAL NOINLINE
+#define ALWAYS_INLINE INLINE
+#else
+#define INTERNAL
+#define ALWAYS_INLINE
+#endif
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* Returns from the caller with any status but ZSET_OK. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        zset_status tried = (call);                                                                \
+        if (UNLIKELY(tried != ZSET_OK)) return tried;                                              \
+    } while (0)
+
+/* ZSET_TINY shrinks every structure, so that a small test meets every split and merge. */
+#ifdef ZSET_TINY
+#define IF_TINY(tiny, normal) (tiny)
+#else
+#define IF_TINY(tiny, normal) (normal)
+#endif
+
+enum { CACHE_LINE = 64 };
+INLINE void prefetch(const void *address) {
+    __builtin_prefetch(address);
+    __asm__ volatile(""); /* or GCC drops a function that only prefetches, as having no effect */
+}
+
+INLINE void prefetch_lines(const void *address, size_t size) {
+#pragma GCC unroll 16
+    for (size_t at = 0; at < size; at += CACHE_LINE) prefetch((const char *)address + at);
+}
+
+INLINE unsigned bit_length(uint64_t value) {
+    return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
+}
+
+/* `bits` is below 64. */
+INLINE uint64_t low_mask(unsigned bits) {
+    return ((uint64_t)1 << bits) - 1;
+}
+
+INLINE zset_status allow_flags(uint32_t flags, uint32_t allowed) {
+    return flags & ~allowed ? ZSET_BAD_FLAGS : ZSET_OK;
+}
+
+/* For a struct that starts with its size. One from a later version is fine for as long as the
+ * fields that this version lacks are 0. */
+INLINE bool struct_is_known(const void *given, size_t size, size_t known_size) {
+    for (size_t at = known_size; at < size; at++)
+        if (((const uint8_t *)given)[at]) return false;
+    return size == 0 || size >= known_size;
+}
+
+#endif
