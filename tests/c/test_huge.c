@@ -1,4 +1,4 @@
-/* Sizes past 32 bits, for scripts/test-huge. */
+/* Sizes past 32 bits, for scripts/dev/test-huge. */
 #include "model/model.h"
 #include "support/suite.h"
 

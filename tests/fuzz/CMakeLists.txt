@@ -1,4 +1,4 @@
-# The libFuzzer targets: a project of their own, since they need clang. See scripts/fuzz.
+# The libFuzzer targets: a project of their own, since they need clang. See scripts/dev/fuzz.
 cmake_minimum_required(VERSION 3.21)
 project(zset_fuzz LANGUAGES C)
 

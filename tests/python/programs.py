@@ -1,5 +1,5 @@
 """Runs other programs. Those in C and Lua find libzset through the variables that
-scripts/lib.sh sets: ZSET_PREFIX, PKG_CONFIG_PATH and LUA_CPATH_5_4."""
+scripts/lib/common.sh sets: ZSET_PREFIX, PKG_CONFIG_PATH and LUA_CPATH_5_4."""
 
 import os
 import shlex

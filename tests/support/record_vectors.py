@@ -1,4 +1,4 @@
-"""Fills in the vectors' answers; scripts/record-vectors runs it.
+"""Fills in the vectors' answers; scripts/dev/record-vectors runs it.
 
 Each step goes to the model and, if Redis has the call, to Redis. Where they disagree and the step
 is not marked `# ours`, it reports the step and leaves its file as it was.

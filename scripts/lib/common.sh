@@ -1,7 +1,7 @@
 # Shared by the scripts, which run from the project's root and keep what they make in $BUILD.
 # shellcheck shell=bash
 set -euo pipefail
-cd "$(dirname "${BASH_SOURCE[0]}")/.."
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 BUILD=${BUILD:-$PWD/build}
 PREFIX=$BUILD/prefix
 VENV=$BUILD/venv
