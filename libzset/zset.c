@@ -23,6 +23,7 @@
 #include "src/entry/records.c"
 #include "src/entry/score.c"
 #include "src/geo/area.c"
+#include "src/geo/cover.c"
 #include "src/geo/hits.c"
 #include "src/geo/place.c"
 #include "src/geo/search.c"

@@ -13,6 +13,8 @@
  * Threads    Calls that take a const set write nothing to it, so any number of threads may read at
  *            once. A write needs the set to itself.
  * Pointers   Must be valid, except where a call allows NULL. An array of 0 items may be NULL.
+ * Versions   zset_options and zset_geo_query start with their `size`, and later versions add fields
+ *            at the end, where 0 means the old behaviour. A `size` of 0 stands for 1.0's.
  * Costs      Are expected costs, for a set of n members and a result of k. A listpack's calls are
  *            O(n), and its zset_check O(n * n), so keep its limits small. */
 #ifndef ZSET_H
@@ -54,7 +56,8 @@ enum {
     ZSET_NO_MEMORY = 3,
     ZSET_SYSTEM = 4, /* the operating system refused; errno says why */
     ZSET_SHORT_BUFFER = 5,
-    ZSET_CORRUPT = 6, /* zset_check found a broken invariant */
+    ZSET_CORRUPT = 6,     /* zset_check found a broken invariant */
+    ZSET_MOUNT_POINT = 7, /* zset_save cannot replace a bind-mounted file; errno is EBUSY */
 
     ZSET_BAD_OPTIONS = 10,
     ZSET_BAD_FLAGS = 11,      /* a flag that the call does not take */
@@ -75,6 +78,7 @@ enum {
     ZSET_EMPTY_PAGE = 42,
     ZSET_BAD_CURSOR = 43,
     ZSET_CURSOR_DIRECTION = 44,
+    ZSET_CLASHING_BOUNDS = 45, /* a prefix with a min or a max */
 
     ZSET_NO_INPUTS = 50,
     ZSET_MIXED_KINDS = 51,
@@ -86,6 +90,10 @@ enum {
     ZSET_BAD_POLYGON = 63,
     ZSET_BAD_GEO_QUERY = 64, /* an unknown shape, no centre or two */
     ZSET_NOT_A_PLACE = 65,   /* the member's score is no geohash */
+    ZSET_INCOMPLETE_CENTRE = 66,
+    ZSET_INCOMPLETE_BOX = 67,
+    ZSET_CLASHING_SHAPES = 68,
+    ZSET_NO_SHAPE = 69,
 
     ZSET_NOT_A_SNAPSHOT = 70,
     ZSET_SNAPSHOT_TRUNCATED = 71,
@@ -177,7 +185,7 @@ enum { ZSET_LIMIT_ZERO = -1 }; /* a listpack limit of 0, since 0 itself means th
 
 /* A zero field means the default. */
 typedef struct {
-    size_t size;     /* sizeof(zset_options), so that later versions can add fields */
+    size_t size;     /* sizeof(zset_options) */
     int32_t scores;  /* doubles, or exact signed 64-bit integers */
     int32_t members; /* strings and bytes are alike in C; integer members are packed */
     int32_t descending;
@@ -201,8 +209,8 @@ ZSET_API void zset_clear(zset *set);
 /* `set` may be NULL. */
 ZSET_API void zset_free(zset *set);
 
-/* Fills in the options in force, as zset_new takes them. Set `options->size` first: a later
- * version, with more fields, writes no further than that. */
+/* Fills in the options in force, as zset_new takes them. Set `options->size` first: nothing is
+ * written past it, and it is lowered if the library's struct is the smaller. */
 ZSET_API void zset_get_options(const zset *set, zset_options *options);
 
 /* Relabels string members as bytes, or bytes as strings. Integer members stay what they are:
@@ -219,6 +227,11 @@ ZSET_API zset_status zset_add(zset *set, zset_member member, zset_score score, u
  * if one stops it. `result` may be NULL. O(log n). */
 ZSET_API zset_status zset_incr(zset *set, zset_member member, zset_score by, uint32_t flags,
                                zset_score *result);
+
+/* Returns the status and the `result` that zset_incr would, but writes nothing to the set. Until
+ * the set changes, zset_incr can differ only by running out of room. O(1). Since 1.1. */
+ZSET_API zset_status zset_incr_preview(const zset *set, zset_member member, zset_score by,
+                                       uint32_t flags, zset_score *result);
 
 /* These three give ZSET_NOT_FOUND for an absent member. Removing and ranking are O(log n), and
  * getting is O(1). Flags: REVERSE, SHARED. */
@@ -239,6 +252,12 @@ ZSET_API zset_status zset_pop_max(zset *set, void *buffer, size_t capacity, zset
  * `added` and `updated` may be NULL. O(k log n). */
 ZSET_API zset_status zset_add_many(zset *set, const zset_entry *entries, size_t count,
                                    uint32_t flags, size_t *added, size_t *updated);
+
+/* Validates a batch as zset_add_many does. It returns the error of the first invalid entry, and
+ * only then sets `index` (which may be NULL) to that entry's. Call it after a batch has failed, to
+ * say where; ZSET_OK then means that no entry was the cause. O(k). Since 1.1. */
+ZSET_API zset_status zset_validate_entries(const zset *set, const zset_entry *entries, size_t count,
+                                           size_t *index);
 
 /* Sets found[i] to 1 and scores[i] to the score of members[i], or both to 0. O(k). */
 ZSET_API zset_status zset_get_many(const zset *set, const zset_member *members, size_t count,
@@ -261,6 +280,12 @@ ZSET_API zset_status zset_find_lex(const zset *set, const zset_member *min, cons
 ZSET_API zset_status zset_find_prefix(const zset *set, zset_member prefix, uint32_t flags,
                                       zset_range *range);
 
+/* zset_find_prefix if `prefix` is not NULL, or else zset_find_lex, with that call's flags. A prefix
+ * with a `min` or a `max` is ZSET_CLASHING_BOUNDS. Since 1.1. */
+ZSET_API zset_status zset_find_members(const zset *set, const zset_member *min,
+                                       const zset_member *max, const zset_member *prefix,
+                                       uint32_t flags, zset_range *range);
+
 /* The one entry with the lowest or the highest score, or ZSET_NOT_FOUND. Among equals it is the
  * smallest and the greatest member, or with arrival ties the earliest. */
 ZSET_API zset_status zset_find_min(const zset *set, zset_range *range);
@@ -282,6 +307,14 @@ ZSET_API zset_status zset_find_page(const zset *set, const zset_member *after, s
  * unless `capacity` is greater than that. Flags: REVERSE. */
 ZSET_API zset_status zset_cursor(const zset *set, zset_range page, uint32_t flags, char *text,
                                  size_t capacity, size_t *length);
+
+/* Decodes a cursor into the entry that it follows, for paging through a copy of the set that is
+ * stored elsewhere. `set` supplies only its options, so it may be empty. The cursor is checked as
+ * in zset_find_page. `entry->member` points into `buffer`, whose `capacity` must be at least
+ * `cursor.size`, or it is ZSET_SHORT_BUFFER. With arrival ties a cursor holds no member, and that
+ * is empty. Flags: REVERSE, which must match the cursor's. O(its length). Since 1.1. */
+ZSET_API zset_status zset_cursor_entry(const zset *set, zset_member cursor, uint32_t flags,
+                                       void *buffer, size_t capacity, zset_entry *entry);
 
 /* What is left of `range` after skipping `offset` ranks, up to `limit` of them. O(1). */
 ZSET_API zset_range zset_slice(zset_range range, size_t offset, size_t limit);
@@ -362,6 +395,12 @@ typedef struct {
     double lon, lat;
 } zset_point;
 
+/* In metres. Distances are measured on Redis's sphere, which has this radius. Since 1.1. */
+#define ZSET_EARTH_RADIUS 6372797.560856
+
+/* Sets `metres` to the length of one `unit`, or returns ZSET_BAD_UNIT. Since 1.1. */
+ZSET_API zset_status zset_geo_unit(const char *unit, double *metres);
+
 /* Flags: NX, XX. `outcome` may be NULL. O(log n). */
 ZSET_API zset_status zset_geo_add(zset *set, zset_member member, zset_point point, uint32_t flags,
                                   zset_outcome *outcome);
@@ -411,6 +450,49 @@ ZSET_API zset_status zset_geo_search(const zset *set, const zset_geo_query *quer
 
 /* `hits` may be NULL, and its set may be gone. */
 ZSET_API void zset_geo_free(zset_geo_hit *hits);
+
+/* The optional arguments of a search, in a language that has them. */
+enum {
+    ZSET_GEO_HAS_LON = 1 << 0,
+    ZSET_GEO_HAS_LAT = 1 << 1,
+    ZSET_GEO_HAS_RADIUS = 1 << 2,
+    ZSET_GEO_HAS_WIDTH = 1 << 3,
+    ZSET_GEO_HAS_HEIGHT = 1 << 4,
+    ZSET_GEO_HAS_POLYGON = 1 << 5,
+    ZSET_GEO_HAS_LIMIT = 1 << 6
+};
+
+/* Sets a query's `shape` from the arguments that were `given`, or returns the first that applies:
+ * ZSET_INCOMPLETE_CENTRE (lon or lat alone), ZSET_INCOMPLETE_BOX (width or height alone),
+ * ZSET_CLASHING_SHAPES (more than one) or ZSET_NO_SHAPE (none, and no limit). zset_geo_search
+ * checks their values, and that there is one centre. Since 1.1. */
+ZSET_API zset_status zset_geo_choose_shape(uint32_t given, int64_t *shape);
+
+/* The scores from `min` up to, but not including, `max`. A double holds both exactly. */
+typedef struct {
+    int64_t min, max;
+} zset_geo_range;
+
+enum { ZSET_GEO_MAX_RANGES = 82 };
+
+typedef struct {
+    zset_point centre; /* the query's point, its member's position, or its polygon's mean */
+
+    /* A bounding box. If it crosses longitude 180, `north_east.lon` runs on past 180. */
+    zset_point south_west, north_east;
+
+    size_t count;
+    zset_geo_range ranges[ZSET_GEO_MAX_RANGES]; /* ascending, with gaps between them */
+} zset_geo_covering;
+
+/* Covers a search with ranges of scores, for places that are stored elsewhere: fetch those ranges
+ * into a set, and search that. The ranges and the box hold every place of the shape that is no
+ * farther than `within` from the centre, and some others. `within` is in the query's unit, or
+ * INFINITY for the whole shape. `set` supplies only the position of `query->member`, so without one
+ * it may be NULL. The errors are zset_geo_search's, and ZSET_BAD_DISTANCE for `within` too.
+ * O(corners). Since 1.1. */
+ZSET_API zset_status zset_geo_cover(const zset *set, const zset_geo_query *query, double within,
+                                    zset_geo_covering *covering);
 
 /* ---- Snapshots: all O(n) ---------------------------------------------------------------------
  * A snapshot keeps the entries, their arrival order and every option but the allocator, which a

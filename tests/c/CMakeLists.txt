@@ -75,6 +75,21 @@ else()
   add_variant(tiny HARNESS plain DEFINE ZSET_TINY RUN ${on_tiny_sizes} threads)
 endif()
 
+# A program built on 1.0's header runs on today's library, and on one whose structs have grown.
+file(READ ${library_dir}/include/zset.h header)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${library_dir}/include/zset.h)
+foreach(struct zset_options zset_geo_query)
+  string(REPLACE "} ${struct};" "int64_t newer; } ${struct};" header "${header}")
+endforeach()
+file(CONFIGURE OUTPUT grown_header/zset.h CONTENT "${header}" @ONLY)
+add_library(grown_library SHARED ${library_dir}/zset.c)
+target_include_directories(grown_library PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/grown_header)
+target_compile_options(grown_library PRIVATE -O0 -Wno-missing-field-initializers)
+target_link_libraries(grown_library PRIVATE m)
+add_variant(shared HARNESS plain LIBRARY zset RUN abi)
+add_variant(grown HARNESS plain LIBRARY grown_library RUN abi)
+target_compile_definitions(grown.abi PRIVATE GROWN_LIBRARY)
+
 # It includes the library's source, so it links nothing else, and is built for a quick compile.
 add_variant(included HARNESS plain LIBRARY m RUN internals)
 target_compile_options(included.internals PRIVATE -O0)

@@ -48,6 +48,7 @@ static void assert_refused(const zset *set, zset_member cursor) {
     zset_range page;
     assert_status(zset_find_page(set, &(zset_member){exact, cursor.size}, 1, 0, &page),
                   ZSET_BAD_CURSOR);
+    require_entry_or_error(set, (zset_member){exact, cursor.size}, 0, ZSET_BAD_CURSOR);
     free(exact);
 }
 

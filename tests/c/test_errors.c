@@ -11,13 +11,13 @@ TEST(the_library_is_the_version_of_its_header) {
 
 TEST(every_status_has_its_own_message) {
     static const zset_status spans[][2] = {
-        {ZSET_OK, ZSET_CORRUPT},
+        {ZSET_OK, ZSET_MOUNT_POINT},
         {ZSET_BAD_OPTIONS, ZSET_FULL},
         {ZSET_NAN, ZSET_BAD_SCORE},
         {ZSET_WRONG_MEMBER_KIND, ZSET_MEMBER_TOO_LONG},
-        {ZSET_LEX_UNEQUAL_SCORES, ZSET_CURSOR_DIRECTION},
+        {ZSET_LEX_UNEQUAL_SCORES, ZSET_CLASHING_BOUNDS},
         {ZSET_NO_INPUTS, ZSET_BAD_AGGREGATE},
-        {ZSET_BAD_COORDINATES, ZSET_NOT_A_PLACE},
+        {ZSET_BAD_COORDINATES, ZSET_NO_SHAPE},
         {ZSET_NOT_A_SNAPSHOT, ZSET_SNAPSHOT_TOO_NEW},
     };
     const char *unknown = zset_strerror(-1);

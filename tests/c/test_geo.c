@@ -2,6 +2,8 @@
 #include "model/earth.h"
 #include "support/suite.h"
 
+#include <math.h>
+
 /* Each place is named by one letter, from "a". */
 static zset *map_of(const zset_point *places, size_t count) {
     zset *set = set_new((zset_options){0});
@@ -71,6 +73,70 @@ TEST(a_query_from_a_later_header_works_unless_it_uses_a_new_field) {
     zset_free(set);
 }
 
+TEST(units_have_redis_s_lengths) {
+    double metres = 0;
+    assert_status(zset_geo_unit("kms", &metres), ZSET_BAD_UNIT);
+    assert_true(metres == 0);
+    assert_true(zset_geo_unit(NULL, &metres) == ZSET_OK && metres == 1);
+    assert_true(zset_geo_unit("Km", &metres) == ZSET_OK && metres == 1000);
+    assert_true(zset_geo_unit("mi", &metres) == ZSET_OK && metres == 1609.34);
+    assert_true(zset_geo_unit("FT", &metres) == ZSET_OK && metres == 0.3048);
+    double quarter = earth_distance((zset_point){0, 0}, (zset_point){90, 0});
+    assert_true(fabs(quarter - ZSET_EARTH_RADIUS * M_PI / 2) < 1e-6);
+}
+
+TEST(the_given_arguments_choose_one_shape) {
+    enum { BOX = ZSET_GEO_HAS_WIDTH | ZSET_GEO_HAS_HEIGHT };
+    static const struct {
+        uint32_t given;
+        zset_status status;
+        int64_t shape;
+    } cases[] = {
+        {ZSET_GEO_HAS_LON | ZSET_GEO_HAS_LAT | ZSET_GEO_HAS_RADIUS, ZSET_OK, ZSET_GEO_RADIUS},
+        {BOX | ZSET_GEO_HAS_LIMIT, ZSET_OK, ZSET_GEO_BOX},
+        {ZSET_GEO_HAS_POLYGON, ZSET_OK, ZSET_GEO_POLYGON},
+        {ZSET_GEO_HAS_LIMIT, ZSET_OK, ZSET_GEO_ANYWHERE},
+        {ZSET_GEO_HAS_LON | ZSET_GEO_HAS_WIDTH, ZSET_INCOMPLETE_CENTRE, -1},
+        {ZSET_GEO_HAS_LAT | ZSET_GEO_HAS_RADIUS, ZSET_INCOMPLETE_CENTRE, -1},
+        {ZSET_GEO_HAS_WIDTH | ZSET_GEO_HAS_RADIUS, ZSET_INCOMPLETE_BOX, -1},
+        {ZSET_GEO_HAS_HEIGHT, ZSET_INCOMPLETE_BOX, -1},
+        {BOX | ZSET_GEO_HAS_RADIUS, ZSET_CLASHING_SHAPES, -1},
+        {BOX | ZSET_GEO_HAS_POLYGON, ZSET_CLASHING_SHAPES, -1},
+        {ZSET_GEO_HAS_LON | ZSET_GEO_HAS_LAT, ZSET_NO_SHAPE, -1},
+        {ZSET_GEO_HAS_LIMIT << 1, ZSET_BAD_FLAGS, -1},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        int64_t shape = -1;
+        assert_status(zset_geo_choose_shape(cases[i].given, &shape), cases[i].status);
+        assert_int_equal(shape, cases[i].shape);
+    }
+}
+
+/* In square metres, at the equator, where 2^52 hashes share the map equally. */
+static double covered_area(const zset_geo_query *query, double reach) {
+    zset_geo_covering cover;
+    assert_ok(zset_geo_cover(NULL, query, reach, &cover));
+    double hashes = 0, degree = earth_distance((zset_point){0, 0}, (zset_point){1, 0});
+    for (size_t i = 0; i < cover.count; i++)
+        hashes += (double)(cover.ranges[i].max - cover.ranges[i].min);
+    return hashes / 0x1p52 * (2 * MAX_LONGITUDE * degree) * (2 * MAX_LATITUDE * degree);
+}
+
+TEST(a_covering_is_little_larger_than_its_circle) {
+    zset_point centre = {12, 0};
+    zset_geo_query anywhere = {.size = sizeof anywhere, .point = &centre}, circle = anywhere;
+    circle.shape = ZSET_GEO_RADIUS;
+    for (int step = 0; step < 40; step++) {
+        circle.radius = 30 * pow(1.3, step);
+        double square = 4 * circle.radius * circle.radius;
+        assert_true(covered_area(&circle, INFINITY) < 3 * square);
+        assert_true(covered_area(&anywhere, circle.radius) < 3 * square);
+    }
+    zset_geo_covering cover;
+    assert_status(zset_geo_cover(NULL, &circle, -1, &cover), ZSET_BAD_DISTANCE);
+    assert_status(zset_geo_cover(NULL, &circle, NAN, &cover), ZSET_BAD_DISTANCE);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_search_on_the_limits_ends),
@@ -78,6 +144,9 @@ int main(void) {
         cmocka_unit_test(an_edge_between_the_two_limits_goes_all_the_way_round),
         cmocka_unit_test(an_outline_that_would_circle_a_pole_does_not_wrap),
         cmocka_unit_test(a_query_from_a_later_header_works_unless_it_uses_a_new_field),
+        cmocka_unit_test(units_have_redis_s_lengths),
+        cmocka_unit_test(the_given_arguments_choose_one_shape),
+        cmocka_unit_test(a_covering_is_little_larger_than_its_circle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

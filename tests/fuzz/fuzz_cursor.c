@@ -38,7 +38,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     size_t held = memory.peak = memory.held;
     zset_range page;
-    require_refusal_or_page(zset_find_page(set, &rest, PAGE, flags, &page), &page);
+    zset_status status = zset_find_page(set, &rest, PAGE, flags, &page);
+    require_refusal_or_page(status, &page);
+    require_entry_or_error(set, rest, flags, status);
     require_refusal_or_page(page_after_forgery(set, rest, PAGE, flags, &page), &page);
     REQUIRE(memory.held == held && memory.peak - held <= size + 64);
     return 0;

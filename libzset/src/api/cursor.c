@@ -1,6 +1,8 @@
 /* Cursors. One names the last entry of a page by value, so no write can move it:
  *
  *     base64url of [ kinds: 1 | key: 8 | the member, or with arrival ties the stamp | check: 4 ] */
+#include <math.h>
+
 #include "../set/set.h"
 #include "../util/checksum.h"
 
@@ -59,33 +61,55 @@ zset_status zset_cursor(const zset *set, zset_range page, uint32_t flags, char *
     return ZSET_OK;
 }
 
-static zset_status rank_after_bytes(const zset *set, const uint8_t *bytes, size_t size,
-                                    uint32_t flags, size_t *rank) {
-    size_t checked = size - CURSOR_CHECK;
+/* The size of the bytes that `text` encodes, or 0 if no cursor has that size. */
+static size_t decoded_size(zset_member text) {
+    size_t size = text.size / 4 * 3 + text.size % 4 * 3 / 4, least = CURSOR_HEAD + CURSOR_CHECK;
+    return size >= least && size - least <= ZSET_MAX_MEMBER_SIZE ? size : 0;
+}
+
+/* Decodes `text` into `bytes`, where the member of `last` then points. */
+static zset_status parse_cursor(const zset *set, zset_member text, uint32_t flags, uint8_t *bytes,
+                                item *last) {
+    size_t size = decoded_size(text), checked = size - CURSOR_CHECK;
+    if (!size || !decode_text(text, bytes)) return ZSET_BAD_CURSOR;
     zset_member tail = {bytes + CURSOR_HEAD, checked - CURSOR_HEAD};
     unsigned mismatch = bytes[0] ^ cursor_kinds(set, flags);
     if (load32(bytes + checked) != (uint32_t)checksum_of(bytes, checked) ||
         mismatch & ~CURSOR_REVERSE || (set->arrival && tail.size != sizeof(uint64_t)))
         return ZSET_BAD_CURSOR;
     if (mismatch) return ZSET_CURSOR_DIRECTION;
+    *last = (item){load64(bytes + 1), set->arrival ? load64(tail.data) : 0, tail};
+    return ZSET_OK;
+}
 
-    bool downward = set_downward(set, flags);
-    item last = {load64(bytes + 1), set->arrival ? load64(tail.data) : 0, tail};
-    size_t index = set_index_of_probe(set, &(probe){last, downward ? JUST_BEFORE : JUST_PAST});
-    *rank = set_mirror(set, downward, index, 0);
+zset_status zset_cursor_entry(const zset *set, zset_member cursor, uint32_t flags, void *buffer,
+                              size_t capacity, zset_entry *entry) {
+    item last;
+    TRY(allow_flags(flags, ZSET_REVERSE));
+    if (capacity < cursor.size) return ZSET_SHORT_BUFFER;
+    TRY(parse_cursor(set, cursor, flags, buffer, &last));
+
+    /* A forged cursor can hold what no set does. */
+    if (!set->integers && (last.key < key_of_real(-INFINITY) || last.key > key_of_real(INFINITY)))
+        return ZSET_BAD_CURSOR;
+    if (set_check_member(set, last.member) != ZSET_OK) return ZSET_BAD_CURSOR;
+    if (set->arrival) last.member.size = 0;
+    *entry = (zset_entry){last.member, score_of_key(set->integers, last.key)};
     return ZSET_OK;
 }
 
 static zset_status rank_after(const zset *set, zset_member text, uint32_t flags, size_t *rank) {
-    size_t size = text.size / 4 * 3 + text.size % 4 * 3 / 4;
-    if (size < CURSOR_HEAD + CURSOR_CHECK ||
-        size - CURSOR_HEAD - CURSOR_CHECK > ZSET_MAX_MEMBER_SIZE)
-        return ZSET_BAD_CURSOR;
+    size_t size = decoded_size(text);
     uint8_t on_stack[STACK_CURSOR], *bytes = on_stack;
     if (size > STACK_CURSOR) bytes = scratch_allocate(set->account.allocator, size, 1);
     if (!bytes) return ZSET_NO_MEMORY;
-    zset_status status = decode_text(text, bytes) ? rank_after_bytes(set, bytes, size, flags, rank)
-                                                  : ZSET_BAD_CURSOR;
+    item last;
+    zset_status status = parse_cursor(set, text, flags, bytes, &last);
+    if (status == ZSET_OK) {
+        bool downward = set_downward(set, flags);
+        size_t index = set_index_of_probe(set, &(probe){last, downward ? JUST_BEFORE : JUST_PAST});
+        *rank = set_mirror(set, downward, index, 0);
+    }
     if (bytes != on_stack) scratch_release(set->account.allocator, bytes, size, 1);
     return status;
 }

@@ -63,6 +63,12 @@ zset_status zset_find_prefix(const zset *set, zset_member prefix, uint32_t flags
     return ZSET_OK;
 }
 
+zset_status zset_find_members(const zset *set, const zset_member *min, const zset_member *max,
+                              const zset_member *prefix, uint32_t flags, zset_range *range) {
+    if (!prefix) return zset_find_lex(set, min, max, flags, range);
+    return min || max ? ZSET_CLASHING_BOUNDS : zset_find_prefix(set, *prefix, flags, range);
+}
+
 static zset_status find_end(const zset *set, bool highest, zset_range *range) {
     size_t size = set_size(set);
     if (!size) return ZSET_NOT_FOUND;

@@ -1,5 +1,6 @@
 /* Making and freeing a set, and what can be asked of it as a whole. */
 #include "../set/set.h"
+#include "../util/abi.h"
 
 enum { DEFAULT_LISTPACK_ENTRIES = 128, DEFAULT_LISTPACK_VALUE = 64 };
 
@@ -21,7 +22,6 @@ static bool within(int32_t value, int32_t last) {
 }
 
 static bool options_are_valid(const zset_options *options) {
-    if (!struct_is_known(options, options->size, sizeof *options)) return false;
     const zset_allocator *allocator = options->allocator;
     return within(options->scores, ZSET_INTEGER_SCORES) &&
            within(options->members, ZSET_INTEGER_MEMBERS) &&
@@ -36,8 +36,10 @@ static uint32_t limit_of_option(int32_t option, uint32_t fallback) {
 }
 
 zset_status zset_new(const zset_options *options, zset **set) {
-    static const zset_options defaults;
-    if (!options) options = &defaults;
+    zset_options known = {0};
+    if (options && !abi_import(&known, sizeof known, options, OPTIONS_SIZE_1_0))
+        return ZSET_BAD_OPTIONS;
+    options = &known;
     if (!options_are_valid(options)) return ZSET_BAD_OPTIONS;
 
     account owner = {.allocator = options->allocator ? options->allocator : default_allocator()};
@@ -58,8 +60,7 @@ zset_status zset_new(const zset_options *options, zset **set) {
 
 void zset_get_options(const zset *set, zset_options *options) {
     const zset_allocator *allocator = set->account.allocator;
-    *options = (zset_options){
-        .size = sizeof *options,
+    zset_options known = {
         .scores = set->integers ? ZSET_INTEGER_SCORES : ZSET_FLOAT_SCORES,
         .members = set->members,
         .descending = set->descending,
@@ -68,6 +69,7 @@ void zset_get_options(const zset *set, zset_options *options) {
         .listpack_value = option_of_limit(set->listpack_value),
         .allocator = allocator == default_allocator() ? NULL : allocator,
     };
+    abi_export(options, &known, sizeof known, OPTIONS_SIZE_1_0);
 }
 
 void zset_free(zset *set) {

@@ -9,6 +9,8 @@ const char *zset_strerror(zset_status status) {
     case ZSET_SYSTEM: return "the operating system reported an error";
     case ZSET_SHORT_BUFFER: return "the buffer is too small";
     case ZSET_CORRUPT: return "the set is corrupt: an invariant is broken";
+    case ZSET_MOUNT_POINT:
+        return "the file is a mount point, so it cannot be replaced: mount its folder instead";
 
     case ZSET_BAD_OPTIONS: return "an option has a value that it does not take";
     case ZSET_BAD_FLAGS: return "a flag does not apply to this call";
@@ -31,6 +33,7 @@ const char *zset_strerror(zset_status status) {
     case ZSET_EMPTY_PAGE: return "a page's limit must be at least 1";
     case ZSET_BAD_CURSOR: return "the cursor is damaged, or is from another kind of set";
     case ZSET_CURSOR_DIRECTION: return "the cursor is for the other direction";
+    case ZSET_CLASHING_BOUNDS: return "give a prefix, or min and max, but not both";
 
     case ZSET_NO_INPUTS: return "no input sets: at least one is needed";
     case ZSET_MIXED_KINDS: return "the input sets differ in their members or scores option";
@@ -44,6 +47,10 @@ const char *zset_strerror(zset_status status) {
     case ZSET_BAD_GEO_QUERY:
         return "a search needs one known shape and one centre: lon and lat, or a member";
     case ZSET_NOT_A_PLACE: return "the member's score is not a geohash";
+    case ZSET_INCOMPLETE_CENTRE: return "a centre needs both lon and lat";
+    case ZSET_INCOMPLETE_BOX: return "a box needs both width and height";
+    case ZSET_CLASHING_SHAPES: return "give one shape: radius, width and height, or polygon";
+    case ZSET_NO_SHAPE: return "give a shape, or a limit for the nearest members";
 
     case ZSET_NOT_A_SNAPSHOT: return "the data is not a libzset snapshot";
     case ZSET_SNAPSHOT_TRUNCATED: return "the snapshot is truncated";

@@ -16,20 +16,25 @@ INLINE zset_status check_entry(const zset *set, zset_member member, zset_score s
     return key_of_score(set->integers, score, key);
 }
 
-/* Sets a member's key to `*key`, or, given the increment `by` that it stands for, adds it and
- * leaves the sum there. ZSET_SKIPPED if a flag stops it. */
+/* The key that a write would leave: `*key` itself, or, given the increment `by` that it stands for,
+ * the sum. ZSET_SKIPPED if a flag stops the write. */
+INLINE zset_status plan_write(const zset *set, const lookup *found, uint64_t *key,
+                              const zset_score *by, uint32_t flags) {
+    if (flags & (found->present ? ZSET_NX : ZSET_XX)) return ZSET_SKIPPED;
+    if (!found->present) return ZSET_OK;
+    if (by) TRY(key_increment(set->integers, found->key, key, *by));
+    if (UNLIKELY(flags) &&
+        ((flags & ZSET_GT && *key <= found->key) || (flags & ZSET_LT && *key >= found->key)))
+        return ZSET_SKIPPED;
+    return ZSET_OK;
+}
+
 INLINE zset_status write_member(zset *set, zset_member member, uint64_t *key, const zset_score *by,
                                 uint32_t flags, zset_outcome *outcome) {
     lookup found = set_find(set, member);
     *outcome = ZSET_UNCHANGED;
-    if (flags & (found.present ? ZSET_NX : ZSET_XX)) return ZSET_SKIPPED;
-    if (found.present) {
-        if (by) TRY(key_increment(set->integers, found.key, key, *by));
-        if (UNLIKELY(flags) &&
-            ((flags & ZSET_GT && *key <= found.key) || (flags & ZSET_LT && *key >= found.key)))
-            return ZSET_SKIPPED;
-        if (*key == found.key) return ZSET_OK;
-    }
+    TRY(plan_write(set, &found, key, by, flags));
+    if (found.present && *key == found.key) return ZSET_OK;
     TRY(set_write(set, &found, member, *key));
     *outcome = found.present ? ZSET_UPDATED : ZSET_ADDED;
     return ZSET_OK;
@@ -55,6 +60,29 @@ zset_status zset_incr(zset *set, zset_member member, zset_score by, uint32_t fla
     TRY(check_entry(set, member, by, &key));
     TRY(write_member(set, member, &key, &by, flags, &what));
     if (result) *result = score_of_key(set->integers, key);
+    return ZSET_OK;
+}
+
+zset_status zset_incr_preview(const zset *set, zset_member member, zset_score by, uint32_t flags,
+                              zset_score *result) {
+    uint64_t key;
+    TRY(check_write_flags(flags));
+    TRY(check_entry(set, member, by, &key));
+    lookup found = set_find(set, member);
+    TRY(plan_write(set, &found, &key, &by, flags));
+    *result = score_of_key(set->integers, key);
+    return ZSET_OK;
+}
+
+zset_status zset_validate_entries(const zset *set, const zset_entry *entries, size_t count,
+                                  size_t *index) {
+    for (size_t i = 0; i < count; i++) {
+        uint64_t key;
+        zset_status status = check_entry(set, entries[i].member, entries[i].score, &key);
+        if (LIKELY(status == ZSET_OK)) continue;
+        if (index) *index = i;
+        return status;
+    }
     return ZSET_OK;
 }
 
@@ -89,10 +117,8 @@ static zset_status add_batch(zset *set, const void *source) {
 
 zset_status zset_add_many(zset *set, const zset_entry *entries, size_t count, uint32_t flags,
                           size_t *added, size_t *updated) {
-    uint64_t key;
     TRY(check_write_flags(flags));
-    for (size_t i = 0; i < count; i++)
-        TRY(check_entry(set, entries[i].member, entries[i].score, &key));
+    TRY(zset_validate_entries(set, entries, count, NULL));
 
     size_t outcomes[3] = {0};
     valid_batch all = {entries, count, flags, outcomes};

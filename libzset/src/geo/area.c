@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "../util/abi.h"
+
 /* ---- The window ---- */
 
 /* Two steps wider than asked on every side, so that no rounding leaves a place out. */
@@ -44,6 +46,27 @@ static double widened(double angle, double lat) {
     return sine < 1 ? asin(sine) / DEGREE : 180;
 }
 
+static void circle_window(geo_area *area, double radius) {
+    double angle = radius * area->metres / ZSET_EARTH_RADIUS;
+    centre_window(area, widened(angle, area->centre.lat), angle / DEGREE);
+}
+
+INTERNAL void area_narrow_window(geo_area *area, double within) {
+    geo_area circle = *area;
+    circle_window(&circle, within);
+    /* On each axis, either window's span holds what is in both. */
+    if (circle.extent.lon < area->extent.lon)
+        area->corner.lon = circle.corner.lon, area->extent.lon = circle.extent.lon;
+    if (circle.extent.lat < area->extent.lat)
+        area->corner.lat = circle.corner.lat, area->extent.lat = circle.extent.lat;
+}
+
+INTERNAL void window_in_degrees(const geo_area *area, zset_point *low, zset_point *high) {
+    *low = geo_point_at((steps){area->corner.lon % STEPS, area->corner.lat});
+    *high = geo_point_at((steps){0, area->corner.lat + area->extent.lat});
+    high->lon = low->lon + 360.0 * area->extent.lon / STEPS;
+}
+
 /* ---- Polygons ---- */
 
 /* What to add to longitudes from `to` on, so that the edge goes the short way round. */
@@ -53,8 +76,8 @@ static double edge_turn(zset_point from, zset_point to) {
 }
 
 static zset_status frame_polygon(geo_area *area) {
-    const zset_point *corners = area->query->corners;
-    size_t count = area->query->corner_count;
+    const zset_point *corners = area->query.corners;
+    size_t count = area->query.corner_count;
     if (count < 3) return ZSET_BAD_POLYGON;
     double winding = 0;
     for (size_t i = 0; i < count; i++) {
@@ -81,8 +104,8 @@ static zset_status frame_polygon(geo_area *area) {
 
 /* Counts the edges that a line from the place to the east crosses. */
 static bool outline_holds(const geo_area *area, double lon, double lat) {
-    const zset_point *corners = area->query->corners;
-    size_t count = area->query->corner_count;
+    const zset_point *corners = area->query.corners;
+    size_t count = area->query.corner_count;
     bool inside = false;
     for (size_t i = 0; i < count; i++) {
         zset_point from = corners[i], to = corners[i + 1 < count ? i + 1 : 0];
@@ -103,6 +126,21 @@ static bool polygon_holds(const geo_area *area, zset_point place) {
 
 /* ---- Every shape ---- */
 
+zset_status zset_geo_choose_shape(uint32_t given, int64_t *shape) {
+    TRY(allow_flags(given, 2 * ZSET_GEO_HAS_LIMIT - 1));
+    bool radius = given & ZSET_GEO_HAS_RADIUS, box = given & ZSET_GEO_HAS_WIDTH;
+    bool polygon = given & ZSET_GEO_HAS_POLYGON;
+    if (!(given & ZSET_GEO_HAS_LON) != !(given & ZSET_GEO_HAS_LAT)) return ZSET_INCOMPLETE_CENTRE;
+    if (box == !(given & ZSET_GEO_HAS_HEIGHT)) return ZSET_INCOMPLETE_BOX;
+    if (radius + box + polygon > 1) return ZSET_CLASHING_SHAPES;
+    if (!radius && !box && !polygon && !(given & ZSET_GEO_HAS_LIMIT)) return ZSET_NO_SHAPE;
+    *shape = radius    ? ZSET_GEO_RADIUS
+             : box     ? ZSET_GEO_BOX
+             : polygon ? ZSET_GEO_POLYGON
+                       : ZSET_GEO_ANYWHERE;
+    return ZSET_OK;
+}
+
 static zset_status find_centre(const zset *set, const zset_geo_query *query, zset_point *centre) {
     if (!query->point == !query->member) return ZSET_BAD_GEO_QUERY;
     if (query->member) return zset_geo_position(set, *query->member, centre);
@@ -111,11 +149,13 @@ static zset_status find_centre(const zset *set, const zset_geo_query *query, zse
 }
 
 INTERNAL zset_status area_of_query(const zset *set, const zset_geo_query *query, geo_area *area) {
-    if (!struct_is_known(query, query->size, sizeof *query) || query->shape < ZSET_GEO_ANYWHERE ||
-        query->shape > ZSET_GEO_POLYGON)
+    *area = (geo_area){0};
+    if (!abi_import(&area->query, sizeof area->query, query, GEO_QUERY_SIZE_1_0))
         return ZSET_BAD_GEO_QUERY;
-    *area = (geo_area){.query = query};
-    TRY(geo_metres_in(query->unit, &area->metres));
+    query = &area->query;
+    if (query->shape < ZSET_GEO_ANYWHERE || query->shape > ZSET_GEO_POLYGON)
+        return ZSET_BAD_GEO_QUERY;
+    TRY(zset_geo_unit(query->unit, &area->metres));
     if (!(query->radius >= 0 && query->width >= 0 && query->height >= 0)) return ZSET_BAD_DISTANCE;
     if (query->shape == ZSET_GEO_POLYGON) {
         TRY(frame_polygon(area));
@@ -123,10 +163,9 @@ INTERNAL zset_status area_of_query(const zset *set, const zset_geo_query *query,
     }
 
     TRY(find_centre(set, query, &area->centre));
-    double radians = area->metres / EARTH_RADIUS; /* in one unit */
+    double radians = area->metres / ZSET_EARTH_RADIUS; /* in one unit */
     if (query->shape == ZSET_GEO_RADIUS) {
-        double angle = query->radius * radians;
-        centre_window(area, widened(angle, area->centre.lat), angle / DEGREE);
+        circle_window(area, query->radius);
     } else if (query->shape == ZSET_GEO_BOX) {
         double lat_reach = query->height / 2 * radians / DEGREE;
         double most_polar = fmin(fabs(area->centre.lat) + lat_reach, LAT_LIMIT);
@@ -138,7 +177,7 @@ INTERNAL zset_status area_of_query(const zset *set, const zset_geo_query *query,
 }
 
 ALWAYS_INLINE bool area_holds(const geo_area *area, zset_point place, double *distance) {
-    const zset_geo_query *query = area->query;
+    const zset_geo_query *query = &area->query;
     if (query->shape == ZSET_GEO_POLYGON && !polygon_holds(area, place)) return false;
     if (query->shape == ZSET_GEO_BOX) {
         zset_point abreast = {area->centre.lon, place.lat};

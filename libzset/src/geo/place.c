@@ -9,7 +9,7 @@ INTERNAL zset_status geo_check_point(zset_point point) {
     return valid ? ZSET_OK : ZSET_BAD_COORDINATES;
 }
 
-INTERNAL zset_status geo_metres_in(const char *unit, double *metres) {
+zset_status zset_geo_unit(const char *unit, double *metres) {
     static const struct {
         char lower[3], upper[3];
         double metres;
@@ -18,8 +18,9 @@ INTERNAL zset_status geo_metres_in(const char *unit, double *metres) {
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         for (size_t at = 0; unit[at] == units[i].lower[at] || unit[at] == units[i].upper[at];
              at++) {
+            if (unit[at]) continue;
             *metres = units[i].metres;
-            if (!unit[at]) return ZSET_OK;
+            return ZSET_OK;
         }
     }
     return ZSET_BAD_UNIT;
@@ -81,10 +82,10 @@ ALWAYS_INLINE double geo_distance(zset_point from, zset_point to) {
     volatile double lon1 = from.lon * DEGREE, lon2 = to.lon * DEGREE;
     volatile double lat1 = from.lat * DEGREE, lat2 = to.lat * DEGREE;
     double across = sin((lon2 - lon1) / 2);
-    if (across == 0) return EARTH_RADIUS * fabs(lat2 - lat1);
+    if (across == 0) return ZSET_EARTH_RADIUS * fabs(lat2 - lat1);
     double along = sin((lat2 - lat1) / 2);
     double haversine = along * along + cos(lat1) * cos(lat2) * across * across;
-    return 2 * EARTH_RADIUS * asin(sqrt(MIN(haversine, 1)));
+    return 2 * ZSET_EARTH_RADIUS * asin(sqrt(MIN(haversine, 1)));
 }
 
 /* ---- Single places ---- */
@@ -120,7 +121,7 @@ zset_status zset_geo_distance(const zset *set, zset_member a, zset_member b, con
                               double *distance) {
     double metres;
     zset_point from, to;
-    TRY(geo_metres_in(unit, &metres));
+    TRY(zset_geo_unit(unit, &metres));
     TRY(set_check_member(set, b));
     TRY(zset_geo_position(set, a, &from));
     TRY(zset_geo_position(set, b, &to));

@@ -8,7 +8,6 @@
 
 #define LON_LIMIT 180.0
 #define LAT_LIMIT 85.05112878
-#define EARTH_RADIUS 6372797.560856
 #define HALF_TURN 3.14159265358979323846
 #define DEGREE (HALF_TURN / 180)
 
@@ -19,7 +18,6 @@ typedef struct {
 } steps;
 
 INTERNAL zset_status geo_check_point(zset_point point);
-INTERNAL zset_status geo_metres_in(const char *unit, double *metres);
 
 /* The step that holds a coordinate within +-limit, and a step's middle. */
 ALWAYS_INLINE uint32_t geo_step_of(double degrees, double limit);

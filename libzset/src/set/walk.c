@@ -17,7 +17,7 @@ INTERNAL bool walk_next(walk *over, chunk *some) {
 
 INTERNAL zset_status build_like(const zset *model, size_t least, size_t most, filler fill,
                                 const void *source, zset **result) {
-    zset_options options;
+    zset_options options = {.size = sizeof options};
     zset *set;
 
     zset_get_options(model, &options);

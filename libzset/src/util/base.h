@@ -63,12 +63,4 @@ INLINE zset_status allow_flags(uint32_t flags, uint32_t allowed) {
     return flags & ~allowed ? ZSET_BAD_FLAGS : ZSET_OK;
 }
 
-/* For a struct that starts with its size. One from a later version is fine for as long as the
- * fields that this version lacks are 0. */
-INLINE bool struct_is_known(const void *given, size_t size, size_t known_size) {
-    for (size_t at = known_size; at < size; at++)
-        if (((const uint8_t *)given)[at]) return false;
-    return size == 0 || size >= known_size;
-}
-
 #endif

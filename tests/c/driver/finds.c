@@ -73,7 +73,11 @@ void op_find_lex(driver *d, subject *s) {
     bounds.flags = draw_flags(d, BOUND_FLAGS);
     expect_lex_order(d, &s->model);
     zset_range range;
-    if (SUCCEEDED(d, zset_find_lex(s->set, bounds.min, bounds.max, bounds.flags, &range)))
+    zset_status status =
+        tape_one_in(&d->tape, 2)
+            ? zset_find_lex(s->set, bounds.min, bounds.max, bounds.flags, &range)
+            : zset_find_members(s->set, bounds.min, bounds.max, NULL, bounds.flags, &range);
+    if (SUCCEEDED(d, status))
         require_range(range, model_select(&s->model, within_members, &bounds, bounds.flags));
 }
 
@@ -89,8 +93,13 @@ void op_find_prefix(driver *d, subject *s) {
     expect_lex_order(d, &s->model);
     expect_if(d, s->model.options.members == ZSET_INTEGER_MEMBERS, ZSET_WRONG_MEMBER_KIND);
     zset_range range;
-    if (SUCCEEDED(d, zset_find_prefix(s->set, prefix, flags, &range)))
+    zset_status status = tape_one_in(&d->tape, 2)
+                             ? zset_find_prefix(s->set, prefix, flags, &range)
+                             : zset_find_members(s->set, NULL, NULL, &prefix, flags, &range);
+    if (SUCCEEDED(d, status))
         require_range(range, model_select(&s->model, has_prefix, &prefix, flags));
+    REQUIRE(zset_find_members(s->set, &prefix, NULL, &prefix, 0, &range) == ZSET_CLASHING_BOUNDS);
+    REQUIRE(zset_find_members(s->set, NULL, &prefix, &prefix, 0, &range) == ZSET_CLASHING_BOUNDS);
 }
 
 size_t extreme_rank(const model *m, bool highest) {
@@ -147,6 +156,19 @@ static bool follows_bookmark(const item *candidate, const void *context) {
     return mark->direction ? order < 0 : order > 0;
 }
 
+static void require_cursor_entry(driver *d, const subject *s, zset_member cursor, uint32_t flags,
+                                 item expected) {
+    zset_entry entry;
+    void *buffer = reserve(d, cursor.size);
+    REQUIRE(zset_cursor_entry(s->set, cursor, flags, buffer, cursor.size - 1, &entry) ==
+            ZSET_SHORT_BUFFER);
+    REQUIRE(zset_cursor_entry(s->set, cursor, flags ^ ZSET_REVERSE, buffer, cursor.size, &entry) ==
+            ZSET_CURSOR_DIRECTION);
+    REQUIRE(zset_cursor_entry(s->set, cursor, flags, buffer, cursor.size, &entry) == ZSET_OK);
+    if (s->model.options.ties == ZSET_ARRIVAL_TIES) expected.member.size = 0;
+    require_entry(&entry, &expected);
+}
+
 static void place_bookmark(driver *d, subject *s, zset_range page) {
     uint32_t direction = draw_flags(d, ZSET_REVERSE);
     zset_range clamped = model_clamp(&s->model, page);
@@ -165,6 +187,7 @@ static void place_bookmark(driver *d, subject *s, zset_range page) {
     REQUIRE(text[length] == '\0' && strspn(text, url_safe) == length);
 
     const item *last = model_at(&s->model, end - 1, direction);
+    require_cursor_entry(d, s, (zset_member){text, length}, direction, *last);
     bookmark *mark = &s->bookmark;
     memcpy(mark->text, text, capacity);
     memcpy(mark->member, last->member.data, last->member.size);

@@ -190,6 +190,32 @@ static void require_selection(driver *d, const subject *s, const search *asked,
     zset_geo_free(hits);
 }
 
+static void require_covering(driver *d, const subject *s, const search *asked,
+                             const zset_geo_hit *hits, size_t count) {
+    double reach =
+        count && tape_one_in(&d->tape, 2) ? hits[tape_below(&d->tape, count)].distance : INFINITY;
+    zset_geo_covering cover;
+    const zset *set = asked->query.member ? s->set : NULL;
+    REQUIRE(zset_geo_cover(set, &asked->query, reach, &cover) == ZSET_OK);
+    require_distance(0, earth_distance(cover.centre, asked->region.centre), 1);
+    REQUIRE(cover.count <= ZSET_GEO_MAX_RANGES);
+    for (size_t i = 1; i < cover.count; i++) REQUIRE(cover.ranges[i - 1].max < cover.ranges[i].min);
+
+    for (size_t i = 0; i < count && hits[i].distance <= reach; i++) {
+        zset_score score = model_find(&s->model, hits[i].member)->score;
+        size_t at = 0;
+        while (at < cover.count && compare_scores(score, zset_integer(cover.ranges[at].max)) >= 0)
+            at++;
+        REQUIRE(at < cover.count && compare_scores(score, zset_integer(cover.ranges[at].min)) >= 0);
+
+        zset_point point;
+        REQUIRE(earth_decode(score, &point));
+        if (point.lon < cover.south_west.lon) point.lon += 360;
+        REQUIRE(point.lon <= cover.north_east.lon);
+        REQUIRE(point.lat >= cover.south_west.lat && point.lat <= cover.north_east.lat);
+    }
+}
+
 void op_geo_search(driver *d, subject *s) {
     search asked = {.query.size = sizeof asked.query};
     asked.query.unit = draw_unit(d, &asked.unit);
@@ -200,6 +226,7 @@ void op_geo_search(driver *d, subject *s) {
     size_t count = 0;
     if (!SUCCEEDED(d, zset_geo_search(s->set, &asked.query, ZSET_ALL, 0, &hits, &count))) return;
     require_every_place(d, &s->model, &asked, hits, count);
+    require_covering(d, s, &asked, hits, count);
     require_selection(d, s, &asked, hits, count);
     zset_geo_free(hits);
 }

@@ -51,6 +51,20 @@ static zset_entry *draw_batch(driver *d, const model *m, size_t count) {
     return count ? entries : NULL;
 }
 
+static void require_first_invalid(const subject *s, const zset_entry *entries, size_t count) {
+    size_t index = SIZE_MAX;
+    zset_status status = zset_validate_entries(s->set, entries, count, &index);
+    for (size_t i = 0; i < count; i++) {
+        zset_score stored = entries[i].score;
+        zset_status expected = judge_member(&s->model.options, entries[i].member);
+        if (expected == ZSET_OK) expected = judge_score(&s->model.options, &stored);
+        if (expected == ZSET_OK) continue;
+        REQUIRE(status == expected && index == i);
+        return;
+    }
+    REQUIRE(status == ZSET_OK && index == SIZE_MAX);
+}
+
 void op_add_many(driver *d, subject *s) {
     model *m = &s->model;
     size_t most = m->size == 0 ? d->plan.ceiling / 2 : d->plan.ceiling / 256 + 20;
@@ -58,6 +72,8 @@ void op_add_many(driver *d, subject *s) {
     const zset_entry *entries = draw_batch(d, m, count);
     uint32_t flags = draw_flags(d, ADD_FLAGS);
     bool uncounted = d->heap.failure == FAIL_NEVER && tape_one_in(&d->tape, 8);
+
+    require_first_invalid(s, entries, count);
 
     size_t added = 0, updated = 0;
     zset_status status = zset_add_many(s->set, entries, count, flags, uncounted ? NULL : &added,
@@ -90,7 +106,12 @@ void op_incr(driver *d, subject *s) {
     expect_later(d, model_plan_incr(&s->model, member, by, flags, &expected));
 
     zset_score result = {1, 1}, *wanted = tape_one_in(&d->tape, 8) ? NULL : &result;
-    bool done = SUCCEEDED(d, zset_incr(s->set, lend(d, s, member), by, flags, wanted));
+    zset_score preview = {1, 1};
+    zset_status previewed = zset_incr_preview(s->set, member, by, flags, &preview);
+    REQUIRE(identical_scores(preview, previewed == ZSET_OK ? expected : (zset_score){1, 1}));
+    zset_status status = zset_incr(s->set, lend(d, s, member), by, flags, wanted);
+    REQUIRE(previewed == (status == ZSET_NO_MEMORY ? ZSET_OK : status));
+    bool done = SUCCEEDED(d, status);
     REQUIRE(identical_scores(result, done && wanted ? expected : (zset_score){1, 1}));
     if (done) model_add(&s->model, member, expected, 0);
 }

@@ -12,4 +12,9 @@ enum { CURSOR_HEAD_SIZE = 9, CURSOR_BY_ARRIVAL = 1 << 2 };
 zset_status page_after_forgery(const zset *set, zset_member contents, size_t limit, uint32_t flags,
                                zset_range *page);
 
+/* zset_cursor_entry must fail as zset_find_page did, or else yield an entry that a set could hold.
+ */
+void require_entry_or_error(const zset *set, zset_member cursor, uint32_t flags,
+                            zset_status as_page);
+
 #endif

@@ -1,0 +1,454 @@
+/* libzset: Redis's sorted set as a library. This header is the C manual.
+ *
+ * A set maps unique members (byte strings) to scores and keeps them in order. Every query has two
+ * steps: a zset_find_* call turns it into a range of ranks, in O(log n), and zset_read or
+ * zset_remove_range acts on that range. Popping is one after the other.
+ *
+ * Errors     A call that fails changes nothing and, unless it says so, writes no output. The
+ *            library never aborts, prints or exits. Removal never fails for memory. A call
+ *            that makes a skiplist asks the system for a hash key, and so can give ZSET_SYSTEM.
+ * Lifetimes  Arguments are not kept after a call. A member that is read is borrowed from the set
+ *            until the next write that changes the set in any way; it may be passed to a write that
+ *            takes a single member.
+ * Threads    Calls that take a const set write nothing to it, so any number of threads may read at
+ *            once. A write needs the set to itself.
+ * Pointers   Must be valid, except where a call allows NULL. An array of 0 items may be NULL.
+ * Costs      Are expected costs, for a set of n members and a result of k. A listpack's calls are
+ *            O(n), and its zset_check O(n * n), so keep its limits small. */
+#ifndef ZSET_H
+#define ZSET_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Define ZSET_API as empty to compile the library into a host without exporting it. */
+#ifndef ZSET_API
+#if defined(__GNUC__) && !defined(_WIN32)
+#define ZSET_API __attribute__((visibility("default")))
+#else
+#define ZSET_API
+#endif
+#endif
+
+#define ZSET_VERSION "1.0.0"
+
+#define ZSET_MAX_MEMBERS 2147483647
+#define ZSET_MAX_MEMBER_SIZE 536870912 /* 512 MiB */
+#define ZSET_ALL SIZE_MAX              /* as a count or a limit */
+
+/* The ZSET_VERSION of the library that is running. */
+ZSET_API const char *zset_version(void);
+
+/* ---- Statuses ------------------------------------------------------------------------------- */
+
+typedef int32_t zset_status;
+enum {
+    ZSET_OK = 0,
+    ZSET_NOT_FOUND = 1,
+    ZSET_SKIPPED = 2, /* a flag stopped an increment */
+    ZSET_NO_MEMORY = 3,
+    ZSET_SYSTEM = 4, /* the operating system refused; errno says why */
+    ZSET_SHORT_BUFFER = 5,
+    ZSET_CORRUPT = 6, /* zset_check found a broken invariant */
+
+    ZSET_BAD_OPTIONS = 10,
+    ZSET_BAD_FLAGS = 11,      /* a flag that the call does not take */
+    ZSET_CLASHING_FLAGS = 12, /* NX with XX, GT or LT; GT with LT */
+    ZSET_FULL = 13,           /* past ZSET_MAX_MEMBERS */
+
+    ZSET_NAN = 20,
+    ZSET_INEXACT = 21,   /* an integer past 2^53 in a float set */
+    ZSET_NOT_WHOLE = 22, /* a fraction or an infinity in an integer set */
+    ZSET_OVERFLOW = 23,  /* past 64 bits in an integer set */
+    ZSET_BAD_SCORE = 24, /* both fields of a zset_score are set */
+
+    ZSET_WRONG_MEMBER_KIND = 30,
+    ZSET_MEMBER_TOO_LONG = 31,
+
+    ZSET_LEX_UNEQUAL_SCORES = 40,
+    ZSET_LEX_ARRIVAL_TIES = 41,
+    ZSET_EMPTY_PAGE = 42,
+    ZSET_BAD_CURSOR = 43,
+    ZSET_CURSOR_DIRECTION = 44,
+
+    ZSET_NO_INPUTS = 50,
+    ZSET_MIXED_KINDS = 51,
+    ZSET_BAD_AGGREGATE = 52,
+
+    ZSET_BAD_COORDINATES = 60,
+    ZSET_BAD_UNIT = 61,
+    ZSET_BAD_DISTANCE = 62, /* a radius, width or height that is negative or NaN */
+    ZSET_BAD_POLYGON = 63,
+    ZSET_BAD_GEO_QUERY = 64, /* an unknown shape, no centre or two */
+    ZSET_NOT_A_PLACE = 65,   /* the member's score is no geohash */
+
+    ZSET_NOT_A_SNAPSHOT = 70,
+    ZSET_SNAPSHOT_TRUNCATED = 71,
+    ZSET_SNAPSHOT_DAMAGED = 72,
+    ZSET_SNAPSHOT_TOO_NEW = 73
+};
+
+/* A static sentence that names the cause. */
+ZSET_API const char *zset_strerror(zset_status status);
+
+/* ---- Values --------------------------------------------------------------------------------- */
+
+typedef struct zset zset;
+
+/* Any bytes; not NUL-terminated. `data` may be NULL when `size` is 0. */
+typedef struct {
+    const void *data;
+    size_t size;
+} zset_member;
+
+/* One field is 0. Either field suits either kind of set, if the value fits it exactly; results
+ * use the set's kind. */
+typedef struct {
+    double real;
+    int64_t integer;
+} zset_score;
+
+typedef struct {
+    zset_member member;
+    zset_score score;
+} zset_entry;
+
+/* `count` ranks from `first`, which counts from 0. It is clamped to the set. */
+typedef struct {
+    size_t first, count;
+} zset_range;
+
+typedef int32_t zset_outcome;
+enum { ZSET_UNCHANGED = 0, ZSET_ADDED = 1, ZSET_UPDATED = 2 };
+
+/* Each call lists the flags it takes; any other is ZSET_BAD_FLAGS. */
+enum {
+    ZSET_NX = 1 << 0,      /* only add */
+    ZSET_XX = 1 << 1,      /* only update */
+    ZSET_GT = 1 << 2,      /* update only to a greater score */
+    ZSET_LT = 1 << 3,      /* update only to a lesser score */
+    ZSET_REVERSE = 1 << 4, /* ranks count, and entries come, from the other end */
+    ZSET_SHARED = 1 << 5,  /* equal scores share the first one's rank: 0, 1, 1, 3 */
+    ZSET_EXCLUDE_MIN = 1 << 6,
+    ZSET_EXCLUDE_MAX = 1 << 7,
+    ZSET_REPLACE = 1 << 8 /* a sample may repeat members */
+};
+
+static inline zset_member zset_text(const char *text) {
+    zset_member member = {text, strlen(text)};
+    return member;
+}
+
+static inline zset_score zset_real(double value) {
+    zset_score score = {value, 0};
+    return score;
+}
+
+static inline zset_score zset_integer(int64_t value) {
+    zset_score score = {0, value};
+    return score;
+}
+
+/* An integer member is 8 bytes, big-endian, with the sign bit flipped, so that it orders by
+ * value. The packed member points into `bytes`. */
+ZSET_API zset_member zset_pack_integer(int64_t value, unsigned char bytes[8]);
+ZSET_API int64_t zset_unpack_integer(zset_member member);
+
+/* ---- Making a set --------------------------------------------------------------------------- */
+
+/* `allocate` gives memory aligned to 8 bytes or more, or NULL; `release` is told the size that
+ * was asked for. Neither may call back into the set. Reads that need scratch memory (algebra,
+ * samples, searches, cursors, snapshots) use it too, from whichever thread is reading. */
+typedef struct {
+    void *(*allocate)(void *context, size_t size);
+    void (*release)(void *context, void *memory, size_t size);
+    void *context;
+} zset_allocator;
+
+enum { ZSET_FLOAT_SCORES = 0, ZSET_INTEGER_SCORES = 1 };
+enum { ZSET_STRING_MEMBERS = 0, ZSET_BYTES_MEMBERS = 1, ZSET_INTEGER_MEMBERS = 2 };
+enum { ZSET_MEMBER_TIES = 0, ZSET_ARRIVAL_TIES = 1 };
+enum { ZSET_LIMIT_ZERO = -1 }; /* a listpack limit of 0, since 0 itself means the default */
+
+/* A zero field means the default. */
+typedef struct {
+    size_t size;     /* sizeof(zset_options), so that later versions can add fields */
+    int32_t scores;  /* doubles, or exact signed 64-bit integers */
+    int32_t members; /* strings and bytes are alike in C; integer members are packed */
+    int32_t descending;
+    int32_t ties;             /* equal scores order by member, or by who reached the score first */
+    int32_t listpack_entries; /* 128: a set is a listpack up to this many members, */
+    int32_t listpack_value;   /* 64: none of them longer than this many bytes */
+
+    /* Not copied: it must outlive the set and every set or result made from it. */
+    const zset_allocator *allocator;
+} zset_options;
+
+/* `options` may be NULL. O(1). */
+ZSET_API zset_status zset_new(const zset_options *options, zset **set);
+
+/* A compact copy with the same options and order. O(n). */
+ZSET_API zset_status zset_copy(const zset *set, zset **copy);
+
+/* Removes every member and starts afresh as a listpack. */
+ZSET_API void zset_clear(zset *set);
+
+/* `set` may be NULL. */
+ZSET_API void zset_free(zset *set);
+
+/* Fills in the options in force, as zset_new takes them. Set `options->size` first: a later
+ * version, with more fields, writes no further than that. */
+ZSET_API void zset_get_options(const zset *set, zset_options *options);
+
+/* Relabels string members as bytes, or bytes as strings. Integer members stay what they are:
+ * ZSET_WRONG_MEMBER_KIND. O(1). */
+ZSET_API zset_status zset_cast_members(zset *set, int32_t members);
+
+/* ---- Single members ------------------------------------------------------------------------- */
+
+/* Adds a member or sets its score. Flags: NX, XX, GT, LT. `outcome` may be NULL. O(log n). */
+ZSET_API zset_status zset_add(zset *set, zset_member member, zset_score score, uint32_t flags,
+                              zset_outcome *outcome);
+
+/* Adds `by` to a score; an absent member starts from 0. Flags: NX, XX, GT, LT, and ZSET_SKIPPED
+ * if one stops it. `result` may be NULL. O(log n). */
+ZSET_API zset_status zset_incr(zset *set, zset_member member, zset_score by, uint32_t flags,
+                               zset_score *result);
+
+/* These three give ZSET_NOT_FOUND for an absent member. Removing and ranking are O(log n), and
+ * getting is O(1). Flags: REVERSE, SHARED. */
+ZSET_API zset_status zset_remove(zset *set, zset_member member);
+ZSET_API zset_status zset_get(const zset *set, zset_member member, zset_score *score);
+ZSET_API zset_status zset_rank(const zset *set, zset_member member, uint32_t flags, size_t *rank);
+
+/* Removes the entry that zset_find_min or zset_find_max names, after copying its member into
+ * `buffer`, where `entry->member` then points. ZSET_SHORT_BUFFER removes nothing, and leaves the
+ * size that is needed in `entry->member.size`. O(log n). */
+ZSET_API zset_status zset_pop_min(zset *set, void *buffer, size_t capacity, zset_entry *entry);
+ZSET_API zset_status zset_pop_max(zset *set, void *buffer, size_t capacity, zset_entry *entry);
+
+/* ---- Batches: the same answers as single calls, with their cache misses overlapped ---------- */
+
+/* The whole batch is validated first; only running out of room can leave it part applied, and then
+ * the counts say how much. Its members must not be borrowed from `set`. Flags: NX, XX, GT, LT.
+ * `added` and `updated` may be NULL. O(k log n). */
+ZSET_API zset_status zset_add_many(zset *set, const zset_entry *entries, size_t count,
+                                   uint32_t flags, size_t *added, size_t *updated);
+
+/* Sets found[i] to 1 and scores[i] to the score of members[i], or both to 0. O(k). */
+ZSET_API zset_status zset_get_many(const zset *set, const zset_member *members, size_t count,
+                                   zset_score *scores, uint8_t *found);
+
+/* ---- Finding a range of ranks: all O(log n) --------------------------------------------------
+ * A range found with ZSET_REVERSE counts from the other end: read or remove it with that flag. */
+
+/* Scores from `min` to `max`, which are the lower and the higher bound in any direction. Any
+ * value but NaN is a bound, and compares exactly. Flags: EXCLUDE_MIN, EXCLUDE_MAX, REVERSE. */
+ZSET_API zset_status zset_find_scores(const zset *set, zset_score min, zset_score max,
+                                      uint32_t flags, zset_range *range);
+
+/* Members from `min` to `max`; NULL is an open end. All scores must be equal and ties by member.
+ * Flags: EXCLUDE_MIN, EXCLUDE_MAX, REVERSE. */
+ZSET_API zset_status zset_find_lex(const zset *set, const zset_member *min, const zset_member *max,
+                                   uint32_t flags, zset_range *range);
+
+/* Members that start with `prefix`, on the same terms; not for integer members. Flags: REVERSE. */
+ZSET_API zset_status zset_find_prefix(const zset *set, zset_member prefix, uint32_t flags,
+                                      zset_range *range);
+
+/* The one entry with the lowest or the highest score, or ZSET_NOT_FOUND. Among equals it is the
+ * smallest and the greatest member, or with arrival ties the earliest. */
+ZSET_API zset_status zset_find_min(const zset *set, zset_range *range);
+ZSET_API zset_status zset_find_max(const zset *set, zset_range *range);
+
+/* A member and `each_side` neighbours before and after it, or ZSET_NOT_FOUND. The window slides
+ * at either end of the set to stay full. Flags: REVERSE. */
+ZSET_API zset_status zset_find_around(const zset *set, zset_member member, size_t each_side,
+                                      uint32_t flags, zset_range *range);
+
+/* Up to `limit` (not 0) entries that follow the cursor `after`, or the first ones if it is NULL.
+ * Flags: REVERSE, which must match the cursor's. */
+ZSET_API zset_status zset_find_page(const zset *set, const zset_member *after, size_t limit,
+                                    uint32_t flags, zset_range *range);
+
+/* Writes the cursor that follows `page` into `text`, URL-safe and NUL-terminated, and its length
+ * into `length`. It stays valid across writes, for this set, its copies and its snapshots.
+ * ZSET_NOT_FOUND if the page is empty or nothing follows it. ZSET_SHORT_BUFFER, with `length` set,
+ * unless `capacity` is greater than that. Flags: REVERSE. */
+ZSET_API zset_status zset_cursor(const zset *set, zset_range page, uint32_t flags, char *text,
+                                 size_t capacity, size_t *length);
+
+/* What is left of `range` after skipping `offset` ranks, up to `limit` of them. O(1). */
+ZSET_API zset_range zset_slice(zset_range range, size_t offset, size_t limit);
+
+/* ---- Acting on a range: all O(log n + k) ---------------------------------------------------- */
+
+/* Reads up to `capacity` entries, and sets `count` to how many. Flags: REVERSE. */
+ZSET_API zset_status zset_read(const zset *set, zset_range range, uint32_t flags,
+                               zset_entry *entries, size_t capacity, size_t *count);
+
+/* The rank of each entry that zset_read would give. Flags: REVERSE, SHARED. */
+ZSET_API zset_status zset_read_ranks(const zset *set, zset_range range, uint32_t flags,
+                                     size_t *ranks, size_t capacity, size_t *count);
+
+/* Calls `visit`, which must not write to the set, on each entry. The first status it gives other
+ * than ZSET_OK ends the walk and is returned. Flags: REVERSE. */
+typedef zset_status (*zset_visitor)(void *context, const zset_entry *entry);
+ZSET_API zset_status zset_each(const zset *set, zset_range range, uint32_t flags,
+                               zset_visitor visit, void *context);
+
+/* Flags: REVERSE. `removed` may be NULL. To trim a set to `size`, remove {size, ZSET_ALL}. */
+ZSET_API zset_status zset_remove_range(zset *set, zset_range range, uint32_t flags,
+                                       size_t *removed);
+
+/* ---- Sampling ------------------------------------------------------------------------------- */
+
+/* Draws `count` entries uniformly, in random order, and sets `drawn` to how many: at most the
+ * whole set without ZSET_REPLACE, and none from an empty set. `entries` has room for that many.
+ * The same `seed` and contents give the same draw; NULL takes a seed from the system.
+ * O(k log n). */
+ZSET_API zset_status zset_sample(const zset *set, size_t count, uint32_t flags,
+                                 const uint64_t *seed, zset_entry *entries, size_t *drawn);
+
+/* ---- Algebra ---------------------------------------------------------------------------------
+ * A result is a new set with the first input's options and allocator. Inputs must agree in their
+ * kinds of member and score. They combine in argument order; 0 * inf and inf - inf count as 0.
+ * `weights` is NULL, or one for each input. */
+
+typedef int32_t zset_aggregate;
+enum {
+    ZSET_SUM = 0,
+    ZSET_MIN = 1,
+    ZSET_MAX = 2,
+    ZSET_COUNT = 3 /* the sum of the weights of the inputs that hold the member */
+};
+
+/* O(all the inputs' members + k log k). */
+ZSET_API zset_status zset_union(const zset *const *sets, size_t count, const zset_score *weights,
+                                zset_aggregate aggregate, zset **result);
+
+/* O(the smallest input's members * count + k log k). */
+ZSET_API zset_status zset_intersection(const zset *const *sets, size_t count,
+                                       const zset_score *weights, zset_aggregate aggregate,
+                                       zset **result);
+
+/* Counts without building, and stops at `limit`. */
+ZSET_API zset_status zset_intersection_size(const zset *const *sets, size_t count, size_t limit,
+                                            size_t *size);
+
+/* The first input's entries whose members are in no other. O(its members * count). */
+ZSET_API zset_status zset_difference(const zset *const *sets, size_t count, zset **result);
+
+/* The entries of those `members` that are present, in the same order as in `set`. O(k log k). */
+ZSET_API zset_status zset_subset(const zset *set, const zset_member *members, size_t count,
+                                 zset **result);
+
+/* Whether both hold the same members with equal scores, whatever their order and options. String
+ * and bytes members compare by their bytes; an integer member equals neither. O(n). */
+ZSET_API int32_t zset_equal(const zset *a, const zset *b);
+
+/* ---- GEO -------------------------------------------------------------------------------------
+ * A place is a member whose score is Redis's 52-bit geohash of its position. A unit is "m", "km",
+ * "mi" or "ft", in either case; NULL is "m". A member that is absent gives ZSET_NOT_FOUND, and
+ * one whose score is below 0 or from 2^54 up gives ZSET_NOT_A_PLACE and is in no search. */
+
+/* Degrees: longitude within +-180, latitude within +-85.05112878. */
+typedef struct {
+    double lon, lat;
+} zset_point;
+
+/* Flags: NX, XX. `outcome` may be NULL. O(log n). */
+ZSET_API zset_status zset_geo_add(zset *set, zset_member member, zset_point point, uint32_t flags,
+                                  zset_outcome *outcome);
+
+/* These three are O(1). `hash` gets a standard geohash of 11 characters and a NUL. */
+ZSET_API zset_status zset_geo_position(const zset *set, zset_member member, zset_point *point);
+ZSET_API zset_status zset_geo_hash(const zset *set, zset_member member, char hash[12]);
+ZSET_API zset_status zset_geo_distance(const zset *set, zset_member a, zset_member b,
+                                       const char *unit, double *distance);
+
+enum {
+    ZSET_GEO_ANYWHERE = 0, /* with a limit, the nearest members */
+    ZSET_GEO_RADIUS = 1,
+    ZSET_GEO_BOX = 2, /* its width is measured at each member's latitude */
+
+    /* Edges are straight in longitude and latitude. They take the short way round, across
+     * longitude 180 if need be, unless they join -180 to 180 or the outline would then circle
+     * a pole. */
+    ZSET_GEO_POLYGON = 3
+};
+
+typedef struct {
+    size_t size; /* sizeof(zset_geo_query) */
+
+    /* The centre is one of these. A polygon may have neither: then it is its corners' mean. */
+    const zset_point *point;
+    const zset_member *member;
+
+    const char *unit; /* of the sizes below, and of the distances found */
+    const zset_point *corners;
+    size_t corner_count;
+    double radius, width, height;
+    int64_t shape;
+} zset_geo_query;
+
+typedef struct {
+    zset_member member; /* borrowed */
+    double distance;
+} zset_geo_hit;
+
+/* Finds the `limit` nearest places in a shape, nearest first and equal distances by member.
+ * ZSET_REVERSE is the mirror of that order, before the limit. `hits` gets an array of `count`,
+ * or NULL for none; give it to zset_geo_free. O(log n + m log k) for m places in the box
+ * around the shape, or, for the nearest few, around the result. */
+ZSET_API zset_status zset_geo_search(const zset *set, const zset_geo_query *query, size_t limit,
+                                     uint32_t flags, zset_geo_hit **hits, size_t *count);
+
+/* `hits` may be NULL, and its set may be gone. */
+ZSET_API void zset_geo_free(zset_geo_hit *hits);
+
+/* ---- Snapshots: all O(n) ---------------------------------------------------------------------
+ * A snapshot keeps the entries, their arrival order and every option but the allocator, which a
+ * reader supplies (NULL for the default). */
+
+/* Writes a snapshot into `buffer` and its size into `size`. If `capacity` is too small, as 0 is,
+ * it gives ZSET_SHORT_BUFFER with `size` set. */
+ZSET_API zset_status zset_serialize(const zset *set, void *buffer, size_t capacity, size_t *size);
+ZSET_API zset_status zset_deserialize(const void *data, size_t size,
+                                      const zset_allocator *allocator, zset **set);
+
+/* Streams to a temporary file beside `path`, syncs it, renames it and syncs the folder, so that
+ * `path` always holds a whole snapshot. An existing file keeps its permissions, and a symbolic
+ * link is followed. File errors are ZSET_SYSTEM, with errno set; if it is the folder's sync that
+ * fails, the new snapshot is already in place. */
+ZSET_API zset_status zset_save(const zset *set, const char *path);
+ZSET_API zset_status zset_load(const char *path, const zset_allocator *allocator, zset **set);
+
+/* ---- Inspection: O(1), but for zset_check --------------------------------------------------- */
+
+ZSET_API size_t zset_size(const zset *set);
+
+/* A number that moves with every write that changes the set, and with no other call. While it
+ * stands, ranks and borrowed members stay valid. */
+ZSET_API uint64_t zset_revision(const zset *set);
+
+/* "listpack" or "skiplist". */
+ZSET_API const char *zset_encoding(const zset *set);
+
+/* The bytes that the set holds from its allocator. */
+ZSET_API size_t zset_memory_usage(const zset *set);
+
+/* Verifies every invariant, in O(n). On ZSET_CORRUPT, `problem` (which may be NULL) gets a static
+ * sentence that names the broken one. */
+ZSET_API zset_status zset_check(const zset *set, const char **problem);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
