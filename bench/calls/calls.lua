@@ -1,4 +1,4 @@
--- c/calls.c in Lua.
+-- calls.c in Lua.
 local zset = require "zset"
 
 local TIMES, size = 20000, tonumber(os.getenv("N"))
@@ -7,7 +7,7 @@ math.randomseed(tonumber(os.getenv("SEED") or 1))
 
 ---@param number integer
 ---@return string
-local function player(number) return ("player:%07x"):format(number) end
+local function player(number) return ("player:%07d"):format(number) end
 
 local board, other, words, places = zset.new(), zset.new(), zset.new(), zset.new()
 for i = 1, size do

@@ -1,7 +1,6 @@
--- Four of c/workload.h's operations in Lua, on zset or on a table kept sorted in pure Lua.
--- usage: N=10000 lua5.4 lua_workload.lua zset|table
+-- Four of workload.h's operations in Lua, on zset or on a table kept sorted in pure Lua.
+-- usage: N=10000 lua5.4 workload.lua zset|table
 local size = tonumber(os.getenv("N"))
-local keys = (os.getenv("KEYS") or "player:%07lu"):gsub("lu", "d"):gsub("lx", "x")
 math.randomseed(tonumber(os.getenv("SEED") or 1))
 
 ---A board as game code writes it: scores by member, and members in order.
@@ -85,7 +84,8 @@ for _ = 1, rounds do
   local numbers, added, scores, rescores = {}, {}, {}, {}
   for i = 1, size do numbers[i] = i end
   for i, number in ipairs(shuffled(numbers)) do
-    added[i], scores[i], rescores[i] = keys:format(number), math.random(1e9), math.random(1e9)
+    added[i] = ("player:%07d"):format(number)
+    scores[i], rescores[i] = math.random(1e9), math.random(1e9)
   end
   local asked = shuffled(added)
   local timed = arg[1] == "table" and math.min(size, 200000000 // size, 2000) or size

@@ -9,12 +9,12 @@ from time import perf_counter_ns
 from typing import Any
 
 import zset
-from harness import RUNS, number, table, times
+from harness.runs import RUNS
+from harness.tables import Row, number, table, times
 from redis import Redis
 from redis_server import redis_server
 from zset import ZSet
 
-Row = list[str]
 rng = random.Random(os.environ.get("SEED", "1"))
 
 

@@ -1,8 +1,11 @@
 /* The calls beyond the workload's, on sets of $N members: nanoseconds a call, or a member for
- * those that pass over a whole set. calls.py and calls.lua time the same. */
+ * those that pass over a whole set. calls.py and calls.lua time the same.
+ *
+ *     cc -O2 bench/calls/calls.c -I$PREFIX/include $PREFIX/lib/libzset.a -lm
+ *     N=10000 ./a.out */
 #include <stdbool.h>
 
-#include "players.h"
+#include "../common/sets.h"
 
 enum { PAGE = 10, FRIENDS = 50 };
 
@@ -57,7 +60,7 @@ static void page(void) {
 
 static void prefix(void) {
     zset_range range;
-    must(zset_find_prefix(words, (zset_member){anyone().data, NAME_SIZE - 1}, 0, &range));
+    must(zset_find_prefix(words, (zset_member){anyone().data, PLAYER_SIZE - 1}, 0, &range));
     read_page(words, zset_slice(range, 0, PAGE), false);
 }
 
@@ -130,8 +133,7 @@ static void time_call(const char *name, void (*call)(void), size_t per) {
 }
 
 int main(void) {
-    size = member_count();
-
+    size = member_count(MILLION);
     seed_random();
     players = make_players(0, size);
     zset_entry *others = make_players(size / 2, size);

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from harness import Figures
+from harness.runs import Figures
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
@@ -16,8 +16,8 @@ def draw(by_size: Mapping[int, Mapping[str, Figures]], path: Path) -> None:
     panels = figure.subplots(2, 5, sharex=True, sharey=True)
     for panel, operation in zip(panels.flat, by_size[sizes[0]]["libzset"], strict=True):
         for name, colour in COLOURS.items():
-            costs = [by_size[size][name][operation] for size in sizes]
-            panel.loglog(sizes, costs, ".-", color=colour, label=name)
+            costs = {size: row[name][operation] for size, row in by_size.items() if name in row}
+            panel.loglog(list(costs), list(costs.values()), ".-", color=colour, label=name)
         panel.set_title(operation)
         panel.set_xticks(sizes[::2], [f"{size:,}" for size in sizes[::2]])
         panel.minorticks_off()

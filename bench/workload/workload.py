@@ -1,6 +1,6 @@
-"""c/workload.h's operations in Python, on ZSet or on a dict and a SortedList written inline.
+"""workload.h's operations in Python, on ZSet or on a dict and a SortedList written inline.
 
-usage: N=10000 SHAPE=random python_workload.py zset|sortedlist
+usage: N=10000 SHAPE=random python workload.py zset|sortedlist
 """
 
 import math
@@ -29,9 +29,9 @@ class Inputs:
     removed: list[str]
 
 
-def make_inputs(size: int, shape: str, keys: str, rng: random.Random) -> Inputs:
+def make_inputs(size: int, shape: str, rng: random.Random) -> Inputs:
     # The same str objects throughout, so that a dict finds each by its identity and cached hash.
-    everyone = [keys % number for number in range(size)]
+    everyone = [f"player:{number:07}" for number in range(size)]
 
     def names() -> list[str]:
         return rng.sample(everyone, size)
@@ -133,11 +133,10 @@ def with_sorted_list(given: Inputs) -> Laps:
 def main() -> None:
     run = {"zset": with_zset, "sortedlist": with_sorted_list}[sys.argv[1]]
     size, rng = int(os.environ["N"]), random.Random(os.environ.get("SEED", "1"))
-    keys = os.environ.get("KEYS", "player:%07lu")
     rounds, checksum = max(1, 200_000 // size), 0.0
     spent: dict[str, float] = {}
     for _ in range(rounds):
-        laps = run(make_inputs(size, os.environ["SHAPE"], keys, rng))
+        laps = run(make_inputs(size, os.environ["SHAPE"], rng))
         start = perf_counter_ns()
         for name, count, check in laps:
             spent[name] = spent.get(name, 0) + (perf_counter_ns() - start) / count / rounds

@@ -1,4 +1,4 @@
-"""c/calls.c in Python."""
+"""calls.c in Python."""
 
 import os
 import random
@@ -14,7 +14,7 @@ rng = random.Random(os.environ.get("SEED", "1"))
 
 def players(first: int) -> list[tuple[str, int]]:
     numbers = rng.sample(range(first, first + size), size)
-    return [(f"player:{number:07x}", rng.randrange(10**9)) for number in numbers]
+    return [(f"player:{number:07}", rng.randrange(10**9)) for number in numbers]
 
 
 def anywhere() -> dict[str, float]:

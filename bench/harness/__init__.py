@@ -1,0 +1,1 @@
+"""What the sections share: building the programs, running them in turn, and printing tables."""
