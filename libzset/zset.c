@@ -1,9 +1,9 @@
 /* The whole library as one translation unit: compile this file, with include/ on the path. */
 #define ZSET_ONE_UNIT
 
-/* POSIX with 64-bit file sizes, whatever -std the host compiles with. */
-#ifndef _DEFAULT_SOURCE
-#define _DEFAULT_SOURCE
+/* POSIX and Linux's extensions, with 64-bit file sizes, whatever -std the host compiles with. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
 #endif
 #ifndef _FILE_OFFSET_BITS
 #define _FILE_OFFSET_BITS 64
@@ -30,7 +30,9 @@
 #include "src/listpack/listpack.c"
 #include "src/os/file.c"
 #include "src/os/file_replace.c"
+#include "src/os/permissions.c"
 #include "src/os/random.c"
+#include "src/os/temporary.c"
 #include "src/set/bigset.c"
 #include "src/set/bigset_remove.c"
 #include "src/set/compact.c"

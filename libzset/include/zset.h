@@ -506,8 +506,9 @@ ZSET_API zset_status zset_deserialize(const void *data, size_t size,
 
 /* Streams to a temporary file beside `path`, syncs it, renames it and syncs the folder, so that
  * `path` always holds a whole snapshot. An existing file keeps its permissions, and a symbolic
- * link is followed. File errors are ZSET_SYSTEM, with errno set; if it is the folder's sync that
- * fails, the new snapshot is already in place. */
+ * link is followed. File errors are ZSET_SYSTEM, with errno set: EACCES for a read-only file. If it
+ * is a sync after the rename that fails, the new snapshot is already in place. A file that is
+ * itself mounted, as Docker can, is ZSET_MOUNT_POINT. */
 ZSET_API zset_status zset_save(const zset *set, const char *path);
 ZSET_API zset_status zset_load(const char *path, const zset_allocator *allocator, zset **set);
 

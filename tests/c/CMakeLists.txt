@@ -50,7 +50,7 @@ endfunction()
 
 set(vectors_extra_sources ${vector_sources})
 set(save_extra_sources support/disk.c)
-set(save_link_flags read write fchmod fchown fsync rename)
+set(save_link_flags read write fchmod fchown flock fsync linkat open64 rename)
 list(TRANSFORM save_link_flags PREPEND -Wl,--wrap=)
 
 add_harness(plain)

@@ -8,10 +8,13 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -51,6 +54,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 static int leave_folder(void **state) {
     (void)state;
     disk_arrange(DISK_HEALTHY, 0);
+    disk_restrict(0);
     zset_free(old_set);
     zset_free(new_set);
     REQUIRE(count_entries("/dev/fd") == open_files);
@@ -81,11 +85,42 @@ static void assert_folder_untouched(void) {
     assert_int_equal(count_entries("."), 1);
 }
 
+static void require_anonymous_files(void) {
+    int file = open(".", O_TMPFILE | O_WRONLY, 0600);
+    if (file < 0) skip();
+    close(file);
+}
+
+/* Returns the status of a child process that exits with what `action` returns. */
+static int in_child(int (*action)(size_t), size_t argument) {
+    pid_t child = fork();
+    if (child == 0) _exit(action(argument));
+    int status = 0;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    return status;
+}
+
+static void assert_saves_by(const char *path, const char *calls) {
+    size_t before = count_entries(".");
+    disk_arrange(DISK_HEALTHY, 0);
+    assert_ok(zset_save(new_set, path));
+    assert_string_equal(disk_record(), calls);
+    assert_true(holds(path, new_set));
+    assert_int_equal(count_entries("."), before + 1);
+}
+
 TEST(a_save_writes_then_syncs_then_renames_then_syncs_the_folder) {
-    assert_ok(zset_save(new_set, "fresh.zset"));
-    assert_string_equal(disk_record(), "wfmd");
-    assert_true(holds("fresh.zset", new_set));
-    assert_int_equal(count_entries("."), 2);
+    disk_restrict(DISK_NO_ANONYMOUS_FILES);
+    assert_saves_by("named.zset", "kwfmd");
+    disk_restrict(DISK_NO_ANONYMOUS_FILES | DISK_NO_LOCKS);
+    assert_saves_by("unlocked.zset", "wfmd");
+}
+
+TEST(an_anonymous_file_is_linked_last_or_else_written_again_with_a_name) {
+    require_anonymous_files();
+    assert_saves_by("anonymous.zset", "kwflmfd");
+    disk_restrict(DISK_NO_LINKS);
+    assert_saves_by("named.zset", "kwfkwfmd");
 }
 
 TEST(a_path_may_be_absolute_or_in_another_folder) {
@@ -108,7 +143,7 @@ TEST(a_name_may_be_as_long_as_the_system_allows) {
 
 TEST(a_new_file_obeys_the_umask_and_an_old_one_keeps_its_permissions) {
     assert_int_equal(mode_of(board), S_IFREG | 0644);
-    static const mode_t modes[] = {0600, 0666, 0750, 0400};
+    static const mode_t modes[] = {0600, 0666, 0750, 0200};
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
         assert_int_equal(chmod(board, modes[i]), 0);
         assert_ok(zset_save(old_set, board));
@@ -118,9 +153,70 @@ TEST(a_new_file_obeys_the_umask_and_an_old_one_keeps_its_permissions) {
 
 TEST(a_group_that_cannot_be_kept_passes_its_rights_to_no_other) {
     assert_int_equal(chmod(board, 0664), 0);
-    disk_arrange(DISK_FORBIDS_CHOWN, 0);
+    disk_restrict(DISK_NO_CHOWN);
+    assert_ok(zset_save(new_set, board));
+    assert_int_equal(mode_of(board), S_IFREG | 0664);
+
+    if (chown(board, -1, getegid() + 1) != 0) skip();
     assert_ok(zset_save(new_set, board));
     assert_int_equal(mode_of(board), S_IFREG | 0644);
+}
+
+TEST(without_chmod_a_save_works_if_a_new_file_can_have_the_old_mode) {
+    static const mode_t modes[] = {0644, 0640, 0600};
+    for (size_t i = 0; i < 2 * COUNT_OF(modes); i++) {
+        disk_restrict(DISK_NO_CHMOD | DISK_NO_CHOWN | (i % 2 ? DISK_NO_ANONYMOUS_FILES : 0));
+        assert_int_equal(chmod(board, modes[i / 2]), 0);
+        assert_ok(zset_save(old_set, board));
+        assert_int_equal(mode_of(board), S_IFREG | modes[i / 2]);
+        disk_arrange(DISK_HEALTHY, 0);
+    }
+    assert_int_equal(chmod(board, 0666), 0); /* which the umask cuts */
+    assert_system_error(zset_save(new_set, board), EPERM);
+    assert_folder_untouched();
+}
+
+enum { CANNOT_TEST = 77 };
+
+static void assert_child_passes(int status) {
+    if (WIFEXITED(status) && WEXITSTATUS(status) == CANNOT_TEST) skip();
+    assert_int_equal(status, 0);
+}
+
+static int save_onto_read_only_file(size_t user) {
+    if (geteuid() == 0 && seteuid((uid_t)user) != 0) return CANNOT_TEST;
+    REQUIRE(zset_save(new_set, board) == ZSET_SYSTEM && errno == EACCES);
+    REQUIRE(zset_save(new_set, "other.zset") == ZSET_OK && unlink("other.zset") == 0);
+    return 0;
+}
+
+TEST(a_read_only_file_is_not_replaced) {
+    assert_int_equal(chmod(".", 0777) || chmod(board, 0444), 0);
+    assert_child_passes(in_child(save_onto_read_only_file, 65534));
+    assert_folder_untouched();
+}
+
+TEST(a_busy_target_is_reported_as_a_mount_point) {
+    disk_restrict(DISK_NO_RENAME);
+    assert_status(zset_save(new_set, board), ZSET_MOUNT_POINT);
+    assert_int_equal(errno, EBUSY);
+    assert_non_null(strstr(zset_strerror(ZSET_MOUNT_POINT), "mount its folder"));
+    assert_folder_untouched();
+}
+
+/* In a mount namespace of its own, which ends with the process. */
+static int save_onto_bind_mount(size_t unused) {
+    (void)unused;
+    if (unshare(CLONE_NEWNS) != 0 || mount("none", "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0 ||
+        mount(board, board, NULL, MS_BIND, NULL) != 0)
+        return CANNOT_TEST;
+    REQUIRE(zset_save(new_set, board) == ZSET_MOUNT_POINT && errno == EBUSY);
+    return 0;
+}
+
+TEST(a_bind_mounted_file_is_reported_as_a_mount_point) {
+    assert_child_passes(in_child(save_onto_bind_mount, 0));
+    assert_folder_untouched();
 }
 
 TEST(symbolic_links_are_followed) {
@@ -208,43 +304,125 @@ TEST(a_full_disk_leaves_the_old_file) {
     }
 }
 
-TEST(each_system_call_of_a_save_fails_in_turn) {
-    size_t call = 0;
-    for (;; call++) {
+static void fail_each_system_call(void) {
+    size_t failures = 0;
+    for (size_t call = 0;; call++) {
+        disk_arrange(DISK_HEALTHY, 0);
+        assert_ok(zset_save(old_set, board));
         disk_arrange(DISK_FAILS, call);
         zset_status status = zset_save(new_set, board);
         if (!disk_was_troubled()) break;
-        assert_system_error(status, ENOSPC);
+        if (status != ZSET_OK) assert_system_error(status, ENOSPC);
+        failures += status != ZSET_OK;
 
-        /* The folder's sync comes after the rename, too late to keep the old file. */
-        assert_true(holds(board, strchr(disk_record(), 'd') ? new_set : old_set));
+        /* A sync after the rename fails too late to keep the old file. */
+        const char *rename = strchr(disk_record(), 'm');
+        assert_true(holds(board, rename && rename[1] ? new_set : old_set));
+        assert_true(status != ZSET_OK || holds(board, new_set));
         assert_int_equal(count_entries("."), 1);
     }
-    assert_true(call > strlen("wfmd"));
+    assert_true(failures > strlen("pwfmd"));
 }
 
-static bool save_is_killed_at(size_t call) {
-    pid_t child = fork();
-    if (child == 0) {
-        entropy_seed(call); /* as a new process would have its own */
-        disk_arrange(DISK_KILLS, call);
-        _exit(zset_save(new_set, board));
-    }
-    int status = 0;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_true(status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
-    return status != 0;
+TEST(each_system_call_of_a_save_fails_in_turn) {
+    fail_each_system_call();
+    disk_restrict(DISK_NO_ANONYMOUS_FILES);
+    fail_each_system_call();
 }
 
-TEST(a_kill_at_each_system_call_leaves_a_whole_file) {
-    size_t kills = 0, old_files = 0;
-    for (; save_is_killed_at(kills); kills++) {
-        old_files += holds(board, old_set);
-        assert_true(holds(board, old_set) || holds(board, new_set));
+static disk_trouble cause_of_death;
+
+static int save_and_die(size_t call) {
+    entropy_seed(call); /* as a new process would have its own */
+    disk_arrange(cause_of_death, call);
+    return zset_save(new_set, board);
+}
+
+/* Returns how many of the deaths left a temporary file, which the next save must remove. */
+static size_t die_at_each_system_call(disk_trouble how) {
+    size_t deaths = 0, new_files = 0, orphans = 0;
+    cause_of_death = how;
+    for (int status; (status = in_child(save_and_die, deaths)) != 0; deaths++) {
+        assert_true(WIFSIGNALED(status));
+        assert_int_equal(WTERMSIG(status), how == DISK_KILLS ? SIGKILL : SIGTERM);
+        new_files += holds(board, new_set);
+        assert_true(holds(board, new_set) || (holds(board, old_set) && !new_files));
+        orphans += count_entries(".") - 1;
+        disk_arrange(DISK_HEALTHY, 0);
+        assert_ok(zset_save(old_set, board));
+        assert_folder_untouched();
     }
     assert_true(holds(board, new_set));
-    assert_true(kills > strlen("wfmd"));
-    assert_int_equal(old_files, kills - 1);
+    assert_true(new_files > 0 && deaths - new_files > strlen("kwf"));
+    return orphans;
+}
+
+TEST(sigterm_at_each_system_call_leaves_a_whole_file_and_no_other) {
+    require_anonymous_files();
+    assert_int_equal(die_at_each_system_call(DISK_TERMINATES), 0);
+}
+
+TEST(sigkill_leaves_an_orphan_only_between_the_link_and_the_rename) {
+    require_anonymous_files();
+    assert_int_equal(die_at_each_system_call(DISK_KILLS), 1);
+}
+
+TEST(without_anonymous_files_the_next_save_removes_each_orphan) {
+    disk_restrict(DISK_NO_ANONYMOUS_FILES);
+    assert_true(die_at_each_system_call(DISK_KILLS) > strlen("kwf"));
+}
+
+static void save_another(void) {
+    REQUIRE(zset_save(old_set, "another.zset") == ZSET_OK);
+}
+
+TEST(a_save_in_the_middle_of_another_spares_its_temporary_file) {
+    for (int named = 0; named < 2; named++) {
+        disk_restrict(named ? DISK_NO_ANONYMOUS_FILES : 0);
+        size_t call = 0;
+        do {
+            disk_interleave(call++, save_another);
+            assert_ok(zset_save(new_set, board));
+            assert_true(holds(board, new_set));
+            assert_int_equal(count_entries("."), 2);
+        } while (disk_was_troubled());
+        assert_true(call > strlen("kpwfmd"));
+    }
+}
+
+static void make_empty_file(const char *path) {
+    assert_int_equal(close(creat(path, 0644)), 0);
+}
+
+static const char orphan[] = ".zset-save-0123456789abcdef.tmp";
+
+TEST(only_an_unlocked_file_of_a_save_s_own_naming_is_removed) {
+    static const char *const others[] = {
+        ".zset-0123456789abcdef.tmp", /* 1.0 does not lock its own, so it may be live */
+        ".zset-save-0123456789abcdef.tmp~", ".zset-save-0123456789abcde.tmp", ".zset-save-"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) make_empty_file(others[i]);
+    make_empty_file(orphan);
+    disk_restrict(DISK_NO_LOCKS);
+    assert_ok(zset_save(old_set, board));
+    assert_int_equal(access(orphan, F_OK), 0);
+    disk_restrict(0);
+    assert_ok(zset_save(old_set, board));
+    assert_int_not_equal(access(orphan, F_OK), 0);
+    assert_int_equal(count_entries("."), 1 + COUNT_OF(others));
+}
+
+TEST(an_orphan_in_a_large_folder_is_removed_in_the_end) {
+    char name[NAME_MAX];
+    for (int i = 0; i < 500; i++) {
+        snprintf(name, sizeof name, "%0200d", i);
+        make_empty_file(name);
+    }
+    make_empty_file(orphan);
+    for (int saves = 0; access(orphan, F_OK) == 0; saves++) {
+        assert_true(saves < 200);
+        disk_arrange(DISK_HEALTHY, 0);
+        assert_ok(zset_save(old_set, board));
+    }
 }
 
 TEST(interrupted_and_short_transfers_are_resumed) {
@@ -275,10 +453,15 @@ TEST(each_read_of_a_load_fails_in_turn) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_A_FOLDER(a_save_writes_then_syncs_then_renames_then_syncs_the_folder),
+        IN_A_FOLDER(an_anonymous_file_is_linked_last_or_else_written_again_with_a_name),
         IN_A_FOLDER(a_path_may_be_absolute_or_in_another_folder),
         IN_A_FOLDER(a_name_may_be_as_long_as_the_system_allows),
         IN_A_FOLDER(a_new_file_obeys_the_umask_and_an_old_one_keeps_its_permissions),
         IN_A_FOLDER(a_group_that_cannot_be_kept_passes_its_rights_to_no_other),
+        IN_A_FOLDER(without_chmod_a_save_works_if_a_new_file_can_have_the_old_mode),
+        IN_A_FOLDER(a_read_only_file_is_not_replaced),
+        IN_A_FOLDER(a_busy_target_is_reported_as_a_mount_point),
+        IN_A_FOLDER(a_bind_mounted_file_is_reported_as_a_mount_point),
         IN_A_FOLDER(symbolic_links_are_followed),
         IN_A_FOLDER(a_link_to_nothing_gets_its_target_made),
         IN_A_FOLDER(a_loop_of_links_is_reported),
@@ -288,7 +471,12 @@ int main(void) {
         IN_A_FOLDER(a_save_without_entropy_is_reported),
         IN_A_FOLDER(a_full_disk_leaves_the_old_file),
         IN_A_FOLDER(each_system_call_of_a_save_fails_in_turn),
-        IN_A_FOLDER(a_kill_at_each_system_call_leaves_a_whole_file),
+        IN_A_FOLDER(sigterm_at_each_system_call_leaves_a_whole_file_and_no_other),
+        IN_A_FOLDER(sigkill_leaves_an_orphan_only_between_the_link_and_the_rename),
+        IN_A_FOLDER(without_anonymous_files_the_next_save_removes_each_orphan),
+        IN_A_FOLDER(a_save_in_the_middle_of_another_spares_its_temporary_file),
+        IN_A_FOLDER(only_an_unlocked_file_of_a_save_s_own_naming_is_removed),
+        IN_A_FOLDER(an_orphan_in_a_large_folder_is_removed_in_the_end),
         IN_A_FOLDER(interrupted_and_short_transfers_are_resumed),
         IN_A_FOLDER(each_read_of_a_load_fails_in_turn),
     };

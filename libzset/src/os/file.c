@@ -23,6 +23,14 @@ INTERNAL zset_status file_write(int file, const void *bytes, size_t size) {
     return ZSET_OK;
 }
 
+INTERNAL zset_status file_sync(int file) {
+#ifdef _WIN32
+    return _commit(file) == 0 ? ZSET_OK : ZSET_SYSTEM;
+#else
+    return fsync(file) == 0 ? ZSET_OK : ZSET_SYSTEM;
+#endif
+}
+
 INTERNAL void file_close(int file) {
     int error = errno;
     close(file);

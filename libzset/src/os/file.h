@@ -26,13 +26,15 @@ INLINE zset_status expect_regular(const struct stat *about) {
 /* Reads `*size` bytes, or fewer if the file ends, and sets `size` to how many. */
 INTERNAL zset_status file_read(int file, void *buffer, size_t *size);
 INTERNAL zset_status file_write(int file, const void *bytes, size_t size);
+INTERNAL zset_status file_sync(int file);
 
 INTERNAL zset_status file_open(const char *path, int *file, uint64_t *size);
 
 /* Keeps errno. */
 INTERNAL void file_close(int file);
 
-/* Has `produce` write a new file that takes the place of `path` once it is safely on the disk. */
+/* Has `produce` write a new file that takes the place of `path` once it is safely on the disk.
+ * `produce` may be called twice. A bind-mounted `path` is ZSET_MOUNT_POINT. */
 typedef zset_status (*file_producer)(int file, const void *source);
 INTERNAL zset_status file_replace(const char *path, file_producer produce, const void *source);
 

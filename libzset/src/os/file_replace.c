@@ -1,156 +1,97 @@
 /* Replacing a file so that its path always holds the old contents or the new, whole. */
-#include <limits.h>
-#include <stdio.h>
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* statx */
+#endif
 #include <unistd.h>
 
-#include "file.h"
-#include "random.h"
+#include "permissions.h"
+#include "temporary.h"
 
-#ifdef _WIN32
-#define SEPARATORS "/\\:"
-#else
-#define SEPARATORS "/"
-#endif
+typedef struct {
+    char target[PATH_MAX];  /* with its links followed */
+    const struct stat *old; /* NULL if there is no such file yet */
+    file_producer produce;
+    const void *source;
+    temporary_file temporary;
+} replacement;
 
-enum { TEMPORARY_NAME_SIZE = sizeof ".zset-0123456789abcdef.tmp" };
-
-/* The length of the folder's part of a path, with its last separator. */
-static size_t folder_length(const char *path) {
-    size_t length = strlen(path);
-    while (length && !strchr(SEPARATORS, path[length - 1])) length--;
-    return length;
-}
-
-/* Puts `name` after the first `kept` bytes of a path. */
-static zset_status set_name(char path[PATH_MAX], size_t kept, const char *name) {
-    size_t size = strlen(name) + 1;
-    if (size > PATH_MAX - kept) return fail_with(ENAMETOOLONG);
-    memcpy(path + kept, name, size);
-    return ZSET_OK;
-}
-
-/* ---- What differs between systems ---- */
-
-#ifdef _WIN32
-#include <windows.h>
-
-static zset_status follow_links(char path[PATH_MAX]) {
-    (void)path;
-    return ZSET_OK;
-}
-
-static int inherit_access(int file, const char *path, const struct stat *old) {
-    (void)file, (void)path, (void)old;
-    return 0;
-}
-
-static int sync_file(int file) {
-    return _commit(file);
-}
-
-static zset_status rename_durably(const char *from, const char *to) {
-    bool moved = MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH);
-    return moved ? ZSET_OK : fail_with(EACCES);
-}
-#else
 /* Unlike realpath, this also follows a link to a file that does not exist yet. */
 static zset_status follow_links(char path[PATH_MAX]) {
-    for (int hops = 0; hops < 40; hops++) {
+#ifdef _WIN32
+    (void)path;
+    return ZSET_OK;
+#else
+    enum { MAX_LINKS = 40 };
+    for (int followed = 0; followed < MAX_LINKS; followed++) {
         char link[PATH_MAX];
         ssize_t length = readlink(path, link, sizeof link - 1);
         if (length < 0) return ZSET_OK;
         link[length] = '\0';
-        TRY(set_name(path, link[0] == '/' ? 0 : folder_length(path), link));
+        TRY(link[0] == '/' ? path_copy(path, link) : path_beside(path, path, link));
     }
     return fail_with(ELOOP);
-}
-
-#ifdef __linux__
-#include <sys/xattr.h>
-
-/* With an access list, a mode's group bits are only its mask, so the mode alone would open the
- * file to the whole group. And without one, the new file must not keep its folder's default. */
-static bool inherit_access_list(int file, const char *path) {
-    static const char name[] = "system.posix_acl_access";
-    char list[4096];
-    ssize_t size = getxattr(path, name, list, sizeof list);
-    if (size >= 0) return fsetxattr(file, name, list, (size_t)size, 0) == 0;
-    return errno == ENOTSUP ||
-           (errno == ENODATA && (fremovexattr(file, name) == 0 || errno == ENODATA));
-}
-#else
-#define inherit_access_list(file, path) ((void)(path), true)
 #endif
-
-static int inherit_access(int file, const char *path, const struct stat *old) {
-    if (!inherit_access_list(file, path)) return -1;
-    /* Only root may give a file away, but anyone may keep a group of their own. Failing that, the
-     * old group's rights must not pass to another. */
-    bool same_group =
-        fchown(file, old->st_uid, old->st_gid) == 0 || fchown(file, -1, old->st_gid) == 0;
-    mode_t others_as_group = (old->st_mode & S_IRWXO) << 3;
-    return fchmod(file, old->st_mode & (same_group ? 07777 : 00707 | others_as_group));
 }
 
-static int sync_file(int file) {
-    return fsync(file);
-}
-
-static zset_status rename_durably(const char *from, const char *to) {
-    char name[PATH_MAX];
-    TRY(set_name(name, 0, from));
-    TRY(set_name(name, folder_length(from), "."));
-    int folder = open(name, O_RDONLY | OPEN_FLAGS);
-    if (folder < 0) return ZSET_SYSTEM;
-    /* EINVAL is a file system on which folders need no syncing. */
-    bool done = rename(from, to) == 0 && (fsync(folder) == 0 || errno == EINVAL);
-    file_close(folder);
-    return done ? ZSET_OK : ZSET_SYSTEM;
-}
+/* Renaming onto a mount point fails with EBUSY. Where the system can tell sooner, that also saves
+ * the writing, and an error about a folder that is read-only. */
+static zset_status expect_no_mount_point(const char *path) {
+#ifdef STATX_ATTR_MOUNT_ROOT
+    struct statx status;
+    if (statx(AT_FDCWD, path, 0, 0, &status) == 0 && status.stx_attributes & STATX_ATTR_MOUNT_ROOT)
+        return fail_with(EBUSY);
 #endif
-
-/* ---- Replacing ---- */
-
-static zset_status name_temporary(char path[PATH_MAX], const char *target) {
-    uint32_t unique[2];
-    char name[TEMPORARY_NAME_SIZE];
-    TRY(random_from_system(unique, sizeof unique));
-    (void)snprintf(name, sizeof name, ".zset-%08x%08x.tmp", (unsigned)unique[0],
-                   (unsigned)unique[1]);
-    TRY(set_name(path, 0, target));
-    return set_name(path, folder_length(target), name);
+    (void)path;
+    return ZSET_OK;
 }
 
-static zset_status fill_file(int file, const char *path, const struct stat *old,
-                             file_producer produce, const void *source) {
-    zset_status status = produce(file, source);
-    if (status == ZSET_OK &&
-        ((old && inherit_access(file, path, old) != 0) || sync_file(file) != 0))
-        status = ZSET_SYSTEM;
-    if (status == ZSET_OK) return close(file) == 0 ? ZSET_OK : ZSET_SYSTEM;
-    file_close(file);
+static zset_status open_with_mode(replacement *job, bool anonymous, mode_t mode) {
+    TRY(temporary_open(&job->temporary, job->target, anonymous, mode));
+    if (!job->old || permissions_copy(job->temporary.file, job->target, job->old) == ZSET_OK)
+        return ZSET_OK;
+    temporary_close(&job->temporary);
+    return ZSET_SYSTEM;
+}
+
+/* The new file starts private, so that nobody opens it before it has the old one's permissions.
+ * Where chmod is forbidden, it can get the old mode only by being created with it. */
+static zset_status open_replacement(replacement *job, bool anonymous) {
+    if (!job->old) return open_with_mode(job, anonymous, 0666);
+    if (open_with_mode(job, anonymous, 0600) == ZSET_OK) return ZSET_OK;
+    bool forbidden = errno == EPERM || errno == EACCES || errno == ENOTSUP || errno == ENOSYS;
+    return forbidden ? open_with_mode(job, anonymous, job->old->st_mode & 0777) : ZSET_SYSTEM;
+}
+
+static zset_status write_and_commit(replacement *job, bool anonymous) {
+    TRY(open_replacement(job, anonymous));
+    zset_status status = job->produce(job->temporary.file, job->source);
+    if (status == ZSET_OK) status = file_sync(job->temporary.file);
+    if (status == ZSET_OK) status = temporary_commit(&job->temporary, job->target);
+    temporary_close(&job->temporary);
     return status;
+}
+
+static zset_status replace_target(replacement *job) {
+    if (job->old) {
+        TRY(expect_regular(job->old));
+        TRY(permissions_allow_write(job->target));
+        TRY(expect_no_mount_point(job->target));
+    }
+    temporary_remove_orphans(job->target); /* first, as they may be what fills the disk */
+    zset_status status = write_and_commit(job, true);
+    /* Linking needs /proc, and a file system with hard links. */
+    return job->temporary.link_failed ? write_and_commit(job, false) : status;
 }
 
 INTERNAL zset_status file_replace(const char *path, file_producer produce, const void *source) {
-    char target[PATH_MAX], temporary[PATH_MAX];
+    /* The system follows the links first, so that one which it forbids stays forbidden. */
     struct stat old;
-    /* The system follows the links first, so that one which it would refuse stays refused. */
     bool exists = stat(path, &old) == 0;
     if (!exists && errno != ENOENT) return ZSET_SYSTEM;
-    if (exists) TRY(expect_regular(&old));
-    TRY(set_name(target, 0, path));
-    TRY(follow_links(target));
-    TRY(name_temporary(temporary, target));
 
-    int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | OPEN_FLAGS, exists ? 0600 : 0666);
-    if (file < 0) return ZSET_SYSTEM;
-    zset_status status = fill_file(file, target, exists ? &old : NULL, produce, source);
-    if (status == ZSET_OK) status = rename_durably(temporary, target);
-    if (status != ZSET_OK) {
-        int error = errno;
-        unlink(temporary);
-        errno = error;
-    }
-    return status;
+    replacement job = {.old = exists ? &old : NULL, .produce = produce, .source = source};
+    TRY(path_copy(job.target, path));
+    TRY(follow_links(job.target));
+    zset_status status = replace_target(&job);
+    return status == ZSET_SYSTEM && errno == EBUSY && exists ? ZSET_MOUNT_POINT : status;
 }

@@ -1,9 +1,12 @@
+#define _GNU_SOURCE
 #include "support/disk.h"
 
 #include "support/require.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <sys/stat.h>
 #include <sys/types.h>
 
@@ -11,17 +14,22 @@ ssize_t __real_read(int file, void *buffer, size_t size);
 ssize_t __real_write(int file, const void *data, size_t size);
 int __real_fchmod(int file, mode_t mode);
 int __real_fchown(int file, uid_t owner, gid_t group);
+int __real_flock(int file, int operation);
 int __real_fsync(int file);
+int __real_linkat(int from_folder, const char *from, int to_folder, const char *to, int flags);
+int __real_open64(const char *path, int flags, ...);
 int __real_rename(const char *from, const char *to);
 
 typedef struct {
     disk_trouble trouble;
     size_t troubled_call, calls;
-    char record[32];
+    void (*action)(void);
+    char record[64];
     size_t recorded;
 } disk_state;
 
 static disk_state disk;
+static unsigned restricted;
 
 void disk_arrange(disk_trouble trouble, size_t call) {
     disk = (disk_state){.trouble = trouble, .troubled_call = call};
@@ -29,6 +37,19 @@ void disk_arrange(disk_trouble trouble, size_t call) {
 
 bool disk_was_troubled(void) {
     return disk.calls > disk.troubled_call;
+}
+
+void disk_restrict(unsigned restrictions) {
+    restricted = restrictions;
+}
+
+void disk_interleave(size_t call, void (*action)(void)) {
+    disk = (disk_state){.troubled_call = call, .action = action};
+}
+
+static bool lacks(unsigned restriction, int error) {
+    if (restricted & restriction) errno = error;
+    return restricted & restriction;
 }
 
 const char *disk_record(void) {
@@ -41,6 +62,12 @@ static bool is_due(disk_trouble trouble) {
 
 static bool admit(char letter) {
     if (is_due(DISK_KILLS)) raise(SIGKILL);
+    if (is_due(DISK_TERMINATES)) raise(SIGTERM);
+    if (is_due(DISK_HEALTHY) && disk.action) {
+        void (*action)(void) = disk.action;
+        disk.action = NULL;
+        action();
+    }
     bool fails = is_due(DISK_FAILS);
     disk.calls++;
     if (disk.recorded == 0 || disk.record[disk.recorded - 1] != letter) {
@@ -69,13 +96,30 @@ ssize_t __wrap_write(int file, const void *data, size_t size) {
 }
 
 int __wrap_fchmod(int file, mode_t mode) {
-    return admit('p') ? __real_fchmod(file, mode) : -1;
+    return !lacks(DISK_NO_CHMOD, EPERM) && admit('p') ? __real_fchmod(file, mode) : -1;
 }
 
 int __wrap_fchown(int file, uid_t owner, gid_t group) {
-    if (disk.trouble != DISK_FORBIDS_CHOWN) return __real_fchown(file, owner, group);
-    errno = EPERM;
-    return -1;
+    return lacks(DISK_NO_CHOWN, EPERM) ? -1 : __real_fchown(file, owner, group);
+}
+
+int __wrap_flock(int file, int operation) {
+    return !lacks(DISK_NO_LOCKS, ENOLCK) && admit('k') ? __real_flock(file, operation) : -1;
+}
+
+int __wrap_linkat(int from_folder, const char *from, int to_folder, const char *to, int flags) {
+    if (lacks(DISK_NO_LINKS, ENOENT) || !admit('l')) return -1;
+    return __real_linkat(from_folder, from, to_folder, to, flags);
+}
+
+int __wrap_open64(const char *path, int flags, ...) {
+    bool anonymous = (flags & O_TMPFILE) == O_TMPFILE;
+    if (anonymous && lacks(DISK_NO_ANONYMOUS_FILES, EOPNOTSUPP)) return -1;
+    va_list rest;
+    va_start(rest, flags);
+    mode_t mode = anonymous || flags & O_CREAT ? va_arg(rest, mode_t) : 0;
+    va_end(rest);
+    return __real_open64(path, flags, mode);
 }
 
 int __wrap_fsync(int file) {
@@ -85,5 +129,5 @@ int __wrap_fsync(int file) {
 }
 
 int __wrap_rename(const char *from, const char *to) {
-    return admit('m') ? __real_rename(from, to) : -1;
+    return !lacks(DISK_NO_RENAME, EBUSY) && admit('m') ? __real_rename(from, to) : -1;
 }

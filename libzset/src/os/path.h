@@ -1,0 +1,29 @@
+/* Paths, in buffers of PATH_MAX bytes. */
+#ifndef ZSET_PATH_H
+#define ZSET_PATH_H
+
+#include <limits.h>
+
+#include "file.h"
+
+#ifdef _WIN32
+#define PATH_SEPARATORS "/\\:"
+#else
+#define PATH_SEPARATORS "/"
+#endif
+
+/* Sets `sibling` to the path of `name` in the folder of `path`. The two may be one buffer. */
+INLINE zset_status path_beside(char sibling[PATH_MAX], const char *path, const char *name) {
+    size_t folder = strlen(path), size = strlen(name) + 1;
+    while (folder && !strchr(PATH_SEPARATORS, path[folder - 1])) folder--;
+    if (folder + size > PATH_MAX) return fail_with(ENAMETOOLONG);
+    memmove(sibling, path, folder); // NOLINT(bugprone-not-null-terminated-result)
+    memcpy(sibling + folder, name, size);
+    return ZSET_OK;
+}
+
+INLINE zset_status path_copy(char copy[PATH_MAX], const char *path) {
+    return path_beside(copy, "", path);
+}
+
+#endif
