@@ -9,6 +9,7 @@ foreach(target zset zset_static)
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_link_libraries(${target} PRIVATE m)
+  target_compile_options(${target} PRIVATE -fno-fast-math) # whatever a parent project sets
 endforeach()
 
 set_target_properties(zset PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -94,5 +94,11 @@ target_compile_definitions(grown.abi PRIVATE GROWN_LIBRARY)
 add_variant(included HARNESS plain LIBRARY m RUN internals)
 target_compile_options(included.internals PRIVATE -O0)
 
+foreach(flag -ffast-math -ffinite-math-only -Ofast)
+  add_test(NAME build${flag} COMMAND ${CMAKE_C_COMPILER} ${flag} -fsyntax-only
+    -I${library_dir}/include ${library_dir}/zset.c)
+  set_tests_properties(build${flag} PROPERTIES PASS_REGULAR_EXPRESSION "error.*-fno-fast-math")
+endforeach()
+
 add_executable(huge EXCLUDE_FROM_ALL test_huge.c)
 target_link_libraries(huge PRIVATE plain_harness zset)

@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.21)
 project(user LANGUAGES C)
 
 if(ZSET_SOURCE)
+  add_compile_options(-ffast-math) # as games do; the library must turn it off for itself
   add_subdirectory(${ZSET_SOURCE} zset)
   if(TARGET zset_lua OR CMAKE_BUILD_TYPE)
     message(FATAL_ERROR "libzset built a binding, or chose the build type, for its parent")

@@ -5,6 +5,12 @@
 #include <stdbool.h>
 #include <zset.h>
 
+/* Those options drop the tests for NaN and infinity, or move the last bit of a geohash. */
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) ||             \
+    defined(__RECIPROCAL_MATH__) || defined(_M_FP_FAST)
+#error "libzset needs IEEE 754 arithmetic: compile zset.c with -fno-fast-math last (or /fp:precise)"
+#endif
+
 /* zset.c compiles the library as one unit, in which only the public calls are visible and the
  * layers of a ALWAYS_INLINE path melt into one function. Each file also compiles alone, for the
  * linter. */
