@@ -16,7 +16,7 @@
  * Versions   zset_options and zset_geo_query start with their `size`, and later versions add fields
  *            at the end, where 0 means the old behaviour. A `size` of 0 stands for 1.0's.
  * Costs      Are expected costs, for a set of n members and a result of k. A listpack's calls are
- *            O(n), and its zset_check O(n * n), so keep its limits small. */
+ *            O(n), but a set of more than ZSET_MAX_LISTPACK_ENTRIES is never one. */
 #ifndef ZSET_H
 #define ZSET_H
 
@@ -41,6 +41,7 @@ extern "C" {
 
 #define ZSET_MAX_MEMBERS 2147483647
 #define ZSET_MAX_MEMBER_SIZE 536870912 /* 512 MiB */
+#define ZSET_MAX_LISTPACK_ENTRIES 1024 /* whatever a set's options say. Since 1.1 */
 #define ZSET_ALL SIZE_MAX              /* as a count or a limit */
 
 /* The ZSET_VERSION of the library that is running. */

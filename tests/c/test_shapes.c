@@ -167,6 +167,16 @@ TEST(the_nearest_of_many_places) {
     zset_free(set);
 }
 
+TEST(a_snapshot_whose_header_allows_a_listpack_of_any_size) {
+    zset *set = set_reload(all_tied((zset_options){.listpack_entries = INT32_MAX}));
+    zset_options options = {.size = sizeof options};
+    zset_get_options(set, &options);
+    assert_int_equal(options.listpack_entries, INT32_MAX);
+    assert_string_equal(zset_encoding(set), "skiplist");
+    require_sound(set);
+    zset_free(set);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sorted_inserts),
@@ -180,6 +190,7 @@ int main(void) {
         cmocka_unit_test(endless_rescoring_of_one_member),
         cmocka_unit_test(small_inputs_against_a_large_one),
         cmocka_unit_test(the_nearest_of_many_places),
+        cmocka_unit_test(a_snapshot_whose_header_allows_a_listpack_of_any_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

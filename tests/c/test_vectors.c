@@ -98,8 +98,9 @@ static void check_set(const vector_run *run, const zset *set) {
     const char *problem = "";
     zset_status status = zset_check(set, &problem);
     require(run, status == ZSET_OK, problem);
+    const char *encoding = zset_size(set) > 1024 ? "skiplist" : run->layout->name;
     if (run->layout->listpack_entries)
-        require(run, strcmp(zset_encoding(set), run->layout->name) == 0, "the layout's encoding");
+        require(run, strcmp(zset_encoding(set), encoding) == 0, "the layout's encoding");
 }
 
 static void end_step(vector_run *run) {

@@ -12,6 +12,10 @@ local LAYOUTS = {
   {name = "skiplist", limits = {listpack_entries = 0}},
 }
 
+local function encoding_of(layout, z)
+  return #z > 1024 and "skiplist" or layout.name
+end
+
 local number_type = rawget(math, "type") -- nil where Lua has no integers
 
 local function matches(actual, expected)
@@ -27,7 +31,7 @@ end
 local function verify_answer(state, step, answer)
   local expected = step.answer
   if step.call == "encoding" and state.layout.name ~= "default" then
-    expected = {state.layout.name}
+    expected = {encoding_of(state.layout, state.sets[step.arguments[1]])}
   end
   for i = 1, math.max(#answer, #expected) do
     if not matches(answer[i], expected[i]) then
@@ -50,7 +54,9 @@ local function verify(state, step)
   end
   for _, z in pairs(state.sets) do
     z:check()
-    assert(state.layout.name == "default" or z:encoding() == state.layout.name, step.place)
+    if state.layout.name ~= "default" then
+      assert(z:encoding() == encoding_of(state.layout, z), step.place)
+    end
   end
 end
 

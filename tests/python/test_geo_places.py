@@ -28,7 +28,7 @@ def edges():
     lons = [-180, -179.9999999, -90, 0, 179.9999999, 180]
     lats = [-LAT_LIMIT, -85.0511287, 0, 85.0511287, LAT_LIMIT]
     points = list(itertools.product(lons, lats))
-    for _ in range(300):
+    for _ in range(240):  # few enough for a listpack
         lon, lat = rng.uniform(-180, 180), rng.uniform(-LAT_LIMIT, LAT_LIMIT)
         side = rng.choice([-1, 1])
         points += [(lon, side * rng.uniform(78, LAT_LIMIT)), (lon, side * LAT_LIMIT)]

@@ -18,7 +18,7 @@ def test_vector(vector, layout):
             assert CAUSES[step.error].words in str(refusal), step.place
         for z in runner.sets_of(step):
             z.check()
-            assert layout in ("default", z.encoding), step.place
+            assert len(z) > 1024 or layout in ("default", z.encoding), step.place
 
 
 def test_every_cause_has_a_vector():

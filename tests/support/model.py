@@ -15,6 +15,7 @@ from model_values import as_score, combined, incremented, number, require
 Outcome = enum.Enum("Outcome", "UNCHANGED ADDED UPDATED")
 AGGREGATES = {"sum": operator.add, "min": min, "max": max, "count": operator.add}
 
+MAX_LISTPACK_ENTRIES = 1024
 clock = itertools.count()
 cursors = {}  # what each cursor stands for: a direction, and a place in the order
 
@@ -108,7 +109,8 @@ class ZSet:
             return Outcome.UNCHANGED
         self.score_of[member], self.arrival_of[member] = score, next(clock)
         self.changes += 1
-        if len(self) > self.listpack_entries or self.size_of(member) > self.listpack_value:
+        max_entries = min(self.listpack_entries, MAX_LISTPACK_ENTRIES)
+        if len(self) > max_entries or self.size_of(member) > self.listpack_value:
             self.encoding = "skiplist"
         return Outcome.ADDED if old is None else Outcome.UPDATED
 

@@ -61,7 +61,8 @@ class Runner:
         """Asserts that the step gives its answer. Returns the exception, if that is the answer."""
         expected = step.answer
         if step.call == "encoding" and self.layout != "default":
-            expected = [self.layout.encode()]
+            size = len(self.sets[step.arguments[0].decode()])
+            expected = [b"skiplist" if size > 1024 else self.layout.encode()]
         expected_exception = CAUSES[step.error].exception if step.error else ()
         try:
             actual = self.perform(step)

@@ -23,9 +23,9 @@ typedef struct {
     uint32_t offset_mask;
 } listpack;
 
-/* Whether a listpack can address this many members of this many bytes in all. */
+/* Whether a listpack may have this many members of this many bytes in all, whatever the options. */
 INLINE bool listpack_can_hold(uint64_t count, uint64_t bytes) {
-    return count <= 1 << 24 && bytes <= 1 << 29;
+    return count <= ZSET_MAX_LISTPACK_ENTRIES && bytes <= 1 << 29;
 }
 
 ALWAYS_INLINE lookup listpack_find(const listpack *pack, bool arrival, zset_member member);

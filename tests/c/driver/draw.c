@@ -10,7 +10,7 @@ zset_options options_of_combination(size_t combination) {
 }
 
 zset_options draw_options(tape *input, size_t combination) {
-    static const int32_t entry_limits[] = {ZSET_LIMIT_ZERO, 0, 0, 1, 8, 40, 300};
+    static const int32_t entry_limits[] = {ZSET_LIMIT_ZERO, 0, 0, 1, 8, 40, 300, INT32_MAX};
     static const int32_t value_limits[] = {0, 0, 0, ZSET_LIMIT_ZERO, 8, 300, INT32_MAX, INT32_MAX};
     zset_options options = options_of_combination(combination);
     options.listpack_entries = TAPE_PICK(input, entry_limits);

@@ -139,7 +139,8 @@ void model_insert(model *m, const item *absent) {
     link_item(m, m->by_member, member_order, added);
     m->size++;
     m->changes++;
-    if (exceeds(m->size, m->options.listpack_entries) || exceeds(size, m->options.listpack_value))
+    if (m->size > 1024 || exceeds(m->size, m->options.listpack_entries) ||
+        exceeds(size, m->options.listpack_value))
         m->is_skiplist = true;
 }
 
