@@ -86,10 +86,24 @@ TEST(a_broken_dict_is_caught) {
     ASSERT_CAUGHT(table->directory[table->mask].depth, 0, "torn");
 }
 
+TEST(a_wrong_count_is_caught) {
+    pool *records_pool = &subject->big->store.pool, *nodes = &subject->big->list.nodes;
+    uint8_t *passed = subject->big->dict.directory->buckets->passed;
+    ASSERT_CAUGHT(subject->account.held, subject->account.held + 1, "byte count");
+    ASSERT_CAUGHT(records_pool->slabs[1].live, records_pool->slabs[1].live - 1, "slab");
+    ASSERT_CAUGHT(records_pool->slab_count, records_pool->slab_count - 1, "slab");
+    ASSERT_CAUGHT(nodes->slab_count, nodes->table_size + 1, "slab");
+    ASSERT_CAUGHT(nodes->slabs[1].touched, 0, "slab");
+    ASSERT_CAUGHT(subject->big->list.blocks.live, 0, "slab");
+    while (*passed == STUCK) passed++;
+    ASSERT_CAUGHT(*passed, !*passed, "overflow count");
+}
+
 TEST(a_broken_listpack_is_caught) {
     listpack *pack = &subject->pack;
     ASSERT_CAUGHT(pack->count, pack->capacity + 1, "overruns");
     ASSERT_CAUGHT(pack->heap_used, pack->heap_size + 1, "overruns");
+    ASSERT_CAUGHT(subject->account.held, subject->account.held - 1, "byte count");
     ASSERT_CAUGHT(keys_of(pack)[0], UINT64_MAX, "order");
     ASSERT_CAUGHT(refs_of(pack)[1], refs_of(pack)[1] ^ UINT32_C(1) << 31, "does not find");
 }
@@ -110,6 +124,7 @@ int main(void) {
         ON(make_skiplist, a_broken_block_is_caught),
         ON(make_skiplist, a_broken_lane_is_caught),
         ON(make_skiplist, a_broken_dict_is_caught),
+        ON(make_skiplist, a_wrong_count_is_caught),
         ON(make_listpack, a_broken_listpack_is_caught),
         ON(make_skiplist, a_full_set_refuses_a_new_member_and_takes_a_new_score),
     };

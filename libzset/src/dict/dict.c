@@ -276,8 +276,25 @@ ALWAYS_INLINE void dict_prefetch_record(const dict *table, uint64_t hash) {
         prefetch(bucket_after(part, home));
 }
 
-INTERNAL const char *dict_check(const dict *table, size_t count) {
+static bool overflow_counts_are_right(const dict *table, const segment *part) {
+    uint16_t expected[SEGMENT_BUCKETS][4] = {{0}};
+    for (bucket *here = part->buckets; here < part->buckets + part->bucket_count; here++) {
+        EACH_SLOT(slot, ~slots_tagged(here, 0) & SLOT_MASK) {
+            uint64_t hash = dict_hash_of_record(table, here->records[slot]);
+            for (bucket *full = home_of(part, hash); full != here; full = bucket_after(part, full))
+                expected[full - part->buckets][counter_of(hash)]++;
+        }
+    }
+    for (unsigned i = 0; i < part->bucket_count * 4U; i++) {
+        uint8_t passed = part->buckets[i / 4].passed[i % 4];
+        if (passed != STUCK && passed != expected[i / 4][i % 4]) return false;
+    }
+    return true;
+}
+
+INTERNAL const char *dict_check(const dict *table, size_t count, size_t *bytes) {
     size_t total = 0;
+    if (table->directory) *bytes += directory_bytes(table);
     for (size_t index = 0; table->directory && index <= table->mask; index++) {
         const segment *part = &table->directory[index];
         if (part->buckets != keeper_of(table, index)->buckets)
@@ -287,7 +304,9 @@ INTERNAL const char *dict_check(const dict *table, size_t count) {
         for (unsigned i = 0; i < part->bucket_count; i++)
             taken += BUCKET_SLOTS - (size_t)__builtin_popcount(slots_tagged(&part->buckets[i], 0));
         if (taken != part->count) return "a segment of the dict miscounts its entries";
+        if (!overflow_counts_are_right(table, part)) return "a bucket's overflow count is wrong";
         total += taken;
+        *bytes += segment_bytes(part->bucket_count);
     }
     return total == count ? NULL : "the dict and the skiplist differ in size";
 }

@@ -64,8 +64,8 @@ ALWAYS_INLINE void dict_remove(dict *table, dict_place place, uint64_t hash);
 ALWAYS_INLINE void dict_prefetch_bucket(const dict *table, uint64_t hash);
 ALWAYS_INLINE void dict_prefetch_record(const dict *table, uint64_t hash);
 
-/* NULL, or the invariant that is broken. */
-INTERNAL const char *dict_check(const dict *table, size_t count);
+/* NULL, or the invariant that is broken. Adds the dict's memory to `bytes`. */
+INTERNAL const char *dict_check(const dict *table, size_t count, size_t *bytes);
 
 INLINE uint64_t dict_hash(const dict *table, zset_member member) {
     return hash_member(&table->secret, member);

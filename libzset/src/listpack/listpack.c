@@ -189,7 +189,8 @@ INTERNAL void listpack_clear(listpack *pack, account *owner) {
     *pack = (listpack){0};
 }
 
-INTERNAL const char *listpack_check(const listpack *pack, bool arrival) {
+INTERNAL const char *listpack_check(const listpack *pack, bool arrival, size_t *bytes) {
+    if (pack->memory) *bytes += memory_size(pack);
     if (pack->first + pack->count > pack->capacity || pack->heap_used > pack->heap_size)
         return "the listpack overruns its memory";
     for (uint32_t i = 0; i < pack->count; i++) {

@@ -43,7 +43,7 @@ INTERNAL void listpack_clear(listpack *pack, account *owner);
 
 ALWAYS_INLINE uint64_t listpack_hash(zset_member member);
 
-/* NULL, or the invariant that is broken. */
-INTERNAL const char *listpack_check(const listpack *pack, bool arrival);
+/* NULL, or the invariant that is broken. Adds its memory to `bytes`. */
+INTERNAL const char *listpack_check(const listpack *pack, bool arrival, size_t *bytes);
 
 #endif

@@ -175,16 +175,22 @@ ALWAYS_INLINE bool bigset_rescore(bigset *big, const lookup *found, const item *
     return true;
 }
 
-INTERNAL const char *bigset_check(const bigset *big) {
+INTERNAL const char *bigset_check(const bigset *big, size_t *bytes) {
+    const shelf node_shelves[] = {big->list.blocks, big->list.runs};
+    *bytes += sizeof *big;
     const char *problem = skiplist_check(&big->list);
-    if (!problem) problem = dict_check(&big->dict, big->list.size);
+    if (!problem) problem = dict_check(&big->dict, big->list.size, bytes);
+    if (!problem) problem = pool_check(&big->list.nodes, node_shelves, 2, bytes);
+    if (!problem)
+        problem = pool_check(&big->store.pool, big->store.shelves, LONG_MEMBER + 1, bytes);
     if (problem) return problem;
     if (big->size != big->list.size) return "the size is wrong";
     for (size_t rank = 0; rank < big->size; rank++) {
         position place = skiplist_seek_rank(&big->list, rank);
         handle record = place.block->records[place.index];
-        if (bigset_find(big, record_member(&big->store, record)).where != record)
-            return "the dict does not find a member";
+        zset_member member = record_member(&big->store, record);
+        if (bigset_find(big, member).where != record) return "the dict does not find a member";
+        if (member.size >= LONG_MEMBER) *bytes += member.size;
     }
     return NULL;
 }

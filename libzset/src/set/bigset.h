@@ -61,7 +61,7 @@ INTERNAL void bigset_find_many(const bigset *big, const zset_member *members, si
 ALWAYS_INLINE void bigset_prefetch_write(const bigset *big, const lookup *found,
                                          const probe *point);
 
-/* NULL, or the invariant that is broken. */
-INTERNAL const char *bigset_check(const bigset *big);
+/* NULL, or the invariant that is broken. Adds its memory to `bytes`. */
+INTERNAL const char *bigset_check(const bigset *big, size_t *bytes);
 
 #endif

@@ -269,8 +269,10 @@ const char *zset_encoding(const zset *set) {
 }
 
 zset_status zset_check(const zset *set, const char **problem) {
-    const char *broken =
-        set->is_big ? bigset_check(set->big) : listpack_check(&set->pack, set->arrival);
+    size_t bytes = sizeof *set;
+    const char *broken = set->is_big ? bigset_check(set->big, &bytes)
+                                     : listpack_check(&set->pack, set->arrival, &bytes);
+    if (!broken && bytes != set->account.held) broken = "the byte count is wrong";
     if (broken && problem) *problem = broken;
     return broken ? ZSET_CORRUPT : ZSET_OK;
 }

@@ -149,3 +149,20 @@ INTERNAL void pool_clear(pool *slots) {
     account_release(slots->owner, slots->slabs, slots->table_size * sizeof(slab));
     *slots = (pool){.owner = slots->owner};
 }
+
+INTERNAL const char *pool_check(const pool *slots, const shelf *shelves, size_t shelf_count,
+                                size_t *bytes) {
+    if (slots->slab_count > slots->table_size) return "the slab count overruns its table";
+    uint64_t live = 0, capacity = 0;
+    *bytes += slots->table_size * sizeof(slab);
+    for (uint32_t number = 1; number < slots->slab_count; number++) {
+        const slab *each = &slots->slabs[number];
+        if (each->live > each->touched || each->touched > each->capacity)
+            return "a slab miscounts its slots";
+        live += each->live, capacity += each->capacity;
+        if (each->capacity) *bytes += slab_bytes(each->capacity, each->stride);
+    }
+    for (size_t i = 0; i < shelf_count; i++)
+        live -= shelves[i].live, capacity -= shelves[i].capacity;
+    return live || capacity ? "the slabs and their shelves differ in their counts" : NULL;
+}

@@ -61,6 +61,10 @@ INTERNAL void pool_finish_evacuation(pool *slots, const evacuation *from);
 /* Frees every slot at once. The caller zeroes its shelves. */
 INTERNAL void pool_clear(pool *slots);
 
+/* NULL, or the invariant that is broken. Adds the pool's memory to `bytes`. */
+INTERNAL const char *pool_check(const pool *slots, const shelf *shelves, size_t shelf_count,
+                                size_t *bytes);
+
 INLINE uint32_t first_word(const void *slot) {
     uint32_t word;
     memcpy(&word, slot, sizeof word);
