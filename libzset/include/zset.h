@@ -419,7 +419,7 @@ enum {
 
     /* Edges are straight in longitude and latitude. They take the short way round, across
      * longitude 180 if need be, unless they join -180 to 180 or the outline would then circle
-     * a pole. */
+     * a pole. A last corner that repeats the first is ignored. */
     ZSET_GEO_POLYGON = 3
 };
 

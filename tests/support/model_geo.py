@@ -94,6 +94,9 @@ def search(
     scale = metres(unit)
     require(all(size is None or size >= 0 for size in (radius, width, height)), "BAD_DISTANCE")
     if polygon is not None:
+        polygon = [tuple(corner) for corner in polygon]
+        while len(polygon) > 1 and polygon[-1] == polygon[0]:
+            polygon.pop()
         require(len(polygon) >= 3, "BAD_POLYGON")
         outline = unwrap([point(*corner) for corner in polygon])
         centre = centre or [sum(axis) / len(outline) for axis in zip(*outline, strict=True)]

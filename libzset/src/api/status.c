@@ -43,7 +43,8 @@ const char *zset_strerror(zset_status status) {
         return "coordinates out of range: longitude is within +-180, latitude within +-85.05112878";
     case ZSET_BAD_UNIT: return "the unit must be m, km, mi or ft";
     case ZSET_BAD_DISTANCE: return "a radius, width or height is negative or NaN";
-    case ZSET_BAD_POLYGON: return "a polygon needs at least three points";
+    case ZSET_BAD_POLYGON:
+        return "a polygon needs at least three points, besides one that closes the ring";
     case ZSET_BAD_GEO_QUERY:
         return "a search needs one known shape and one centre: lon and lat, or a member";
     case ZSET_NOT_A_PLACE: return "the member's score is not a geohash";

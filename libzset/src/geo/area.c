@@ -78,7 +78,12 @@ static double edge_turn(zset_point from, zset_point to) {
 static zset_status frame_polygon(geo_area *area) {
     const zset_point *corners = area->query.corners;
     size_t count = area->query.corner_count;
+    /* GeoJSON closes a ring by repeating its first corner, which must not count in the mean. */
+    while (count > 1 && corners[count - 1].lon == corners[0].lon &&
+           corners[count - 1].lat == corners[0].lat)
+        count--;
     if (count < 3) return ZSET_BAD_POLYGON;
+    area->query.corner_count = count;
     double winding = 0;
     for (size_t i = 0; i < count; i++) {
         TRY(geo_check_point(corners[i]));

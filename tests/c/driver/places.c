@@ -104,7 +104,6 @@ static void draw_polygon(driver *d, search *asked) {
     static const double reaches[] = {80, 20, 1, 0.1, 0.001};
     size_t count = tape_one_in(&d->tape, 16) ? tape_below(&d->tape, 3)
                                              : 3 + tape_below(&d->tape, MAX_CORNERS - 2);
-    expect_if(d, count < 3, ZSET_BAD_POLYGON);
     zset_point middle = draw_point(d), mean = {0, 0};
     double step = TAPE_PICK(&d->tape, reaches) / 128;
     for (size_t i = 0; i < count; i++) {
@@ -113,12 +112,23 @@ static void draw_polygon(driver *d, search *asked) {
         lat = fmax(-MAX_LATITUDE, fmin(lat, MAX_LATITUDE));
         asked->unwrapped[i] = (zset_point){lon, lat};
         asked->corners[i] = spoil_rarely(d, (zset_point){earth_wrap(lon), lat});
-        mean.lon += lon / (double)count;
-        mean.lat += lat / (double)count;
+    }
+    if (count && count < MAX_CORNERS && tape_one_in(&d->tape, 4)) {
+        asked->unwrapped[count] = asked->unwrapped[0];
+        asked->corners[count++] = asked->corners[0];
+    }
+    asked->query.corner_count = count;
+    while (count > 1 && asked->corners[count - 1].lon == asked->corners[0].lon &&
+           asked->corners[count - 1].lat == asked->corners[0].lat)
+        count--;
+    expect_if(d, count < 3, ZSET_BAD_POLYGON);
+    for (size_t i = 0; i < count; i++) {
+        mean.lon += asked->unwrapped[i].lon / (double)count;
+        mean.lat += asked->unwrapped[i].lat / (double)count;
     }
     asked->query.corners = asked->corners;
     asked->region.corners = asked->unwrapped;
-    asked->query.corner_count = asked->region.corner_count = count;
+    asked->region.corner_count = count;
     asked->region.centre = mean;
 }
 
