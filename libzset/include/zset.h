@@ -254,6 +254,12 @@ ZSET_API zset_status zset_pop_max(zset *set, void *buffer, size_t capacity, zset
 ZSET_API zset_status zset_add_many(zset *set, const zset_entry *entries, size_t count,
                                    uint32_t flags, size_t *added, size_t *updated);
 
+/* zset_add_many, which also sets `done` (unless NULL), whatever the status, to how many leading
+ * entries were applied, unchanged ones included. After ZSET_NO_MEMORY, free some and resume from
+ * there. Since 1.1. */
+ZSET_API zset_status zset_add_batch(zset *set, const zset_entry *entries, size_t count,
+                                    uint32_t flags, size_t *added, size_t *updated, size_t *done);
+
 /* Validates a batch as zset_add_many does. It returns the error of the first invalid entry, and
  * only then sets `index` (which may be NULL) to that entry's. Call it after a batch has failed, to
  * say where; ZSET_OK then means that no entry was the cause. O(k). Since 1.1. */

@@ -115,8 +115,9 @@ static zset_status add_batch(zset *set, const void *source) {
     return ZSET_OK;
 }
 
-zset_status zset_add_many(zset *set, const zset_entry *entries, size_t count, uint32_t flags,
-                          size_t *added, size_t *updated) {
+zset_status zset_add_batch(zset *set, const zset_entry *entries, size_t count, uint32_t flags,
+                           size_t *added, size_t *updated, size_t *done) {
+    if (done) *done = 0;
     TRY(check_write_flags(flags));
     TRY(zset_validate_entries(set, entries, count, NULL));
 
@@ -124,10 +125,16 @@ zset_status zset_add_many(zset *set, const zset_entry *entries, size_t count, ui
     valid_batch all = {entries, count, flags, outcomes};
     zset_status status =
         set_size(set) ? add_batch(set, &all) : set_fill(set, 0, count, add_batch, &all);
-    bool undone = !set_size(set);
-    if (added) *added = undone ? 0 : outcomes[ZSET_ADDED];
-    if (updated) *updated = undone ? 0 : outcomes[ZSET_UPDATED];
+    if (status != ZSET_OK && !set_size(set)) memset(outcomes, 0, sizeof outcomes); /* undone */
+    if (added) *added = outcomes[ZSET_ADDED];
+    if (updated) *updated = outcomes[ZSET_UPDATED];
+    if (done) *done = outcomes[ZSET_UNCHANGED] + outcomes[ZSET_ADDED] + outcomes[ZSET_UPDATED];
     return status;
+}
+
+zset_status zset_add_many(zset *set, const zset_entry *entries, size_t count, uint32_t flags,
+                          size_t *added, size_t *updated) {
+    return zset_add_batch(set, entries, count, flags, added, updated, NULL);
 }
 
 zset_status zset_remove(zset *set, zset_member member) {

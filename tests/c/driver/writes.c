@@ -75,15 +75,19 @@ void op_add_many(driver *d, subject *s) {
 
     require_first_invalid(s, entries, count);
 
-    size_t added = 0, updated = 0;
-    zset_status status = zset_add_many(s->set, entries, count, flags, uncounted ? NULL : &added,
-                                       uncounted ? NULL : &updated);
+    size_t added = 0, updated = 0, done = count;
+    zset_status status =
+        uncounted ? zset_add_many(s->set, entries, count, flags, NULL, NULL)
+                  : zset_add_batch(s->set, entries, count, flags, &added, &updated, &done);
     bool whole = SUCCEEDED(d, status);
-    if (!whole && status != ZSET_NO_MEMORY) return;
+    if (!whole && status != ZSET_NO_MEMORY) {
+        REQUIRE(uncounted || done == 0);
+        return;
+    }
+    REQUIRE(whole ? done == count : done < count);
 
     size_t tally[3] = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (!whole && tally[ZSET_ADDED] == added && tally[ZSET_UPDATED] == updated) break;
+    for (size_t i = 0; i < done; i++) {
         zset_score stored = entries[i].score;
         REQUIRE(judge_score(&m->options, &stored) == ZSET_OK);
         tally[model_add(m, entries[i].member, stored, flags)]++;
