@@ -1,4 +1,9 @@
-# Each test_NAME.c is a cmocka program. It runs as VARIANT.NAME on one or more builds of the library.
+# Each FOLDER/test_NAME.c is a cmocka program, run as VARIANT.NAME on one or more builds of the library.
+#
+#   abi/       a caller built on 1.0's header      snapshot/  the format, old files and saving
+#   api/       single calls and their errors       vectors/   the runner of tests/vectors
+#   engine/    memory, worst cases and invariants  driver/    draws random calls and checks them
+#   random/    seeded runs of the driver           model/     the naive model; support/ has helpers
 
 option(ZSET_SANITIZERS "Run the C suite under ASan, UBSan and TSan too" ON)
 
@@ -6,7 +11,8 @@ find_package(Threads REQUIRED)
 cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH tests_dir)
 set(library_dir ${PROJECT_SOURCE_DIR}/libzset)
 include(harness.cmake)
-file(GLOB vector_sources CONFIGURE_DEPENDS vector_*.c)
+file(GLOB vector_sources CONFIGURE_DEPENDS vectors/*.c)
+list(FILTER vector_sources EXCLUDE REGEX "/test_vectors.c$")
 
 # The sanitizers of gcc 12 and clang 14 cannot map their shadow memory under the wider address
 # randomization of recent kernels. Some containers forbid turning it off.
@@ -39,7 +45,8 @@ function(add_variant variant)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${variant})
   foreach(name IN LISTS arg_RUN)
     set(program ${variant}.${name})
-    add_executable(${program} test_${name}.c ${${name}_extra_sources})
+    file(GLOB source */test_${name}.c)
+    add_executable(${program} ${source} ${${name}_extra_sources})
     set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder} OUTPUT_NAME ${name})
     target_link_libraries(${program} PRIVATE ${harness} ${arg_LIBRARY} ${${name}_link_flags})
     add_test(NAME ${program} WORKING_DIRECTORY ${folder}
@@ -49,7 +56,7 @@ function(add_variant variant)
 endfunction()
 
 set(vectors_extra_sources ${vector_sources})
-set(save_extra_sources support/disk.c)
+set(save_extra_sources snapshot/disk.c)
 set(save_link_flags read write fchmod fchown flock fsync linkat open64 rename)
 list(TRANSFORM save_link_flags PREPEND -Wl,--wrap=)
 
@@ -100,5 +107,5 @@ foreach(flag -ffast-math -ffinite-math-only -Ofast)
   set_tests_properties(build${flag} PROPERTIES PASS_REGULAR_EXPRESSION "error.*-fno-fast-math")
 endforeach()
 
-add_executable(huge EXCLUDE_FROM_ALL test_huge.c)
+add_executable(huge EXCLUDE_FROM_ALL engine/test_huge.c)
 target_link_libraries(huge PRIVATE plain_harness zset)

@@ -1,5 +1,5 @@
-/* Any bytes are refused as a cursor, or give a full page inside the set: as its text, and again as
- * its contents, behind a good checksum. */
+/* Any bytes are rejected as a cursor, or return a full page inside the set: as its text, and again
+ * as its contents, behind a good checksum. */
 #include "driver/driver.h"
 #include "support/forged_cursor.h"
 #include "support/sets.h"
@@ -24,24 +24,24 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     return 0;
 }
 
-static void require_refusal_or_page(zset_status status, const zset_range *page) {
+static void require_error_or_page(zset_status status, const zset_range *page) {
     if (status == ZSET_BAD_CURSOR || status == ZSET_CURSOR_DIRECTION) return;
     REQUIRE(status == ZSET_OK && page->first <= SIZE);
     REQUIRE(page->count == (SIZE - page->first < PAGE ? SIZE - page->first : PAGE));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    tape input = tape_of_bytes(data, size);
-    const zset *set = TAPE_PICK(&input, sets);
-    uint32_t flags = tape_one_in(&input, 2) ? ZSET_REVERSE : 0;
+    choice_stream input = choices_of_bytes(data, size);
+    const zset *set = CHOOSE_FROM(&input, sets);
+    uint32_t flags = choose_one_in(&input, 2) ? ZSET_REVERSE : 0;
     zset_member rest = {input.bytes + input.position, size - input.position};
 
     size_t held = memory.peak = memory.held;
     zset_range page;
     zset_status status = zset_find_page(set, &rest, PAGE, flags, &page);
-    require_refusal_or_page(status, &page);
+    require_error_or_page(status, &page);
     require_entry_or_error(set, rest, flags, status);
-    require_refusal_or_page(page_after_forgery(set, rest, PAGE, flags, &page), &page);
+    require_error_or_page(page_after_forgery(set, rest, PAGE, flags, &page), &page);
     REQUIRE(memory.held == held && memory.peak - held <= size + 64);
     return 0;
 }

@@ -1,17 +1,18 @@
-/* Any sequence of calls, with allocations that fail along the way, gives the model's answers. */
+/* Any sequence of calls, with allocations that fail along the way, returns the model's answers. */
 #include "driver/driver.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    tape input = tape_of_bytes(data, size);
-    size_t combination = tape_below(&input, KIND_COMBINATIONS), ceiling = 4 + tape_byte(&input);
+    choice_stream input = choices_of_bytes(data, size);
+    size_t combination = choose_below(&input, KIND_COMBINATIONS), ceiling = 4 + choose_byte(&input);
     plan run = draw_plan(&input, combination, ceiling);
 
     driver *d = driver_new(run, input);
-    while (!tape_ended(&d->tape)) {
+    while (!choices_ended(&d->choices)) {
         heap_fail(&d->heap, FAIL_NEVER, 0);
-        if (tape_one_in(&d->tape, 8)) {
-            failure how = tape_one_in(&d->tape, 2) ? FAIL_ONCE : FAIL_FROM_THEN_ON;
-            heap_fail(&d->heap, how, tape_below(&d->tape, tape_one_in(&d->tape, 4) ? 64 : 4));
+        if (choose_one_in(&d->choices, 8)) {
+            failure how = choose_one_in(&d->choices, 2) ? FAIL_ONCE : FAIL_FROM_THEN_ON;
+            heap_fail(&d->heap, how,
+                      choose_below(&d->choices, choose_one_in(&d->choices, 4) ? 64 : 4));
         }
         driver_step(d);
     }

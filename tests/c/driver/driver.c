@@ -5,7 +5,7 @@
 
 enum {
     WRITES = 1 << 0,
-    ALLOCATES = 1 << 1, /* and so may give ZSET_NO_MEMORY */
+    ALLOCATES = 1 << 1, /* and so may return ZSET_NO_MEMORY */
     LINEAR = 1 << 2     /* too slow for every step of a large run */
 };
 
@@ -14,11 +14,11 @@ typedef struct {
     operation *run;
     uint8_t growing, draining; /* its weight in each phase */
     uint8_t traits;
-} choice;
+} weighted_operation;
 
 #define OPERATION(name) #name, op_##name
 
-static const choice choices[] = {
+static const weighted_operation operations[] = {
     {OPERATION(add_fresh), 60, 4, WRITES | ALLOCATES},
     {OPERATION(add), 30, 20, WRITES | ALLOCATES},
     {OPERATION(add_many), 6, 0, WRITES | ALLOCATES},
@@ -58,7 +58,7 @@ static const choice choices[] = {
     {OPERATION(geo_search), 5, 5, ALLOCATES | LINEAR},
 };
 
-/* ---- Judging a call ------------------------------------------------------------------------- */
+/* ---- Checking a call ------------------------------------------------------------------------- */
 
 void expect(driver *d, zset_status error) {
     if (error != ZSET_OK) d->errors[error] = true;
@@ -76,14 +76,14 @@ void expect_later(driver *d, zset_status error) {
     expect_if(d, !expects_error(d), error);
 }
 
-bool judge_status(driver *d, zset_status status, const char *file, int line) {
+bool check_status(driver *d, zset_status status, const char *file, int line) {
     REQUIRE(status >= 0 && status < STATUS_LIMIT);
     zset_status wanted = ZSET_OK;
     for (zset_status error = 0; error < STATUS_LIMIT; error++)
         if (d->errors[error]) wanted = error;
 
     bool ran_out =
-        status == ZSET_NO_MEMORY && d->may_run_out && d->heap.refusals > d->earlier_refusals;
+        status == ZSET_NO_MEMORY && d->may_run_out && d->heap.failures > d->earlier_failures;
     if (status != wanted && !d->errors[status] && !ran_out) {
         fprintf(stderr, "\"%s\", not \"%s\"", zset_strerror(status), zset_strerror(wanted));
         require_failed(file, line);
@@ -92,20 +92,21 @@ bool judge_status(driver *d, zset_status status, const char *file, int line) {
     return status == ZSET_OK;
 }
 
-struct scrap {
-    scrap *next;
+struct scratch_block {
+    scratch_block *next;
     void *memory;
 };
 
-void *reserve(driver *d, size_t size) {
-    d->scraps = must_copy(&(scrap){d->scraps, must_allocate(size)}, sizeof(scrap));
-    return d->scraps->memory;
+void *step_allocate(driver *d, size_t size) {
+    d->scratch =
+        must_copy(&(scratch_block){d->scratch, must_allocate(size)}, sizeof(scratch_block));
+    return d->scratch->memory;
 }
 
-static void free_scraps(driver *d) {
-    while (d->scraps) {
-        scrap *first = d->scraps;
-        d->scraps = first->next;
+static void free_scratch(driver *d) {
+    while (d->scratch) {
+        scratch_block *first = d->scratch;
+        d->scratch = first->next;
         free(first->memory);
         free(first);
     }
@@ -113,7 +114,7 @@ static void free_scraps(driver *d) {
 
 /* ---- Subjects ------------------------------------------------------------------------------- */
 
-static void take_stock(driver *d, subject *s) {
+static void record_state(driver *d, subject *s) {
     s->revision = zset_revision(s->set);
     s->changes = s->model.changes;
     if (!s->model.size) return;
@@ -128,25 +129,25 @@ static void install(driver *d, subject *s, zset *set, model contents) {
     model_free(&s->model);
     s->set = set;
     s->model = contents;
-    take_stock(d, s);
+    record_state(d, s);
 }
 
-void adopt(driver *d, zset *set, model contents, const bookmark *mark) {
+void adopt(driver *d, zset *set, model contents, const saved_cursor *mark) {
     require_match(set, &contents);
-    if (d->reads_only || tape_one_in(&d->tape, 3)) {
+    if (d->reads_only || choose_one_in(&d->choices, 3)) {
         zset_free(set);
         model_free(&contents);
         return;
     }
     /* Only its own copy or snapshot replaces the first set, which so keeps its options and size. */
-    subject *s = &d->subjects[1 + tape_below(&d->tape, SUBJECT_COUNT - 1)];
-    if (mark == &d->subjects[0].bookmark && tape_one_in(&d->tape, 4)) s = &d->subjects[0];
+    subject *s = &d->subjects[1 + choose_below(&d->choices, SUBJECT_COUNT - 1)];
+    if (mark == &d->subjects[0].cursor && choose_one_in(&d->choices, 4)) s = &d->subjects[0];
 
     install(d, s, set, contents);
     if (mark)
-        memmove(&s->bookmark, mark, sizeof *mark);
+        memmove(&s->cursor, mark, sizeof *mark);
     else
-        s->bookmark.text[0] = '\0';
+        s->cursor.text[0] = '\0';
 }
 
 static void audit_revision(driver *d, subject *s) {
@@ -155,7 +156,7 @@ static void audit_revision(driver *d, subject *s) {
     REQUIRE(zset_size(s->set) == s->model.size);
     if (!changed && s->model.size)
         require_entry(&s->borrowed, model_at(&s->model, s->borrowed_rank, 0));
-    take_stock(d, s);
+    record_state(d, s);
 }
 
 static void audit_memory(const driver *d) {
@@ -171,19 +172,19 @@ static bool audit_is_due(const driver *d) {
     return d->steps % d->plan.audit_interval == 0;
 }
 
-static size_t weight_of(const driver *d, const choice *candidate) {
+static size_t weight_of(const driver *d, const weighted_operation *candidate) {
     if (d->reads_only && candidate->traits & WRITES) return 0;
     if (!audit_is_due(d) && candidate->traits & LINEAR) return 0;
     if (!d->plan.file && candidate->run == op_save) return 0;
     return d->draining ? candidate->draining : candidate->growing;
 }
 
-static const choice *draw_choice(driver *d) {
+static const weighted_operation *draw_operation(driver *d) {
     size_t total = 0;
-    for (size_t i = 0; i < COUNT_OF(choices); i++) total += weight_of(d, &choices[i]);
-    const choice *chosen = choices;
-    for (size_t ticket = tape_below(&d->tape, total); ticket >= weight_of(d, chosen); chosen++)
-        ticket -= weight_of(d, chosen);
+    for (size_t i = 0; i < COUNT_OF(operations); i++) total += weight_of(d, &operations[i]);
+    const weighted_operation *chosen = operations;
+    for (size_t drawn = choose_below(&d->choices, total); drawn >= weight_of(d, chosen); chosen++)
+        drawn -= weight_of(d, chosen);
     return chosen;
 }
 
@@ -197,15 +198,16 @@ static void advance_phase(driver *d) {
 }
 
 void driver_step(driver *d) {
-    const choice *chosen = draw_choice(d);
-    subject *s = &d->subjects[tape_one_in(&d->tape, 4) ? tape_below(&d->tape, SUBJECT_COUNT) : 0];
-    current_trail = (trail){d->tape.seed, d->steps, chosen->name};
+    const weighted_operation *chosen = draw_operation(d);
+    subject *s =
+        &d->subjects[choose_one_in(&d->choices, 4) ? choose_below(&d->choices, SUBJECT_COUNT) : 0];
+    current_position = (run_position){d->choices.seed, d->steps, chosen->name};
     d->may_run_out = chosen->traits & ALLOCATES;
-    d->earlier_refusals = d->heap.refusals;
+    d->earlier_failures = d->heap.failures;
 
     chosen->run(d, s);
 
-    free_scraps(d);
+    free_scratch(d);
     for (size_t i = 0; i < SUBJECT_COUNT; i++) audit_revision(d, &d->subjects[i]);
     audit_memory(d);
     if (audit_is_due(d)) require_match(s->set, &s->model);
@@ -213,12 +215,12 @@ void driver_step(driver *d) {
     d->steps++;
 }
 
-driver *driver_new(plan run, tape input) {
+driver *driver_new(plan run, choice_stream input) {
     driver *d = must_allocate(sizeof *d);
     d->plan = run;
-    d->tape = input;
+    d->choices = input;
     heap_init(&d->heap);
-    entropy_seed(tape_byte(&d->tape));
+    entropy_seed(choose_byte(&d->choices));
     d->plan.options.allocator = run.default_allocator ? NULL : &d->heap.allocator;
     for (size_t i = 0; i < SUBJECT_COUNT; i++) {
         zset *set = NULL;
@@ -235,19 +237,19 @@ void driver_free(driver *d) {
         model_free(&d->subjects[i].model);
     }
     REQUIRE(d->heap.held == 0);
-    current_trail = (trail){0};
+    current_position = (run_position){0};
     free(d);
 }
 
-void driver_run(plan run, tape input, size_t cycles) {
+void driver_run(plan run, choice_stream input, size_t cycles) {
     driver *d = driver_new(run, input);
     while (d->cycles < cycles) driver_step(d);
     driver_free(d);
 }
 
-void driver_read(const driver *d, tape input, size_t steps, const char *file) {
+void driver_read(const driver *d, choice_stream input, size_t steps, const char *file) {
     driver *reader = must_copy(d, sizeof *d);
-    reader->tape = input;
+    reader->choices = input;
     entropy_seed(input.seed);
     reader->plan.file = file;
     reader->reads_only = true;

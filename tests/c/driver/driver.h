@@ -1,5 +1,6 @@
-/* Turns a tape into calls on a few sets, and holds every answer to the model's. The seeded tests,
- * the allocation-failure tests, the thread test and the operation fuzzer are all this driver.
+/* Turns a choice stream into calls on a few sets, and holds every answer to the model's. The seeded
+ * tests, the allocation-failure tests, the thread test and the operation fuzzer are all this
+ * driver.
  *
  * The first set grows to a ceiling, drains to nothing and grows again. The others are smaller, or
  * are results made from it, and serve as further inputs. */
@@ -7,8 +8,8 @@
 #define DRIVER_H
 
 #include "model/model.h"
+#include "support/choices.h"
 #include "support/heap.h"
-#include "support/tape.h"
 
 enum {
     KIND_COMBINATIONS = 2 * 3 * 2 * 2, /* scores, members, descending, ties */
@@ -61,7 +62,7 @@ typedef struct {
     size_t member_size;
     zset_score score;
     uint64_t arrival;
-} bookmark;
+} saved_cursor;
 
 typedef struct {
     zset *set;
@@ -69,14 +70,14 @@ typedef struct {
     uint64_t revision, changes; /* the set's and the model's, after the last step */
     zset_entry borrowed;        /* read then, from this rank */
     size_t borrowed_rank;
-    bookmark bookmark;
+    saved_cursor cursor;
 } subject;
 
-typedef struct scrap scrap;
+typedef struct scratch_block scratch_block;
 
 typedef struct {
     plan plan;
-    tape tape;
+    choice_stream choices;
     heap heap;
     subject subjects[SUBJECT_COUNT];
     size_t steps, cycles; /* a cycle is a growth and a drain */
@@ -85,27 +86,27 @@ typedef struct {
     bool reads_only;
 
     /* The step under way. */
-    bool errors[STATUS_LIMIT]; /* the call must give one of these, if there are any */
+    bool errors[STATUS_LIMIT]; /* the call must return one of these, if there are any */
     bool may_run_out;
-    size_t earlier_refusals;
-    scrap *scraps;
+    size_t earlier_failures;
+    scratch_block *scratch;
 } driver;
 
 zset_options options_of_combination(size_t combination);
 
-/* Everything but the ceiling and the file comes from the tape. */
-plan draw_plan(tape *input, size_t combination, size_t ceiling);
+/* Everything but the ceiling and the file comes from the choice stream. */
+plan draw_plan(choice_stream *input, size_t combination, size_t ceiling);
 
-driver *driver_new(plan run, tape input);
+driver *driver_new(plan run, choice_stream input);
 void driver_step(driver *d);
 
 /* Frees the sets, and requires that nothing leaked. */
 void driver_free(driver *d);
 
 /* All three, until the first set has grown and drained so many times. */
-void driver_run(plan run, tape input, size_t cycles);
+void driver_run(plan run, choice_stream input, size_t cycles);
 
 /* Takes `steps` that make only const calls, on the sets of `d`. */
-void driver_read(const driver *d, tape input, size_t steps, const char *file);
+void driver_read(const driver *d, choice_stream input, size_t steps, const char *file);
 
 #endif

@@ -27,14 +27,14 @@ static bool within_scores(const item *candidate, const void *context) {
 
 static zset_score draw_score_bound(driver *d, const model *m) {
     zset_score bound = draw_score(d, m);
-    expect(d, judge_bound(bound));
+    expect(d, model_validate_bound(bound));
     return bound;
 }
 
 void op_find_scores(driver *d, subject *s) {
     score_bounds bounds;
     bounds.min = draw_score_bound(d, &s->model);
-    bounds.max = tape_one_in(&d->tape, 8) ? bounds.min : draw_score_bound(d, &s->model);
+    bounds.max = choose_one_in(&d->choices, 8) ? bounds.min : draw_score_bound(d, &s->model);
     bounds.flags = draw_flags(d, BOUND_FLAGS);
     zset_range range;
     if (SUCCEEDED(d, zset_find_scores(s->set, bounds.min, bounds.max, bounds.flags, &range)))
@@ -54,7 +54,7 @@ static bool within_members(const item *candidate, const void *context) {
 }
 
 static const zset_member *draw_lex_bound(driver *d, const model *m, zset_member *bound) {
-    if (tape_one_in(&d->tape, 4)) return NULL;
+    if (choose_one_in(&d->choices, 4)) return NULL;
     *bound = draw_member(d, m);
     return bound;
 }
@@ -74,7 +74,7 @@ void op_find_lex(driver *d, subject *s) {
     expect_lex_order(d, &s->model);
     zset_range range;
     zset_status status =
-        tape_one_in(&d->tape, 2)
+        choose_one_in(&d->choices, 2)
             ? zset_find_lex(s->set, bounds.min, bounds.max, bounds.flags, &range)
             : zset_find_members(s->set, bounds.min, bounds.max, NULL, bounds.flags, &range);
     if (SUCCEEDED(d, status))
@@ -87,13 +87,13 @@ static bool has_prefix(const item *candidate, const void *prefix) {
 
 void op_find_prefix(driver *d, subject *s) {
     zset_member prefix = draw_member(d, &s->model);
-    size_t longest_cut = tape_one_in(&d->tape, 4) || prefix.size < 4 ? prefix.size : 4;
-    prefix.size -= tape_below(&d->tape, longest_cut + 1);
+    size_t longest_cut = choose_one_in(&d->choices, 4) || prefix.size < 4 ? prefix.size : 4;
+    prefix.size -= choose_below(&d->choices, longest_cut + 1);
     uint32_t flags = draw_flags(d, ZSET_REVERSE);
     expect_lex_order(d, &s->model);
     expect_if(d, s->model.options.members == ZSET_INTEGER_MEMBERS, ZSET_WRONG_MEMBER_KIND);
     zset_range range;
-    zset_status status = tape_one_in(&d->tape, 2)
+    zset_status status = choose_one_in(&d->choices, 2)
                              ? zset_find_prefix(s->set, prefix, flags, &range)
                              : zset_find_members(s->set, NULL, NULL, &prefix, flags, &range);
     if (SUCCEEDED(d, status))
@@ -109,7 +109,7 @@ size_t extreme_rank(const model *m, bool highest) {
 }
 
 void op_find_extreme(driver *d, subject *s) {
-    bool highest = tape_one_in(&d->tape, 2);
+    bool highest = choose_one_in(&d->choices, 2);
     expect_if(d, s->model.size == 0, ZSET_NOT_FOUND);
     zset_range range;
     if (SUCCEEDED(d, (highest ? zset_find_max : zset_find_min)(s->set, &range)))
@@ -148,9 +148,9 @@ void op_slice(driver *d, subject *s) {
     require_range(zset_slice(range, offset, limit), expected);
 }
 
-static bool follows_bookmark(const item *candidate, const void *context) {
+static bool follows_cursor(const item *candidate, const void *context) {
     const subject *s = context;
-    const bookmark *mark = &s->bookmark;
+    const saved_cursor *mark = &s->cursor;
     item marked = {{mark->member, mark->member_size}, mark->score, mark->arrival};
     int order = model_order(&s->model, candidate, &marked);
     return mark->direction ? order < 0 : order > 0;
@@ -159,7 +159,7 @@ static bool follows_bookmark(const item *candidate, const void *context) {
 static void require_cursor_entry(driver *d, const subject *s, zset_member cursor, uint32_t flags,
                                  item expected) {
     zset_entry entry;
-    void *buffer = reserve(d, cursor.size);
+    void *buffer = step_allocate(d, cursor.size);
     REQUIRE(zset_cursor_entry(s->set, cursor, flags, buffer, cursor.size - 1, &entry) ==
             ZSET_SHORT_BUFFER);
     REQUIRE(zset_cursor_entry(s->set, cursor, flags ^ ZSET_REVERSE, buffer, cursor.size, &entry) ==
@@ -169,7 +169,7 @@ static void require_cursor_entry(driver *d, const subject *s, zset_member cursor
     require_entry(&entry, &expected);
 }
 
-static void place_bookmark(driver *d, subject *s, zset_range page) {
+static void save_cursor(driver *d, subject *s, zset_range page) {
     uint32_t direction = draw_flags(d, ZSET_REVERSE);
     zset_range clamped = model_clamp(&s->model, page);
     size_t end = clamped.first + clamped.count, length = 0;
@@ -178,8 +178,8 @@ static void place_bookmark(driver *d, subject *s, zset_range page) {
     SUCCEEDED(d, status);
     if (status != ZSET_SHORT_BUFFER) return;
 
-    size_t capacity = length + !tape_one_in(&d->tape, 16), written = 0;
-    char *text = reserve(d, capacity);
+    size_t capacity = length + !choose_one_in(&d->choices, 16), written = 0;
+    char *text = step_allocate(d, capacity);
     expect_if(d, capacity == length, ZSET_SHORT_BUFFER);
     if (!SUCCEEDED(d, zset_cursor(s->set, page, direction, text, capacity, &written))) return;
     const char *url_safe = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~";
@@ -188,7 +188,7 @@ static void place_bookmark(driver *d, subject *s, zset_range page) {
 
     const item *last = model_at(&s->model, end - 1, direction);
     require_cursor_entry(d, s, (zset_member){text, length}, direction, *last);
-    bookmark *mark = &s->bookmark;
+    saved_cursor *mark = &s->cursor;
     memcpy(mark->text, text, capacity);
     memcpy(mark->member, last->member.data, last->member.size);
     mark->member_size = last->member.size;
@@ -198,20 +198,20 @@ static void place_bookmark(driver *d, subject *s, zset_range page) {
 }
 
 void op_page(driver *d, subject *s) {
-    bool resumes = s->bookmark.text[0] && !tape_one_in(&d->tape, 16);
+    bool resumes = s->cursor.text[0] && !choose_one_in(&d->choices, 16);
     uint32_t flags = draw_flags(d, ZSET_REVERSE);
-    if (resumes && !tape_one_in(&d->tape, 16))
-        flags = (flags & ~(uint32_t)ZSET_REVERSE) | s->bookmark.direction;
+    if (resumes && !choose_one_in(&d->choices, 16))
+        flags = (flags & ~(uint32_t)ZSET_REVERSE) | s->cursor.direction;
     size_t limit = draw_count(d, &s->model);
     expect_if(d, limit == 0, ZSET_EMPTY_PAGE);
-    expect_if(d, resumes && (flags & ZSET_REVERSE) != s->bookmark.direction, ZSET_CURSOR_DIRECTION);
+    expect_if(d, resumes && (flags & ZSET_REVERSE) != s->cursor.direction, ZSET_CURSOR_DIRECTION);
 
-    zset_member after = zset_text(s->bookmark.text);
-    after.data = memcpy(reserve(d, after.size), after.data, after.size);
+    zset_member after = zset_text(s->cursor.text);
+    after.data = memcpy(step_allocate(d, after.size), after.data, after.size);
     zset_range page, rest = {0, s->model.size};
     if (!SUCCEEDED(d, zset_find_page(s->set, resumes ? &after : NULL, limit, flags, &page))) return;
-    if (resumes) rest = model_select(&s->model, follows_bookmark, s, flags);
+    if (resumes) rest = model_select(&s->model, follows_cursor, s, flags);
     require_range(page, (zset_range){rest.first, rest.count < limit ? rest.count : limit});
 
-    place_bookmark(d, s, tape_one_in(&d->tape, 3) ? draw_range(d, &s->model) : page);
+    save_cursor(d, s, choose_one_in(&d->choices, 3) ? draw_range(d, &s->model) : page);
 }

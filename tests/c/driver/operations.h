@@ -5,9 +5,9 @@
 
 #include "driver/driver.h"
 
-/* ---- Judging a call ------------------------------------------------------------------------- */
+/* ---- Checking a call ------------------------------------------------------------------------- */
 
-/* Notes an error that the next call may give; ZSET_OK is none. Which of several comes first is
+/* Notes an error that the next call may return; ZSET_OK is none. Which of several comes first is
  * the library's choice. */
 void expect(driver *d, zset_status error);
 void expect_if(driver *d, bool condition, zset_status error);
@@ -17,18 +17,18 @@ bool expects_error(const driver *d);
 void expect_later(driver *d, zset_status error);
 
 /* Requires a status that was expected, then forgets the expectations. */
-#define SUCCEEDED(d, call) judge_status(d, call, __FILE__, __LINE__)
-bool judge_status(driver *d, zset_status status, const char *file, int line);
+#define SUCCEEDED(d, call) check_status(d, call, __FILE__, __LINE__)
+bool check_status(driver *d, zset_status status, const char *file, int line);
 
 /* Checks a set that a call has made, then frees it or makes it a subject. */
-void adopt(driver *d, zset *set, model contents, const bookmark *mark);
+void adopt(driver *d, zset *set, model contents, const saved_cursor *mark);
 
 /* Memory that lasts to the end of the step. */
-void *reserve(driver *d, size_t size);
+void *step_allocate(driver *d, size_t size);
 
 /* ---- Drawing arguments ---------------------------------------------------------------------- */
 
-zset_options draw_options(tape *input, size_t combination);
+zset_options draw_options(choice_stream *input, size_t combination);
 uint32_t draw_flags(driver *d, uint32_t taken);
 size_t draw_count(driver *d, const model *m);
 zset_range draw_range(driver *d, const model *m);
@@ -43,9 +43,9 @@ zset_member draw_member(driver *d, const model *m);
 zset_score draw_score(driver *d, const model *m);
 
 /* Sometimes the same bytes, borrowed from the set. */
-zset_member lend(driver *d, const subject *s, zset_member member);
+zset_member maybe_borrowed(driver *d, const subject *s, zset_member member);
 
-/* Expects ZSET_NOT_FOUND, and gives NULL, for an absent member. */
+/* Expects ZSET_NOT_FOUND, and returns NULL, for an absent member. */
 const item *expect_present(driver *d, const model *m, zset_member member);
 
 /* ---- Operations ----------------------------------------------------------------------------- */

@@ -4,15 +4,15 @@ void op_get(driver *d, subject *s) {
     zset_member member = draw_member(d, &s->model);
     const item *found = expect_present(d, &s->model, member);
     zset_score score = {1, 1};
-    bool got = SUCCEEDED(d, zset_get(s->set, lend(d, s, member), &score));
+    bool got = SUCCEEDED(d, zset_get(s->set, maybe_borrowed(d, s, member), &score));
     REQUIRE(identical_scores(score, got ? found->score : (zset_score){1, 1}));
 }
 
 void op_get_many(driver *d, subject *s) {
-    size_t count = tape_below(&d->tape, 40);
-    zset_member *members = reserve(d, count * sizeof *members);
-    zset_score *scores = reserve(d, count * sizeof *scores);
-    uint8_t *found = reserve(d, count);
+    size_t count = choose_below(&d->choices, 40);
+    zset_member *members = step_allocate(d, count * sizeof *members);
+    zset_score *scores = step_allocate(d, count * sizeof *scores);
+    uint8_t *found = step_allocate(d, count);
     for (size_t i = 0; i < count; i++) {
         members[i] = draw_member(d, &s->model);
         scores[i] = (zset_score){1, 1};
@@ -44,14 +44,15 @@ typedef struct {
 static reading draw_reading(driver *d, const model *m) {
     zset_range range = draw_range(d, m);
     size_t count = model_clamp(m, range).count;
-    size_t capacity = tape_one_in(&d->tape, 4) ? tape_below(&d->tape, count + 3) : count;
+    size_t capacity = choose_one_in(&d->choices, 4) ? choose_below(&d->choices, count + 3) : count;
     return (reading){range, capacity, count < capacity ? count : capacity};
 }
 
 void op_read(driver *d, subject *s) {
     reading asked = draw_reading(d, &s->model);
     uint32_t flags = draw_flags(d, ZSET_REVERSE);
-    zset_entry *entries = asked.capacity ? reserve(d, asked.capacity * sizeof *entries) : NULL;
+    zset_entry *entries =
+        asked.capacity ? step_allocate(d, asked.capacity * sizeof *entries) : NULL;
     size_t count = SIZE_MAX;
     if (!SUCCEEDED(d, zset_read(s->set, asked.range, flags, entries, asked.capacity, &count)))
         return;
@@ -63,7 +64,7 @@ void op_read(driver *d, subject *s) {
 void op_read_ranks(driver *d, subject *s) {
     reading asked = draw_reading(d, &s->model);
     uint32_t flags = draw_flags(d, ZSET_REVERSE | ZSET_SHARED);
-    size_t *ranks = reserve(d, asked.capacity * sizeof *ranks), count = SIZE_MAX;
+    size_t *ranks = step_allocate(d, asked.capacity * sizeof *ranks), count = SIZE_MAX;
     if (!SUCCEEDED(d, zset_read_ranks(s->set, asked.range, flags, ranks, asked.capacity, &count)))
         return;
     REQUIRE(count == asked.count);
@@ -107,7 +108,7 @@ void op_each(driver *d, subject *s) {
 
 static void require_drawn_from(driver *d, const model *m, const zset_entry *entries, size_t count,
                                uint32_t flags) {
-    bool *seen = reserve(d, m->size);
+    bool *seen = step_allocate(d, m->size);
     for (size_t i = 0; i < count; i++) {
         const item *found = model_find(m, entries[i].member);
         REQUIRE(found);
@@ -123,16 +124,16 @@ void op_sample(driver *d, subject *s) {
     uint32_t flags = draw_flags(d, ZSET_REPLACE);
     size_t count = draw_count(d, m), expected = count < m->size ? count : m->size;
     if (flags & ZSET_REPLACE && m->size) expected = count %= m->size + 20;
-    uint64_t seed = tape_byte(&d->tape);
+    uint64_t seed = choose_byte(&d->choices);
 
-    zset_entry *first = reserve(d, expected * sizeof *first);
+    zset_entry *first = step_allocate(d, expected * sizeof *first);
     size_t drawn = SIZE_MAX;
     if (!SUCCEEDED(d, zset_sample(s->set, count, flags, seed % 4 ? &seed : NULL, first, &drawn)))
         return;
     REQUIRE(drawn == expected);
     require_drawn_from(d, m, first, drawn, flags);
 
-    zset_entry *again = reserve(d, expected * sizeof *again);
+    zset_entry *again = step_allocate(d, expected * sizeof *again);
     if (seed % 4 && SUCCEEDED(d, zset_sample(s->set, count, flags, &seed, again, &drawn)))
         for (size_t i = 0; i < expected; i++)
             REQUIRE(compare_members(first[i].member, again[i].member) == 0);

@@ -5,9 +5,9 @@
 enum { MAX_INPUTS = 4 };
 
 void op_new(driver *d, subject *s) {
-    zset_options options = draw_options(&d->tape, tape_below(&d->tape, KIND_COMBINATIONS));
+    zset_options options = draw_options(&d->choices, choose_below(&d->choices, KIND_COMBINATIONS));
     options.allocator = s->model.options.allocator;
-    if (!tape_one_in(&d->tape, 8)) {
+    if (!choose_one_in(&d->choices, 8)) {
         options.scores = d->plan.options.scores;
         options.members = d->plan.options.members;
     }
@@ -18,7 +18,7 @@ void op_new(driver *d, subject *s) {
 /* Whatever comes of a copy or a snapshot has the same entries, and takes the same cursors. */
 static void adopt_twin(driver *d, subject *s, zset_status status, zset *twin) {
     if (SUCCEEDED(d, status))
-        adopt(d, twin, model_copy(&s->model), &s->bookmark);
+        adopt(d, twin, model_copy(&s->model), &s->cursor);
     else
         REQUIRE(!twin);
 }
@@ -36,8 +36,8 @@ void op_serialize(driver *d, subject *s) {
     SUCCEEDED(d, status);
     if (status != ZSET_SHORT_BUFFER) return;
 
-    size_t capacity = tape_one_in(&d->tape, 8) ? tape_below(&d->tape, size + 9) : size;
-    uint8_t *snapshot = reserve(d, capacity);
+    size_t capacity = choose_one_in(&d->choices, 8) ? choose_below(&d->choices, size + 9) : size;
+    uint8_t *snapshot = step_allocate(d, capacity);
     expect_if(d, capacity < size, ZSET_SHORT_BUFFER);
     if (!SUCCEEDED(d, zset_serialize(s->set, snapshot, capacity, &written))) return;
     REQUIRE(written == size);
@@ -68,11 +68,11 @@ typedef struct {
 } inputs;
 
 static void draw_inputs(driver *d, const subject *first, inputs *in) {
-    size_t count = tape_one_in(&d->tape, 32) ? 0 : 1 + tape_below(&d->tape, MAX_INPUTS);
+    size_t count = choose_one_in(&d->choices, 32) ? 0 : 1 + choose_below(&d->choices, MAX_INPUTS);
     in->terms = (formula){in->models, count, NULL, ZSET_SUM};
     expect_if(d, count == 0, ZSET_NO_INPUTS);
     for (size_t i = 0; i < count; i++) {
-        const subject *s = i ? &d->subjects[tape_below(&d->tape, SUBJECT_COUNT)] : first;
+        const subject *s = i ? &d->subjects[choose_below(&d->choices, SUBJECT_COUNT)] : first;
         in->sets[i] = s->set;
         in->models[i] = &s->model;
         expect_if(d,
@@ -83,20 +83,20 @@ static void draw_inputs(driver *d, const subject *first, inputs *in) {
 }
 
 static void draw_weights(driver *d, const model *first, inputs *in) {
-    in->terms.aggregate = (zset_aggregate)tape_below(&d->tape, ZSET_COUNT + 1);
-    if (tape_one_in(&d->tape, 32)) {
-        in->terms.aggregate = tape_one_in(&d->tape, 2) ? -1 : ZSET_COUNT + 1;
+    in->terms.aggregate = (zset_aggregate)choose_below(&d->choices, ZSET_COUNT + 1);
+    if (choose_one_in(&d->choices, 32)) {
+        in->terms.aggregate = choose_one_in(&d->choices, 2) ? -1 : ZSET_COUNT + 1;
         expect(d, ZSET_BAD_AGGREGATE);
     }
-    if (tape_one_in(&d->tape, 3)) return;
+    if (choose_one_in(&d->choices, 3)) return;
 
     in->terms.weights = in->weights;
     for (size_t i = 0; i < in->terms.count; i++) {
-        zset_score weight = tape_one_in(&d->tape, 4)
+        zset_score weight = choose_one_in(&d->choices, 4)
                                 ? draw_score(d, first)
-                                : zset_integer((int64_t)tape_below(&d->tape, 4) - 1);
+                                : zset_integer((int64_t)choose_below(&d->choices, 4) - 1);
         in->weights[i] = weight;
-        expect(d, judge_score(&first->options, &weight));
+        expect(d, model_validate_score(&first->options, &weight));
     }
 }
 
@@ -141,7 +141,8 @@ void op_intersection_size(driver *d, subject *s) {
     draw_inputs(d, s, &in);
     in.terms.aggregate = ZSET_COUNT;
     model common = work_out(d, model_intersection, &in);
-    size_t limit = tape_one_in(&d->tape, 2) ? ZSET_ALL : draw_count(d, &s->model), size = SIZE_MAX;
+    size_t limit = choose_one_in(&d->choices, 2) ? ZSET_ALL : draw_count(d, &s->model),
+           size = SIZE_MAX;
     if (SUCCEEDED(d, zset_intersection_size(in.sets, in.terms.count, limit, &size)))
         REQUIRE(size == (common.size < limit ? common.size : limit));
     model_free(&common);
@@ -157,8 +158,8 @@ void op_difference(driver *d, subject *s) {
 }
 
 void op_subset(driver *d, subject *s) {
-    size_t count = tape_below(&d->tape, tape_one_in(&d->tape, 8) ? 256 : 16);
-    zset_member *members = reserve(d, count * sizeof *members);
+    size_t count = choose_below(&d->choices, choose_one_in(&d->choices, 8) ? 256 : 16);
+    zset_member *members = step_allocate(d, count * sizeof *members);
     for (size_t i = 0; i < count; i++) members[i] = draw_member(d, &s->model);
     zset *result = NULL;
     zset_status status = zset_subset(s->set, count ? members : NULL, count, &result);

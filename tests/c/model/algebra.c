@@ -3,18 +3,18 @@
 #include <math.h>
 
 /* 0 * inf and inf - inf count as 0, and so does -0. */
-static zset_score settle(double real) {
+static zset_score normalized(double real) {
     return zset_real(isnan(real) || real == 0 ? 0 : real);
 }
 
 /* One field of every score is 0, so these two serve both kinds. They are false on overflow. */
 static bool multiply(zset_score a, zset_score b, zset_score *product) {
-    *product = settle(a.real * b.real);
+    *product = normalized(a.real * b.real);
     return !__builtin_mul_overflow(a.integer, b.integer, &product->integer);
 }
 
 static bool add(zset_score a, zset_score b, zset_score *sum) {
-    *sum = settle(a.real + b.real);
+    *sum = normalized(a.real + b.real);
     return !__builtin_add_overflow(a.integer, b.integer, &sum->integer);
 }
 
@@ -41,7 +41,7 @@ static zset_status combine(const formula *terms, size_t holders_needed, model *r
     *result = model_new(terms->inputs[0]->options);
     for (size_t i = 0; i < terms->count; i++) {
         zset_score weight = terms->weights ? terms->weights[i] : zset_integer(1);
-        zset_status status = judge_score(&result->options, &weight);
+        zset_status status = model_validate_score(&result->options, &weight);
         if (status != ZSET_OK) return status;
 
         for (size_t rank = 0; rank < terms->inputs[i]->size; rank++) {

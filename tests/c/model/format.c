@@ -106,7 +106,7 @@ static bool read_entry(reader *in, const model *contents, item *entry) {
         (!read_word(in, &entry->arrival) || entry->arrival >= contents->next_arrival))
         return false;
     return read_member(in, &entry->member) &&
-           judge_member(&contents->options, entry->member) == ZSET_OK;
+           model_validate_member(&contents->options, entry->member) == ZSET_OK;
 }
 
 static bool read_entries(reader *in, uint64_t count, model *contents) {

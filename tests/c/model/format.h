@@ -1,4 +1,4 @@
-/* The snapshot format, as docs/snapshots.md gives it. */
+/* The snapshot format, as docs/snapshots.md describes it. */
 #ifndef FORMAT_H
 #define FORMAT_H
 
@@ -34,7 +34,7 @@ zset_status format_read(const uint8_t *snapshot, size_t size, model *contents);
 /* The most that a reader may hold at once, for a snapshot of this size. */
 size_t format_memory_allowance(size_t size);
 
-/* Requires that zset_deserialize agrees with format_read, stays within its allowance, and gives a
+/* Requires that zset_deserialize agrees with format_read, stays within its allowance, and returns a
  * set that serializes to the same bytes. */
 void require_read_as_documented(const uint8_t *snapshot, size_t size);
 

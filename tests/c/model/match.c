@@ -14,7 +14,7 @@ void require_entry(const zset_entry *entry, const item *expected) {
              entry->score.integer, expected->score.real, expected->score.integer);
 }
 
-void require_sound(const zset *set) {
+void require_valid(const zset *set) {
     const char *problem = "";
     if (zset_check(set, &problem) != ZSET_OK) FAIL("zset_check: %s", problem);
 }
@@ -32,7 +32,7 @@ static void require_options(const zset *set, const zset_options *expected) {
 }
 
 void require_match(const zset *set, const model *m) {
-    require_sound(set);
+    require_valid(set);
     require_options(set, &m->options);
     REQUIRE(strcmp(zset_encoding(set), m->is_skiplist ? "skiplist" : "listpack") == 0);
     REQUIRE(zset_size(set) == m->size);

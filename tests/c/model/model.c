@@ -181,7 +181,7 @@ static bool carries_past_exact(double score, int64_t by) {
 zset_status model_plan_incr(const model *m, zset_member member, zset_score by, uint32_t flags,
                             zset_score *result) {
     int64_t given_integer = by.integer;
-    zset_status status = judge_score(&m->options, &by);
+    zset_status status = model_validate_score(&m->options, &by);
     if (status != ZSET_OK) return status;
 
     const item *old = model_find(m, member);

@@ -10,7 +10,7 @@
 
 #define MAX_EXACT_INTEGER (INT64_C(1) << 53)
 
-/* Both give -1, 0 or 1. Scores compare exactly, whichever of their fields is set. */
+/* Both return -1, 0 or 1. Scores compare exactly, whichever of their fields is set. */
 int compare_members(zset_member a, zset_member b);
 int compare_scores(zset_score a, zset_score b);
 
@@ -19,11 +19,11 @@ bool starts_with(zset_member member, zset_member prefix);
 /* Bit for bit, so that neither -0 nor the wrong field will do. */
 bool identical_scores(zset_score a, zset_score b);
 
-zset_status judge_bound(zset_score bound);
-zset_status judge_member(const zset_options *options, zset_member member);
+zset_status model_validate_bound(zset_score bound);
+zset_status model_validate_member(const zset_options *options, zset_member member);
 
 /* Also converts `score` to what such a set stores. */
-zset_status judge_score(const zset_options *options, zset_score *score);
+zset_status model_validate_score(const zset_options *options, zset_score *score);
 
 /* ---- Sets ----------------------------------------------------------------------------------- */
 
@@ -66,7 +66,7 @@ zset_range model_clamp(const model *m, zset_range range);
 void model_insert(model *m, const item *absent);
 void model_remove(model *m, const item *present);
 
-/* These take scores that judge_score has converted. */
+/* These take scores that model_validate_score has converted. */
 zset_outcome model_add(model *m, zset_member member, zset_score score, uint32_t flags);
 zset_status model_plan_incr(const model *m, zset_member member, zset_score by, uint32_t flags,
                             zset_score *result);
@@ -89,7 +89,7 @@ bool model_equal(const model *a, const model *b);
 /* ---- Comparing with the library: each aborts on a difference -------------------------------- */
 
 void require_entry(const zset_entry *entry, const item *expected);
-void require_sound(const zset *set);
+void require_valid(const zset *set);
 
 /* The options, the encoding and every entry. */
 void require_match(const zset *set, const model *m);

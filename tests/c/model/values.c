@@ -36,18 +36,18 @@ bool identical_scores(zset_score a, zset_score b) {
     return a.integer == b.integer && a.real == b.real && !signbit(a.real) == !signbit(b.real);
 }
 
-zset_status judge_bound(zset_score bound) {
+zset_status model_validate_bound(zset_score bound) {
     if (bound.real != 0 && bound.integer != 0) return ZSET_BAD_SCORE;
     return isnan(bound.real) ? ZSET_NAN : ZSET_OK;
 }
 
-zset_status judge_member(const zset_options *options, zset_member member) {
+zset_status model_validate_member(const zset_options *options, zset_member member) {
     bool wrong = options->members == ZSET_INTEGER_MEMBERS && member.size != sizeof(int64_t);
     return wrong ? ZSET_WRONG_MEMBER_KIND : ZSET_OK;
 }
 
-zset_status judge_score(const zset_options *options, zset_score *score) {
-    zset_status status = judge_bound(*score);
+zset_status model_validate_score(const zset_options *options, zset_score *score) {
+    zset_status status = model_validate_bound(*score);
     if (status != ZSET_OK) return status;
 
     if (options->scores == ZSET_FLOAT_SCORES) {

@@ -1,14 +1,14 @@
 #include "support/entropy.h"
 
-#include "support/tape.h"
+#include "support/choices.h"
 
 #include <errno.h>
 
-static _Thread_local tape stream = {.size = SIZE_MAX};
+static _Thread_local choice_stream stream = {.size = SIZE_MAX};
 static _Thread_local int failure;
 
 void entropy_seed(uint64_t seed) {
-    stream = tape_of_seed(seed);
+    stream = choices_of_seed(seed);
     failure = 0;
 }
 
@@ -21,6 +21,6 @@ int getentropy(void *buffer, size_t size) {
         errno = failure;
         return -1;
     }
-    for (size_t i = 0; i < size; i++) ((uint8_t *)buffer)[i] = tape_byte(&stream);
+    for (size_t i = 0; i < size; i++) ((uint8_t *)buffer)[i] = choose_byte(&stream);
     return 0;
 }

@@ -7,17 +7,17 @@
 enum { FRESH_BYTE = 0xa5, RELEASED_BYTE = 0xdd };
 
 /* A call through this pointer cannot be dropped as a dead store before free. */
-static void *(*const volatile scribble)(void *, int, size_t) = memset;
+static void *(*const volatile volatile_memset)(void *, int, size_t) = memset;
 
-static bool must_refuse(const heap *memory, size_t request) {
+static bool must_fail(const heap *memory, size_t request) {
     if (memory->failure == FAIL_ONCE) return request == memory->failing_request;
     return memory->failure == FAIL_FROM_THEN_ON && request >= memory->failing_request;
 }
 
 static void *allocate(void *context, size_t size) {
     heap *memory = context;
-    if (must_refuse(memory, memory->requests++)) {
-        memory->refusals++;
+    if (must_fail(memory, memory->requests++)) {
+        memory->failures++;
         return NULL;
     }
     REQUIRE(size < SIZE_MAX / 2);
@@ -35,7 +35,7 @@ static void release(void *context, void *block, size_t size) {
     uint64_t *header = (uint64_t *)block - 1;
     if (*header != size) FAIL("%zu bytes were released as %zu", (size_t)*header, size);
     memory->held -= size;
-    free(scribble(header, RELEASED_BYTE, sizeof *header + size));
+    free(volatile_memset(header, RELEASED_BYTE, sizeof *header + size));
 }
 
 void heap_init(heap *memory) {

@@ -11,7 +11,7 @@ typedef enum { FAIL_NEVER, FAIL_ONCE, FAIL_FROM_THEN_ON } failure;
 typedef struct {
     zset_allocator allocator;
     size_t held, peak; /* in bytes */
-    size_t requests, refusals;
+    size_t requests, failures;
     failure failure;
     size_t failing_request;
 } heap;

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Thread_local trail current_trail;
+_Thread_local run_position current_position;
 
 void require_failed(const char *file, int line) {
     fprintf(stderr, "\n%s:%d: failed\n", file, line);
-    if (current_trail.operation)
-        fprintf(stderr, "in %s, at step %zu of seed %" PRIu64 "\n", current_trail.operation,
-                current_trail.step, current_trail.seed);
+    if (current_position.operation)
+        fprintf(stderr, "in %s, at step %zu of seed %" PRIu64 "\n", current_position.operation,
+                current_position.step, current_position.seed);
     abort();
 }
 

@@ -13,16 +13,16 @@ typedef struct {
     uint64_t seed;
     size_t step;
     const char *operation;
-} trail;
+} run_position;
 
-extern _Thread_local trail current_trail;
+extern _Thread_local run_position current_position;
 
 _Noreturn void require_failed(const char *file, int line);
 
 #define FAIL(...) (fprintf(stderr, __VA_ARGS__), require_failed(__FILE__, __LINE__))
 #define REQUIRE(condition) ((condition) ? (void)0 : FAIL("%s", #condition))
 
-/* Zeroed memory for the tests' own use, to give to free. Never NULL. */
+/* Zeroed memory for the tests' own use, to pass to free. Never NULL. */
 void *must_allocate(size_t size) __attribute__((returns_nonnull));
 
 /* A copy with no slack after it, so that a sanitizer sees any read past its end. */

@@ -1,4 +1,4 @@
-/* Short ways to make sets and snapshots. Each aborts if the library refuses. */
+/* Short ways to make sets and snapshots. Each aborts if the library returns an error. */
 #ifndef SETS_H
 #define SETS_H
 
@@ -13,13 +13,13 @@ zset_member numbered(size_t number);
 /* Adds `count` members of the set's kind, numbered from 0, whose scores tie in threes. */
 zset *set_filled(zset_options options, size_t count);
 
-/* Frees `set`, and gives what its snapshot loads as. */
+/* Frees `set`, and returns what its snapshot loads as. */
 zset *set_reload(zset *set);
 
 void set_add(zset *set, zset_member member, double score);
 zset_entry set_at(const zset *set, size_t rank);
 
-/* Bytes to give to free. */
+/* Bytes to pass to free. */
 typedef struct {
     uint8_t *bytes;
     size_t size;

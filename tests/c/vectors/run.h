@@ -2,7 +2,7 @@
 #ifndef VECTOR_RUN_H
 #define VECTOR_RUN_H
 
-#include "vector_step.h"
+#include "vectors/step.h"
 
 #include <zset.h>
 
@@ -71,14 +71,14 @@ size_t as_size(const vector_value *value);
 zset_member *member_arguments(vector_run *run, size_t *count);
 
 /* Each compares one more value with the step's answer. */
-void give_word(vector_run *run, const char *word);
-void give_truth(vector_run *run, bool truth);
-void give_size(vector_run *run, size_t size);
-void give_real(vector_run *run, double real);
-void give_member(vector_run *run, zset_member member);
-void give_score(vector_run *run, zset_score score);
-void give_entry(vector_run *run, const zset_entry *entry);
-void give_outcome(vector_run *run, zset_outcome outcome);
+void answer_word(vector_run *run, const char *word);
+void answer_truth(vector_run *run, bool truth);
+void answer_size(vector_run *run, size_t size);
+void answer_real(vector_run *run, double real);
+void answer_member(vector_run *run, zset_member member);
+void answer_score(vector_run *run, zset_score score);
+void answer_entry(vector_run *run, const zset_entry *entry);
+void answer_outcome(vector_run *run, zset_outcome outcome);
 
 /* Turns ZSET_NOT_FOUND and ZSET_SKIPPED into the answer `nil`. */
 zset_status or_nil(vector_run *run, zset_status status);

@@ -33,7 +33,7 @@ static double score_at(size_t rank) {
 static void assert_whole(const zset *set) {
     assert_int_equal(zset_size(set), COUNT);
     assert_true(zset_memory_usage(set) > 4 * GIB);
-    require_sound(set);
+    require_valid(set);
     for (size_t rank = 0, found = 0; rank < COUNT; rank += 7) {
         zset_entry entry = set_at(set, rank);
         require_entry(&entry,
@@ -55,7 +55,7 @@ TEST(a_set_past_4_gib) {
     assert_whole(set = set_reload(set));
 
     assert_ok(zset_remove_range(set, (zset_range){10, ZSET_ALL}, 0, NULL));
-    require_sound(set);
+    require_valid(set);
     assert_true(zset_memory_usage(set) < 4 * GIB / 20);
     zset_free(set);
 }
@@ -85,7 +85,7 @@ static void hold_longest_members(zset_options options, size_t count) {
     assert_status(zset_add(set, too_long, zset_real(1), 0, NULL), ZSET_MEMBER_TOO_LONG);
 
     set = set_reload(through_a_file(set));
-    require_sound(set);
+    require_valid(set);
     assert_int_equal(zset_size(set), count);
     assert_page_follows_the_first(set);
     for (size_t rank = 0; rank < count; rank++) {

@@ -1,5 +1,5 @@
+#include "model/geo.h"
 #include "driver/operations.h"
-#include "model/earth.h"
 
 #include <math.h>
 
@@ -19,38 +19,39 @@ static const char *draw_unit(driver *d, double *metres) {
     } units[] = {{NULL, 1},    {"m", 1},        {"M", 1},       {"km", 1000},
                  {"KM", 1000}, {"mi", 1609.34}, {"ft", 0.3048}, {"Ft", 0.3048}};
     static const char *const unknown[] = {"", "k", "mm", "kms", "yd"};
-    size_t index = tape_below(&d->tape, COUNT_OF(units));
+    size_t index = choose_below(&d->choices, COUNT_OF(units));
     *metres = units[index].metres;
-    if (!tape_one_in(&d->tape, 32)) return units[index].name;
+    if (!choose_one_in(&d->choices, 32)) return units[index].name;
     expect(d, ZSET_BAD_UNIT);
-    return TAPE_PICK(&d->tape, unknown);
+    return CHOOSE_FROM(&d->choices, unknown);
 }
 
-static zset_point spoil_rarely(driver *d, zset_point point) {
+static zset_point rarely_invalid(driver *d, zset_point point) {
     static const zset_point nowhere[] = {{180.000001, 0}, {-181, 0}, {0, 85.0511288}, {0, -90},
                                          {NAN, 0},        {0, NAN},  {INFINITY, 0}};
-    if (tape_one_in(&d->tape, 64)) point = TAPE_PICK(&d->tape, nowhere);
-    expect_if(d, !earth_holds(point), ZSET_BAD_COORDINATES);
+    if (choose_one_in(&d->choices, 64)) point = CHOOSE_FROM(&d->choices, nowhere);
+    expect_if(d, !geo_model_in_range(point), ZSET_BAD_COORDINATES);
     return point;
 }
 
 static zset_status locate(const model *m, zset_member member, zset_point *point) {
     const item *found = model_find(m, member);
     if (!found) return ZSET_NOT_FOUND;
-    return earth_decode(found->score, point) ? ZSET_OK : ZSET_NOT_A_PLACE;
+    return geo_model_decode(found->score, point) ? ZSET_OK : ZSET_NOT_A_PLACE;
 }
 
 void op_geo_add(driver *d, subject *s) {
     if (d->plan.scores == EQUAL_SCORES) return;
     zset_member member = draw_member(d, &s->model);
-    zset_point point = spoil_rarely(d, draw_point(d));
+    zset_point point = rarely_invalid(d, draw_point(d));
     uint32_t flags = draw_flags(d, ZSET_NX | ZSET_XX);
     zset_outcome outcome = -1;
-    if (!SUCCEEDED(d, zset_geo_add(s->set, lend(d, s, member), point, flags, &outcome))) return;
+    if (!SUCCEEDED(d, zset_geo_add(s->set, maybe_borrowed(d, s, member), point, flags, &outcome)))
+        return;
 
     /* Past 2^53 Redis rounds a hash, and so an integer set must too. */
-    zset_score score = zset_real((double)earth_encode(point));
-    REQUIRE(judge_score(&s->model.options, &score) == ZSET_OK);
+    zset_score score = zset_real((double)geo_model_encode(point));
+    REQUIRE(model_validate_score(&s->model.options, &score) == ZSET_OK);
     REQUIRE(outcome == model_add(&s->model, member, score, flags));
 }
 
@@ -58,13 +59,13 @@ void op_geo_position(driver *d, subject *s) {
     zset_member member = draw_member(d, &s->model);
     zset_point point, expected = {0, 0};
     expect_later(d, locate(&s->model, member, &expected));
-    if (tape_one_in(&d->tape, 2)) {
+    if (choose_one_in(&d->choices, 2)) {
         if (SUCCEEDED(d, zset_geo_position(s->set, member, &point)))
             REQUIRE(fabs(point.lon - expected.lon) + fabs(point.lat - expected.lat) < 1e-12);
         return;
     }
     char hash[12], expected_hash[12];
-    earth_spell_hash(expected, expected_hash);
+    geo_model_geohash(expected, expected_hash);
     if (SUCCEEDED(d, zset_geo_hash(s->set, member, hash)))
         REQUIRE(memcmp(hash, expected_hash, sizeof hash) == 0);
 }
@@ -77,7 +78,7 @@ void op_geo_distance(driver *d, subject *s) {
     expect(d, locate(&s->model, a, &from));
     expect(d, locate(&s->model, b, &to));
     if (SUCCEEDED(d, zset_geo_distance(s->set, a, b, unit_name, &distance)))
-        require_distance(distance, earth_distance(from, to), unit);
+        require_distance(distance, geo_model_distance(from, to), unit);
 }
 
 /* One search, as the library is asked and as the model sees it. */
@@ -91,29 +92,29 @@ typedef struct {
     double unit;
 } search;
 
-/* From nothing to more than the earth's girth, in the query's unit. */
+/* From nothing to more than the earth's circumference, in the query's unit. */
 static double draw_length(driver *d, const search *asked, double *metres) {
     static const double odd[] = {0, INFINITY, -1, NAN};
-    *metres = tape_one_in(&d->tape, 16) ? TAPE_PICK(&d->tape, odd)
-                                        : 5e7 / exp(pow(tape_byte(&d->tape) / 64.0, 2));
+    *metres = choose_one_in(&d->choices, 16) ? CHOOSE_FROM(&d->choices, odd)
+                                             : 5e7 / exp(pow(choose_byte(&d->choices) / 64.0, 2));
     expect_if(d, !(*metres >= 0), ZSET_BAD_DISTANCE);
     return *metres / asked->unit;
 }
 
 static void draw_polygon(driver *d, search *asked) {
     static const double reaches[] = {80, 20, 1, 0.1, 0.001};
-    size_t count = tape_one_in(&d->tape, 16) ? tape_below(&d->tape, 3)
-                                             : 3 + tape_below(&d->tape, MAX_CORNERS - 2);
+    size_t count = choose_one_in(&d->choices, 16) ? choose_below(&d->choices, 3)
+                                                  : 3 + choose_below(&d->choices, MAX_CORNERS - 2);
     zset_point middle = draw_point(d), mean = {0, 0};
-    double step = TAPE_PICK(&d->tape, reaches) / 128;
+    double step = CHOOSE_FROM(&d->choices, reaches) / 128;
     for (size_t i = 0; i < count; i++) {
-        double lon = middle.lon + step * (tape_byte(&d->tape) - 127.5);
-        double lat = middle.lat + step * (tape_byte(&d->tape) - 127.5);
+        double lon = middle.lon + step * (choose_byte(&d->choices) - 127.5);
+        double lat = middle.lat + step * (choose_byte(&d->choices) - 127.5);
         lat = fmax(-MAX_LATITUDE, fmin(lat, MAX_LATITUDE));
         asked->unwrapped[i] = (zset_point){lon, lat};
-        asked->corners[i] = spoil_rarely(d, (zset_point){earth_wrap(lon), lat});
+        asked->corners[i] = rarely_invalid(d, (zset_point){geo_model_wrap(lon), lat});
     }
-    if (count && count < MAX_CORNERS && tape_one_in(&d->tape, 4)) {
+    if (count && count < MAX_CORNERS && choose_one_in(&d->choices, 4)) {
         asked->unwrapped[count] = asked->unwrapped[0];
         asked->corners[count++] = asked->corners[0];
     }
@@ -134,9 +135,9 @@ static void draw_polygon(driver *d, search *asked) {
 
 static void draw_shape(driver *d, search *asked) {
     zset_geo_query *query = &asked->query;
-    query->shape = asked->region.shape = (int64_t)tape_below(&d->tape, ZSET_GEO_POLYGON + 1);
-    if (tape_one_in(&d->tape, 64)) {
-        query->shape = tape_one_in(&d->tape, 2) ? -1 : ZSET_GEO_POLYGON + 1;
+    query->shape = asked->region.shape = (int64_t)choose_below(&d->choices, ZSET_GEO_POLYGON + 1);
+    if (choose_one_in(&d->choices, 64)) {
+        query->shape = choose_one_in(&d->choices, 2) ? -1 : ZSET_GEO_POLYGON + 1;
         expect(d, ZSET_BAD_GEO_QUERY);
     }
     if (query->shape == ZSET_GEO_RADIUS)
@@ -150,11 +151,11 @@ static void draw_shape(driver *d, search *asked) {
 
 static void draw_centre(driver *d, const model *m, search *asked) {
     bool optional = asked->query.shape == ZSET_GEO_POLYGON;
-    bool by_point = tape_one_in(&d->tape, 2);
-    bool by_member = tape_one_in(&d->tape, optional ? 3 : 32) ? by_point : !by_point;
+    bool by_point = choose_one_in(&d->choices, 2);
+    bool by_member = choose_one_in(&d->choices, optional ? 3 : 32) ? by_point : !by_point;
     expect_if(d, by_point == by_member && (by_point || !optional), ZSET_BAD_GEO_QUERY);
     if (by_point) {
-        asked->region.centre = asked->point = spoil_rarely(d, draw_point(d));
+        asked->region.centre = asked->point = rarely_invalid(d, draw_point(d));
         asked->query.point = &asked->point;
     }
     if (by_member) {
@@ -166,12 +167,12 @@ static void draw_centre(driver *d, const model *m, search *asked) {
 
 static void require_every_place(driver *d, const model *m, const search *asked,
                                 const zset_geo_hit *hits, size_t count) {
-    bool *hit = reserve(d, m->size);
+    bool *hit = step_allocate(d, m->size);
     zset_point point;
     for (size_t i = 0; i < count; i++) {
         REQUIRE(locate(m, hits[i].member, &point) == ZSET_OK);
-        REQUIRE(earth_locate(&asked->region, point) != OUTSIDE);
-        require_distance(hits[i].distance, earth_distance(asked->region.centre, point),
+        REQUIRE(geo_model_locate(&asked->region, point) != OUTSIDE);
+        require_distance(hits[i].distance, geo_model_distance(asked->region.centre, point),
                          asked->unit);
         hit[model_rank(m, model_find(m, hits[i].member), 0)] = true;
         if (i == 0 || hits[i - 1].distance < hits[i].distance) continue;
@@ -179,11 +180,11 @@ static void require_every_place(driver *d, const model *m, const search *asked,
         REQUIRE(compare_members(hits[i - 1].member, hits[i].member) < 0);
     }
     for (size_t rank = 0; rank < m->size; rank++)
-        if (!hit[rank] && earth_decode(model_at(m, rank, 0)->score, &point))
-            REQUIRE(earth_locate(&asked->region, point) != INSIDE);
+        if (!hit[rank] && geo_model_decode(model_at(m, rank, 0)->score, &point))
+            REQUIRE(geo_model_locate(&asked->region, point) != INSIDE);
 }
 
-/* A limit and a direction only choose among all the hits, which the model has vouched for. */
+/* A limit and a direction only choose among all the hits, which the model has checked. */
 static void require_selection(driver *d, const subject *s, const search *asked,
                               const zset_geo_hit *all, size_t total) {
     size_t limit = draw_count(d, &s->model), count = SIZE_MAX;
@@ -202,12 +203,13 @@ static void require_selection(driver *d, const subject *s, const search *asked,
 
 static void require_covering(driver *d, const subject *s, const search *asked,
                              const zset_geo_hit *hits, size_t count) {
-    double reach =
-        count && tape_one_in(&d->tape, 2) ? hits[tape_below(&d->tape, count)].distance : INFINITY;
+    double reach = count && choose_one_in(&d->choices, 2)
+                       ? hits[choose_below(&d->choices, count)].distance
+                       : INFINITY;
     zset_geo_covering cover;
     const zset *set = asked->query.member ? s->set : NULL;
     REQUIRE(zset_geo_cover(set, &asked->query, reach, &cover) == ZSET_OK);
-    require_distance(0, earth_distance(cover.centre, asked->region.centre), 1);
+    require_distance(0, geo_model_distance(cover.centre, asked->region.centre), 1);
     REQUIRE(cover.count <= ZSET_GEO_MAX_RANGES);
     for (size_t i = 1; i < cover.count; i++) REQUIRE(cover.ranges[i - 1].max < cover.ranges[i].min);
 
@@ -219,7 +221,7 @@ static void require_covering(driver *d, const subject *s, const search *asked,
         REQUIRE(at < cover.count && compare_scores(score, zset_integer(cover.ranges[at].min)) >= 0);
 
         zset_point point;
-        REQUIRE(earth_decode(score, &point));
+        REQUIRE(geo_model_decode(score, &point));
         if (point.lon < cover.south_west.lon) point.lon += 360;
         REQUIRE(point.lon <= cover.north_east.lon);
         REQUIRE(point.lat >= cover.south_west.lat && point.lat <= cover.north_east.lat);

@@ -1,5 +1,5 @@
 /* The vectors' calls that find a range of ranks, and then read, count or remove it. */
-#include "vector_run.h"
+#include "vectors/run.h"
 
 static uint32_t direction(const vector_run *run) {
     return run->flags & ZSET_REVERSE;
@@ -42,32 +42,32 @@ static zset_status find_lex(const vector_run *run, zset_range *range) {
 /* ---- Acting --------------------------------------------------------------------------------- */
 
 static zset_status visit(void *run, const zset_entry *entry) {
-    give_entry(run, entry);
+    answer_entry(run, entry);
     return ZSET_OK;
 }
 
-static zset_status give_entries(vector_run *run, zset_range range) {
+static zset_status answer_entries(vector_run *run, zset_range range) {
     return zset_each(run->set, range, direction(run), visit, run);
 }
 
-static zset_status give_count(vector_run *run, zset_range range) {
-    give_size(run, range.count);
+static zset_status answer_count(vector_run *run, zset_range range) {
+    answer_size(run, range.count);
     return ZSET_OK;
 }
 
-static zset_status give_removed(vector_run *run, zset_range range) {
+static zset_status answer_removed(vector_run *run, zset_range range) {
     size_t removed;
     zset_status status = zset_remove_range(run->set, range, direction(run), &removed);
-    if (!status) give_size(run, removed);
+    if (!status) answer_size(run, removed);
     return status;
 }
 
-static zset_status give_popped(vector_run *run, zset_range range) {
-    zset_status status = give_entries(run, range);
+static zset_status answer_popped(vector_run *run, zset_range range) {
+    zset_status status = answer_entries(run, range);
     return status ? status : zset_remove_range(run->set, range, direction(run), NULL);
 }
 
-static zset_status give_rows(vector_run *run, zset_range range) {
+static zset_status answer_rows(vector_run *run, zset_range range) {
     size_t capacity = zset_size(run->set), count, rank_count;
     zset_entry *entries = scratch(run, capacity, sizeof *entries);
     size_t *ranks = scratch(run, capacity, sizeof *ranks);
@@ -77,18 +77,18 @@ static zset_status give_rows(vector_run *run, zset_range range) {
     if (status) return status;
     require(run, count == rank_count, "there is a rank for each entry");
     for (size_t i = 0; i < count; i++) {
-        give_size(run, ranks[i]);
-        give_entry(run, &entries[i]);
+        answer_size(run, ranks[i]);
+        answer_entry(run, &entries[i]);
     }
     return ZSET_OK;
 }
 
-static zset_status give_one(vector_run *run, zset_range range, uint32_t flags) {
+static zset_status answer_one(vector_run *run, zset_range range, uint32_t flags) {
     zset_entry entry;
     size_t count;
     zset_status status = zset_read(run->set, range, flags, &entry, 1, &count);
     if (status) return status;
-    if (count) give_entry(run, &entry);
+    if (count) answer_entry(run, &entry);
     return or_nil(run, count ? ZSET_OK : ZSET_NOT_FOUND);
 }
 
@@ -107,33 +107,33 @@ static zset_status query(vector_run *run, zset_status (*find)(const vector_run *
     static zset_status name(vector_run *run) {                                                     \
         return query(run, find, act);                                                              \
     }
-QUERY(range_by_score, find_scores, give_entries)
-QUERY(count_by_score, find_scores, give_count)
-QUERY(remove_by_score, find_scores, give_removed)
-QUERY(pop_by_score, find_scores, give_popped)
-QUERY(range_by_lex, find_lex, give_entries)
-QUERY(count_by_lex, find_lex, give_count)
-QUERY(remove_by_lex, find_lex, give_removed)
+QUERY(range_by_score, find_scores, answer_entries)
+QUERY(count_by_score, find_scores, answer_count)
+QUERY(remove_by_score, find_scores, answer_removed)
+QUERY(pop_by_score, find_scores, answer_popped)
+QUERY(range_by_lex, find_lex, answer_entries)
+QUERY(count_by_lex, find_lex, answer_count)
+QUERY(remove_by_lex, find_lex, answer_removed)
 
 static zset_status at(vector_run *run) {
     int64_t rank = argument(run, 1)->integer;
-    return give_one(run, between(run, rank, rank), run->flags);
+    return answer_one(run, between(run, rank, rank), run->flags);
 }
 
 static zset_status range_by_rank(vector_run *run) {
-    return give_entries(run, find_ranks(run));
+    return answer_entries(run, find_ranks(run));
 }
 
 static zset_status remove_range(vector_run *run) {
-    return give_removed(run, find_ranks(run));
+    return answer_removed(run, find_ranks(run));
 }
 
 static zset_status trim(vector_run *run) {
-    return give_popped(run, (zset_range){as_size(argument(run, 1)), ZSET_ALL});
+    return answer_popped(run, (zset_range){as_size(argument(run, 1)), ZSET_ALL});
 }
 
 static zset_status standings(vector_run *run) {
-    return give_rows(run, (zset_range){size_option(run, "offset", 0), as_size(argument(run, 1))});
+    return answer_rows(run, (zset_range){size_option(run, "offset", 0), as_size(argument(run, 1))});
 }
 
 static zset_status around(vector_run *run) {
@@ -141,7 +141,7 @@ static zset_status around(vector_run *run) {
     zset_status status = zset_find_around(run->set, as_member(argument(run, 1)),
                                           as_size(argument(run, 2)), direction(run), &found);
     if (status == ZSET_NOT_FOUND) return ZSET_OK;
-    return status ? status : give_rows(run, found);
+    return status ? status : answer_rows(run, found);
 }
 
 static zset_status iter(vector_run *run) {
@@ -153,7 +153,7 @@ static zset_status iter(vector_run *run) {
 
 static zset_status next(vector_run *run) {
     if (zset_revision(run->set) != run->loop.revision) return VECTOR_CHANGED;
-    return give_one(run, (zset_range){run->loop.rank++, 1}, run->loop.flags);
+    return answer_one(run, (zset_range){run->loop.rank++, 1}, run->loop.flags);
 }
 
 /* Finds the page that follows `after`, which may be NULL, and keeps the cursor to the next. */
@@ -177,8 +177,8 @@ static zset_status page(vector_run *run) {
     zset_member after = zset_text(text_option(run, "after", run->cursor));
     bool is_first = !has_option(run, "next") && !has_option(run, "after");
     zset_status status = turn_page(run, is_first ? NULL : &after, &found, &more);
-    if (status || (status = give_entries(run, found))) return status;
-    give_word(run, more ? "more" : "end");
+    if (status || (status = answer_entries(run, found))) return status;
+    answer_word(run, more ? "more" : "end");
     return ZSET_OK;
 }
 
@@ -193,8 +193,8 @@ static zset_status walk(vector_run *run) {
         if (status) return status;
         seen += found.count;
     }
-    give_size(run, pages);
-    give_size(run, seen);
+    answer_size(run, pages);
+    answer_size(run, seen);
     return ZSET_OK;
 }
 

@@ -34,17 +34,17 @@ static blob snapshot_of(zset_options options, size_t count) {
 }
 
 /* Between them: no entries, both encodings and every layout of an entry. */
-static blob specimen(size_t index) {
+static blob example(size_t index) {
     zset_options options = options_of_combination(7 * index);
     options.listpack_entries = 4;
     return snapshot_of(options, 2 * index);
 }
 
-enum { SPECIMENS = 4 };
+enum { EXAMPLES = 4 };
 
 TEST(every_truncation_is_called_one) {
-    for (size_t i = 0; i < SPECIMENS; i++) {
-        blob whole = specimen(i);
+    for (size_t i = 0; i < EXAMPLES; i++) {
+        blob whole = example(i);
         assert_read_as(whole.bytes, whole.size, ZSET_OK);
         for (size_t size = 0; size < whole.size; size++)
             assert_read_as(whole.bytes, size, ZSET_SNAPSHOT_TRUNCATED);
@@ -53,8 +53,8 @@ TEST(every_truncation_is_called_one) {
 }
 
 TEST(every_flipped_bit_is_noticed) {
-    for (size_t i = 0; i < SPECIMENS; i++) {
-        blob snapshot = specimen(i);
+    for (size_t i = 0; i < EXAMPLES; i++) {
+        blob snapshot = example(i);
         for (size_t bit = 0; bit < 8 * snapshot.size; bit++) {
             snapshot.bytes[bit / 8] ^= 1 << bit % 8;
             assert_read_as(snapshot.bytes, snapshot.size,
@@ -66,8 +66,8 @@ TEST(every_flipped_bit_is_noticed) {
 }
 
 TEST(every_flipped_bit_behind_good_checksums_is_judged_as_documented) {
-    for (size_t i = 0; i < SPECIMENS; i++) {
-        blob snapshot = specimen(i);
+    for (size_t i = 0; i < EXAMPLES; i++) {
+        blob snapshot = example(i);
         for (size_t bit = 0; bit < 8 * snapshot.size; bit++) {
             snapshot.bytes[bit / 8] ^= 1 << bit % 8;
             uint8_t *forged = must_copy(snapshot.bytes, snapshot.size);
@@ -87,7 +87,7 @@ TEST(other_files_are_not_snapshots) {
 }
 
 TEST(a_newer_version_is_too_new_whatever_follows_it) {
-    blob snapshot = specimen(1);
+    blob snapshot = example(1);
     format_put(snapshot.bytes + AT_VERSION, 4, 2);
     memset(snapshot.bytes + AT_SCORES, 0xee, snapshot.size - AT_SCORES);
     format_seal_header(snapshot.bytes);
@@ -97,7 +97,7 @@ TEST(a_newer_version_is_too_new_whatever_follows_it) {
 }
 
 TEST(a_false_size_reserves_nothing) {
-    blob snapshot = specimen(3);
+    blob snapshot = example(3);
     const uint64_t sizes[] = {0,
                               AT_ENTRIES,
                               EMPTY_SNAPSHOT_SIZE,
@@ -117,7 +117,7 @@ TEST(a_false_size_reserves_nothing) {
 }
 
 TEST(bytes_after_the_end_are_damage) {
-    blob snapshot = specimen(2);
+    blob snapshot = example(2);
     uint8_t *longer = memcpy(must_allocate(snapshot.size + 1), snapshot.bytes, snapshot.size);
     assert_read_as(longer, snapshot.size + 1, ZSET_SNAPSHOT_DAMAGED);
     free(longer);
@@ -129,8 +129,8 @@ TEST(bytes_after_the_end_are_damage) {
 enum { FORGED_COUNT = 6, MEMBER_SIZE = 14 };
 
 /* Replaces `removed` bytes at `offset`, and expects damage in either encoding. */
-static void assert_forgery_refused(zset_options options, size_t offset, size_t removed,
-                                   const void *inserted, size_t inserted_size) {
+static void assert_forgery_rejected(zset_options options, size_t offset, size_t removed,
+                                    const void *inserted, size_t inserted_size) {
     for (options.listpack_entries = 2; options.listpack_entries < 100;
          options.listpack_entries *= 8) {
         blob honest = snapshot_of(options, FORGED_COUNT);
@@ -146,11 +146,11 @@ static void assert_forgery_refused(zset_options options, size_t offset, size_t r
     }
 }
 
-static void assert_field_refused(zset_options options, size_t offset, size_t width,
-                                 uint64_t value) {
+static void assert_field_rejected(zset_options options, size_t offset, size_t width,
+                                  uint64_t value) {
     uint8_t field[8];
     format_put(field, width, value);
-    assert_forgery_refused(options, offset, width, field, width);
+    assert_forgery_rejected(options, offset, width, field, width);
 }
 
 static const zset_options by_member = {0}, by_arrival = {.ties = ZSET_ARRIVAL_TIES};
@@ -164,15 +164,15 @@ static size_t member_offset(zset_options options, size_t index) {
 }
 
 TEST(a_header_field_out_of_range_is_damage) {
-    assert_field_refused(by_member, AT_VERSION, 4, 0);
-    assert_field_refused(by_member, AT_SCORES, 1, 2);
-    assert_field_refused(by_member, AT_MEMBERS, 1, 3);
-    assert_field_refused(by_member, AT_DESCENDING, 1, 2);
-    assert_field_refused(by_arrival, AT_TIES, 1, 2);
-    assert_field_refused(by_member, AT_LISTPACK_ENTRIES, 4, UINT32_C(1) << 31);
-    assert_field_refused(by_member, AT_LISTPACK_VALUE, 4, UINT32_MAX);
-    assert_field_refused(by_member, AT_NEXT_ARRIVAL, 8, 1);
-    assert_field_refused(by_arrival, AT_NEXT_ARRIVAL, 8, (UINT64_C(1) << 62) + 1);
+    assert_field_rejected(by_member, AT_VERSION, 4, 0);
+    assert_field_rejected(by_member, AT_SCORES, 1, 2);
+    assert_field_rejected(by_member, AT_MEMBERS, 1, 3);
+    assert_field_rejected(by_member, AT_DESCENDING, 1, 2);
+    assert_field_rejected(by_arrival, AT_TIES, 1, 2);
+    assert_field_rejected(by_member, AT_LISTPACK_ENTRIES, 4, UINT32_C(1) << 31);
+    assert_field_rejected(by_member, AT_LISTPACK_VALUE, 4, UINT32_MAX);
+    assert_field_rejected(by_member, AT_NEXT_ARRIVAL, 8, 1);
+    assert_field_rejected(by_arrival, AT_NEXT_ARRIVAL, 8, (UINT64_C(1) << 62) + 1);
 }
 
 TEST(a_false_count_is_damage) {
@@ -180,43 +180,44 @@ TEST(a_false_count_is_damage) {
                                1000000,   INT32_MAX,        (UINT64_C(1) << 32) + FORGED_COUNT,
                                UINT64_MAX};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
-        assert_field_refused(by_member, AT_COUNT, 8, counts[i]);
+        assert_field_rejected(by_member, AT_COUNT, 8, counts[i]);
 }
 
-static void assert_score_refused(size_t index, double score) {
+static void assert_score_rejected(size_t index, double score) {
     uint64_t bits;
     memcpy(&bits, &score, sizeof bits);
-    assert_field_refused(by_member, score_offset(by_member, index), 8, bits);
+    assert_field_rejected(by_member, score_offset(by_member, index), 8, bits);
 }
 
 TEST(nan_and_negative_zero_are_damage) {
-    assert_score_refused(0, -0.0);
-    assert_score_refused(0, -NAN);
-    assert_score_refused(FORGED_COUNT - 1, NAN);
+    assert_score_rejected(0, -0.0);
+    assert_score_rejected(0, -NAN);
+    assert_score_rejected(FORGED_COUNT - 1, NAN);
 }
 
-static void assert_member_refused(zset_options options, size_t index, size_t number) {
+static void assert_member_rejected(zset_options options, size_t index, size_t number) {
     char member[MEMBER_SIZE];
     memcpy(member, numbered(number).data, MEMBER_SIZE);
-    assert_forgery_refused(options, member_offset(options, index), MEMBER_SIZE, member,
-                           MEMBER_SIZE);
+    assert_forgery_rejected(options, member_offset(options, index), MEMBER_SIZE, member,
+                            MEMBER_SIZE);
 }
 
 TEST(entries_out_of_order_are_damage) {
-    assert_score_refused(FORGED_COUNT - 1, 0.5);
-    assert_member_refused(by_member, 1, 9);
-    assert_field_refused(by_arrival, score_offset(by_arrival, 2) + 8, 8, 0);
+    assert_score_rejected(FORGED_COUNT - 1, 0.5);
+    assert_member_rejected(by_member, 1, 9);
+    assert_field_rejected(by_arrival, score_offset(by_arrival, 2) + 8, 8, 0);
 }
 
 TEST(a_repeated_member_is_damage) {
-    assert_member_refused(by_member, 1, 0);
-    assert_member_refused(by_member, 3, 0);
-    assert_member_refused(by_arrival, 2, 0);
+    assert_member_rejected(by_member, 1, 0);
+    assert_member_rejected(by_member, 3, 0);
+    assert_member_rejected(by_arrival, 2, 0);
 }
 
 TEST(an_arrival_from_the_future_is_damage) {
-    assert_field_refused(by_arrival, AT_NEXT_ARRIVAL, 8, FORGED_COUNT - 1);
-    assert_field_refused(by_arrival, score_offset(by_arrival, FORGED_COUNT - 1) + 8, 8, UINT64_MAX);
+    assert_field_rejected(by_arrival, AT_NEXT_ARRIVAL, 8, FORGED_COUNT - 1);
+    assert_field_rejected(by_arrival, score_offset(by_arrival, FORGED_COUNT - 1) + 8, 8,
+                          UINT64_MAX);
 }
 
 TEST(a_false_member_size_is_damage) {
@@ -228,11 +229,11 @@ TEST(a_false_member_size_is_damage) {
                                         "\x8e\x80\x80\x80\x80\x80\x80\x80\x80\x02"};
     size_t last = member_offset(by_member, FORGED_COUNT - 1) - 1;
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        assert_forgery_refused(by_member, last, 1, sizes[i], strlen(sizes[i]));
-    assert_forgery_refused(by_member, last, 1, "\x8e\x00", 2); /* right, but not the shortest */
-    assert_forgery_refused(by_member, last, 1 + MEMBER_SIZE, "\x80", 1);
-    assert_forgery_refused(by_member, last, 1 + MEMBER_SIZE, "", 0);
-    assert_field_refused(by_member, AT_MEMBERS, 1, ZSET_INTEGER_MEMBERS);
+        assert_forgery_rejected(by_member, last, 1, sizes[i], strlen(sizes[i]));
+    assert_forgery_rejected(by_member, last, 1, "\x8e\x00", 2); /* right, but not the shortest */
+    assert_forgery_rejected(by_member, last, 1 + MEMBER_SIZE, "\x80", 1);
+    assert_forgery_rejected(by_member, last, 1 + MEMBER_SIZE, "", 0);
+    assert_field_rejected(by_member, AT_MEMBERS, 1, ZSET_INTEGER_MEMBERS);
 }
 
 int main(void) {

@@ -3,7 +3,7 @@
 #include "support/suite.h"
 
 static void run_large(size_t combination, score_shape scores, member_shape members) {
-    tape input = tape_of_seed(4000 + combination);
+    choice_stream input = choices_of_seed(4000 + combination);
     plan run = draw_plan(&input, combination, 30000);
     run.scores = scores;
     run.members = members;

@@ -1,11 +1,11 @@
-#include "model/earth.h"
+#include "model/geo.h"
 
 #include <math.h>
 
 #define EARTH_RADIUS 6372797.560856
 #define CELLS 0x1p26 /* along each axis */
 
-bool earth_holds(zset_point point) {
+bool geo_model_in_range(zset_point point) {
     return fabs(point.lon) <= MAX_LONGITUDE && fabs(point.lat) <= MAX_LATITUDE;
 }
 
@@ -32,11 +32,11 @@ static uint64_t even_bits(uint64_t hash) {
     return cell;
 }
 
-uint64_t earth_encode(zset_point point) {
+uint64_t geo_model_encode(zset_point point) {
     return interleave(cell_of(point.lon, MAX_LONGITUDE), cell_of(point.lat, MAX_LATITUDE));
 }
 
-bool earth_decode(zset_score score, zset_point *point) {
+bool geo_model_decode(zset_score score, zset_point *point) {
     if (compare_scores(score, zset_real(0)) < 0 || compare_scores(score, zset_real(0x1p54)) >= 0)
         return false;
     uint64_t hash = (uint64_t)score.real + (uint64_t)score.integer;
@@ -45,7 +45,7 @@ bool earth_decode(zset_score score, zset_point *point) {
     return true;
 }
 
-void earth_spell_hash(zset_point point, char hash[12]) {
+void geo_model_geohash(zset_point point, char hash[12]) {
     uint64_t bits = interleave(cell_of(point.lon, 180), cell_of(point.lat, 90));
     for (int i = 0; i < 10; i++)
         hash[i] = "0123456789bcdefghjkmnpqrstuvwxyz"[bits >> (47 - 5 * i) & 31];
@@ -61,12 +61,12 @@ static double haversine(double degrees) {
     return pow(sin(radians(degrees) / 2), 2);
 }
 
-double earth_distance(zset_point a, zset_point b) {
+double geo_model_distance(zset_point a, zset_point b) {
     double across = cos(radians(a.lat)) * cos(radians(b.lat)) * haversine(b.lon - a.lon);
     return 2 * EARTH_RADIUS * asin(fmin(sqrt(haversine(b.lat - a.lat) + across), 1));
 }
 
-double earth_wrap(double lon) {
+double geo_model_wrap(double lon) {
     return remainder(lon, 360);
 }
 
@@ -83,12 +83,12 @@ static bool outline_holds(const area *region, double lon, double lat) {
 }
 
 static bool area_holds(const area *region, zset_point point) {
-    zset_point abreast = {region->centre.lon, point.lat};
+    zset_point same_latitude = {region->centre.lon, point.lat};
     switch (region->shape) {
-    case ZSET_GEO_RADIUS: return earth_distance(region->centre, point) <= region->radius;
+    case ZSET_GEO_RADIUS: return geo_model_distance(region->centre, point) <= region->radius;
     case ZSET_GEO_BOX:
-        return earth_distance(region->centre, abreast) <= region->height / 2 &&
-               earth_distance(abreast, point) <= region->width / 2;
+        return geo_model_distance(region->centre, same_latitude) <= region->height / 2 &&
+               geo_model_distance(same_latitude, point) <= region->width / 2;
     case ZSET_GEO_POLYGON:
         return outline_holds(region, point.lon, point.lat) ||
                outline_holds(region, point.lon - 360, point.lat) ||
@@ -97,7 +97,7 @@ static bool area_holds(const area *region, zset_point point) {
     }
 }
 
-placement earth_locate(const area *region, zset_point point) {
+placement geo_model_locate(const area *region, zset_point point) {
     const double nudge = 1e-9;
     bool inside = area_holds(region, point);
     for (int corner = 0; corner < 4; corner++) {

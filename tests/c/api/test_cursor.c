@@ -43,7 +43,7 @@ TEST(a_walk_sees_each_member_once_across_removals_and_snapshots) {
     }
 }
 
-static void assert_refused(const zset *set, zset_member cursor) {
+static void assert_rejected(const zset *set, zset_member cursor) {
     void *exact = must_copy(cursor.data, cursor.size);
     zset_range page;
     assert_status(zset_find_page(set, &(zset_member){exact, cursor.size}, 1, 0, &page),
@@ -52,24 +52,24 @@ static void assert_refused(const zset *set, zset_member cursor) {
     free(exact);
 }
 
-TEST(text_that_is_no_cursor_is_refused) {
+TEST(text_that_is_no_cursor_is_rejected) {
     static const char *const texts[] = {"", "0", "next", "!!!!!!!!!!!!!!!!!!!!!!!!",
                                         "a cursor, honestly"};
     zset *set = set_filled((zset_options){0}, 10);
-    for (size_t i = 0; i < COUNT_OF(texts); i++) assert_refused(set, zset_text(texts[i]));
+    for (size_t i = 0; i < COUNT_OF(texts); i++) assert_rejected(set, zset_text(texts[i]));
     zset_free(set);
 }
 
-TEST(a_cursor_that_is_cut_or_altered_is_refused) {
+TEST(a_cursor_that_is_cut_or_altered_is_rejected) {
     for (size_t combination = 0; combination < KIND_COMBINATIONS; combination += 5) {
         zset *set = set_filled(options_of_combination(combination), 10);
         char text[ROOM];
         zset_member cursor = cursor_after(set, (zset_range){0, 4}, 0, text);
         for (size_t i = 0; i < cursor.size; i++) {
-            assert_refused(set, (zset_member){text, i});
+            assert_rejected(set, (zset_member){text, i});
             for (int change = 1; change < 256; change++) {
                 text[i] = (char)(text[i] ^ change);
-                assert_refused(set, cursor);
+                assert_rejected(set, cursor);
                 text[i] = (char)(text[i] ^ change);
             }
         }
@@ -88,12 +88,12 @@ TEST(a_forged_cursor_needs_a_whole_arrival_number) {
     zset_free(set);
 }
 
-TEST(a_cursor_from_a_set_with_other_ties_is_refused) {
+TEST(a_cursor_from_a_set_with_other_ties_is_rejected) {
     zset *sets[] = {set_filled((zset_options){0}, 10),
                     set_filled((zset_options){.ties = ZSET_ARRIVAL_TIES}, 10)};
     char text[ROOM];
-    assert_refused(sets[0], cursor_after(sets[1], (zset_range){0, 4}, 0, text));
-    assert_refused(sets[1], cursor_after(sets[0], (zset_range){0, 4}, 0, text));
+    assert_rejected(sets[0], cursor_after(sets[1], (zset_range){0, 4}, 0, text));
+    assert_rejected(sets[1], cursor_after(sets[0], (zset_range){0, 4}, 0, text));
     zset_free(sets[0]);
     zset_free(sets[1]);
 }
@@ -101,10 +101,10 @@ TEST(a_cursor_from_a_set_with_other_ties_is_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_walk_sees_each_member_once_across_removals_and_snapshots),
-        cmocka_unit_test(text_that_is_no_cursor_is_refused),
-        cmocka_unit_test(a_cursor_that_is_cut_or_altered_is_refused),
+        cmocka_unit_test(text_that_is_no_cursor_is_rejected),
+        cmocka_unit_test(a_cursor_that_is_cut_or_altered_is_rejected),
         cmocka_unit_test(a_forged_cursor_needs_a_whole_arrival_number),
-        cmocka_unit_test(a_cursor_from_a_set_with_other_ties_is_refused),
+        cmocka_unit_test(a_cursor_from_a_set_with_other_ties_is_rejected),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

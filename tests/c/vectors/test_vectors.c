@@ -2,7 +2,7 @@
 #define _POSIX_C_SOURCE 200809L
 #define _FILE_OFFSET_BITS 64 /* or a 32-bit glob fails on a file system with 64-bit offsets */
 
-#include "vector_run.h"
+#include "vectors/run.h"
 
 #include <glob.h>
 #include <setjmp.h>
@@ -118,8 +118,8 @@ static void run_step(vector_run *run, const char *line) {
     zset_status status = perform(run);
     if (status) {
         require(run, strstr(line, "-> error ") != NULL, cause_of(status));
-        give_word(run, "error");
-        give_word(run, cause_of(status));
+        answer_word(run, "error");
+        answer_word(run, cause_of(status));
     }
     require(run, run->answered == run->step.answer.count, "the whole answer is given");
     check_set(run, run->set);
@@ -165,7 +165,7 @@ static char *read_lines(const char *path, size_t *size) {
     return text;
 }
 
-/* Gives how many of the file's tests failed. */
+/* Returns how many of the file's tests failed. */
 static int run_file(const char *path) {
     static vector_test vectors[MAX_TESTS];
     static struct CMUnitTest tests[MAX_TESTS];

@@ -2,7 +2,7 @@
 #define _GNU_SOURCE
 #define _FILE_OFFSET_BITS 64
 
-#include "support/disk.h"
+#include "snapshot/disk.h"
 #include "support/entropy.h"
 #include "support/suite.h"
 
@@ -42,7 +42,7 @@ static int enter_folder(void **state) {
     open_files = count_entries("/dev/fd");
     umask(022);
     REQUIRE(zset_save(old_set, board) == ZSET_OK);
-    disk_arrange(DISK_HEALTHY, 0);
+    disk_inject(DISK_HEALTHY, 0);
     return 0;
 }
 
@@ -53,7 +53,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 static int leave_folder(void **state) {
     (void)state;
-    disk_arrange(DISK_HEALTHY, 0);
+    disk_inject(DISK_HEALTHY, 0);
     disk_restrict(0);
     zset_free(old_set);
     zset_free(new_set);
@@ -102,7 +102,7 @@ static int in_child(int (*action)(size_t), size_t argument) {
 
 static void assert_saves_by(const char *path, const char *calls) {
     size_t before = count_entries(".");
-    disk_arrange(DISK_HEALTHY, 0);
+    disk_inject(DISK_HEALTHY, 0);
     assert_ok(zset_save(new_set, path));
     assert_string_equal(disk_record(), calls);
     assert_true(holds(path, new_set));
@@ -169,7 +169,7 @@ TEST(without_chmod_a_save_works_if_a_new_file_can_have_the_old_mode) {
         assert_int_equal(chmod(board, modes[i / 2]), 0);
         assert_ok(zset_save(old_set, board));
         assert_int_equal(mode_of(board), S_IFREG | modes[i / 2]);
-        disk_arrange(DISK_HEALTHY, 0);
+        disk_inject(DISK_HEALTHY, 0);
     }
     assert_int_equal(chmod(board, 0666), 0); /* which the umask cuts */
     assert_system_error(zset_save(new_set, board), EPERM);
@@ -307,11 +307,11 @@ TEST(a_full_disk_leaves_the_old_file) {
 static void fail_each_system_call(void) {
     size_t failures = 0;
     for (size_t call = 0;; call++) {
-        disk_arrange(DISK_HEALTHY, 0);
+        disk_inject(DISK_HEALTHY, 0);
         assert_ok(zset_save(old_set, board));
-        disk_arrange(DISK_FAILS, call);
+        disk_inject(DISK_FAILS, call);
         zset_status status = zset_save(new_set, board);
-        if (!disk_was_troubled()) break;
+        if (!disk_fault_was_reached()) break;
         if (status != ZSET_OK) assert_system_error(status, ENOSPC);
         failures += status != ZSET_OK;
 
@@ -330,16 +330,16 @@ TEST(each_system_call_of_a_save_fails_in_turn) {
     fail_each_system_call();
 }
 
-static disk_trouble cause_of_death;
+static disk_fault cause_of_death;
 
 static int save_and_die(size_t call) {
     entropy_seed(call); /* as a new process would have its own */
-    disk_arrange(cause_of_death, call);
+    disk_inject(cause_of_death, call);
     return zset_save(new_set, board);
 }
 
 /* Returns how many of the deaths left a temporary file, which the next save must remove. */
-static size_t die_at_each_system_call(disk_trouble how) {
+static size_t die_at_each_system_call(disk_fault how) {
     size_t deaths = 0, new_files = 0, orphans = 0;
     cause_of_death = how;
     for (int status; (status = in_child(save_and_die, deaths)) != 0; deaths++) {
@@ -348,7 +348,7 @@ static size_t die_at_each_system_call(disk_trouble how) {
         new_files += holds(board, new_set);
         assert_true(holds(board, new_set) || (holds(board, old_set) && !new_files));
         orphans += count_entries(".") - 1;
-        disk_arrange(DISK_HEALTHY, 0);
+        disk_inject(DISK_HEALTHY, 0);
         assert_ok(zset_save(old_set, board));
         assert_folder_untouched();
     }
@@ -385,7 +385,7 @@ TEST(a_save_in_the_middle_of_another_spares_its_temporary_file) {
             assert_ok(zset_save(new_set, board));
             assert_true(holds(board, new_set));
             assert_int_equal(count_entries("."), 2);
-        } while (disk_was_troubled());
+        } while (disk_fault_was_reached());
         assert_true(call > strlen("kpwfmd"));
     }
 }
@@ -420,13 +420,13 @@ TEST(an_orphan_in_a_large_folder_is_removed_in_the_end) {
     make_empty_file(orphan);
     for (int saves = 0; access(orphan, F_OK) == 0; saves++) {
         assert_true(saves < 200);
-        disk_arrange(DISK_HEALTHY, 0);
+        disk_inject(DISK_HEALTHY, 0);
         assert_ok(zset_save(old_set, board));
     }
 }
 
 TEST(interrupted_and_short_transfers_are_resumed) {
-    disk_arrange(DISK_INTERRUPTS, 0);
+    disk_inject(DISK_INTERRUPTS, 0);
     zset *loaded = NULL;
     assert_ok(zset_save(new_set, board));
     assert_ok(zset_load(board, NULL, &loaded));
@@ -439,9 +439,9 @@ TEST(each_read_of_a_load_fails_in_turn) {
     zset *loaded = NULL;
     size_t call = 0;
     for (; !loaded; call++) {
-        disk_arrange(DISK_FAILS, call);
+        disk_inject(DISK_FAILS, call);
         zset_status status = zset_load(board, NULL, &loaded);
-        assert_int_equal(disk_was_troubled(), !loaded);
+        assert_int_equal(disk_fault_was_reached(), !loaded);
         if (!loaded) assert_system_error(status, ENOSPC);
     }
     assert_true(call > 1);

@@ -1,5 +1,5 @@
 #define _GNU_SOURCE
-#include "support/disk.h"
+#include "snapshot/disk.h"
 
 #include "support/require.h"
 
@@ -21,8 +21,8 @@ int __real_open64(const char *path, int flags, ...);
 int __real_rename(const char *from, const char *to);
 
 typedef struct {
-    disk_trouble trouble;
-    size_t troubled_call, calls;
+    disk_fault fault;
+    size_t faulty_call, calls;
     void (*action)(void);
     char record[64];
     size_t recorded;
@@ -31,12 +31,12 @@ typedef struct {
 static disk_state disk;
 static unsigned restricted;
 
-void disk_arrange(disk_trouble trouble, size_t call) {
-    disk = (disk_state){.trouble = trouble, .troubled_call = call};
+void disk_inject(disk_fault fault, size_t call) {
+    disk = (disk_state){.fault = fault, .faulty_call = call};
 }
 
-bool disk_was_troubled(void) {
-    return disk.calls > disk.troubled_call;
+bool disk_fault_was_reached(void) {
+    return disk.calls > disk.faulty_call;
 }
 
 void disk_restrict(unsigned restrictions) {
@@ -44,7 +44,7 @@ void disk_restrict(unsigned restrictions) {
 }
 
 void disk_interleave(size_t call, void (*action)(void)) {
-    disk = (disk_state){.troubled_call = call, .action = action};
+    disk = (disk_state){.faulty_call = call, .action = action};
 }
 
 static bool lacks(unsigned restriction, int error) {
@@ -56,8 +56,8 @@ const char *disk_record(void) {
     return disk.record;
 }
 
-static bool is_due(disk_trouble trouble) {
-    return disk.trouble == trouble && disk.calls == disk.troubled_call;
+static bool is_due(disk_fault fault) {
+    return disk.fault == fault && disk.calls == disk.faulty_call;
 }
 
 static bool admit(char letter) {
@@ -80,7 +80,7 @@ static bool admit(char letter) {
 
 static bool admit_transfer(char letter, size_t *size) {
     if (!admit(letter)) return false;
-    if (disk.trouble != DISK_INTERRUPTS) return true;
+    if (disk.fault != DISK_INTERRUPTS) return true;
     *size -= *size / 2;
     if (disk.calls % 2) errno = EINTR;
     return disk.calls % 2 == 0;

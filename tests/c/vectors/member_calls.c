@@ -1,5 +1,5 @@
 /* The vectors' calls on single members and batches of them. */
-#include "vector_run.h"
+#include "vectors/run.h"
 
 #include <stdio.h>
 
@@ -7,7 +7,7 @@ static zset_status add(vector_run *run) {
     zset_outcome outcome;
     zset_status status = zset_add(run->set, as_member(argument(run, 1)), as_score(argument(run, 2)),
                                   run->flags, &outcome);
-    if (!status) give_outcome(run, outcome);
+    if (!status) answer_outcome(run, outcome);
     return status;
 }
 
@@ -15,8 +15,8 @@ static zset_status add_entries(vector_run *run, const zset_entry *entries, size_
     size_t added, updated;
     zset_status status = zset_add_many(run->set, entries, count, run->flags, &added, &updated);
     if (status) return status;
-    give_size(run, added);
-    give_size(run, updated);
+    answer_size(run, added);
+    answer_size(run, updated);
     return ZSET_OK;
 }
 
@@ -65,14 +65,14 @@ static zset_status incr(vector_run *run) {
     zset_score result;
     zset_status status = zset_incr(run->set, as_member(argument(run, 1)),
                                    as_score(argument(run, 2)), run->flags, &result);
-    if (!status) give_score(run, result);
+    if (!status) answer_score(run, result);
     return or_nil(run, status);
 }
 
 static zset_status score(vector_run *run) {
     zset_score found;
     zset_status status = zset_get(run->set, as_member(argument(run, 1)), &found);
-    if (!status) give_score(run, found);
+    if (!status) answer_score(run, found);
     return or_nil(run, status);
 }
 
@@ -84,9 +84,9 @@ static zset_status scores(vector_run *run) {
     zset_status status = zset_get_many(run->set, members, count, results, found);
     for (size_t i = 0; !status && i < count; i++) {
         if (found[i])
-            give_score(run, results[i]);
+            answer_score(run, results[i]);
         else
-            give_word(run, "nil");
+            answer_word(run, "nil");
     }
     return status;
 }
@@ -94,14 +94,14 @@ static zset_status scores(vector_run *run) {
 static zset_status remove_member(vector_run *run) {
     zset_status status = zset_remove(run->set, as_member(argument(run, 1)));
     if (status && status != ZSET_NOT_FOUND) return status;
-    give_truth(run, status == ZSET_OK);
+    answer_truth(run, status == ZSET_OK);
     return ZSET_OK;
 }
 
 static zset_status rank(vector_run *run) {
     size_t found;
     zset_status status = zset_rank(run->set, as_member(argument(run, 1)), run->flags, &found);
-    if (!status) give_size(run, found);
+    if (!status) answer_size(run, found);
     return or_nil(run, status);
 }
 
@@ -112,7 +112,7 @@ static zset_status pop_with(vector_run *run,
     zset_status status = pop(run->set, &none, 0, &entry);
     if (status == ZSET_SHORT_BUFFER)
         status = pop(run->set, scratch(run, entry.member.size, 1), entry.member.size, &entry);
-    if (!status) give_entry(run, &entry);
+    if (!status) answer_entry(run, &entry);
     return or_nil(run, status);
 }
 
@@ -154,8 +154,8 @@ static zset_status sample(vector_run *run) {
         while (!is_same_member(entries[first].member, entries[i].member)) first++;
         distinct += first == i;
     }
-    give_size(run, drawn);
-    give_size(run, distinct);
+    answer_size(run, drawn);
+    answer_size(run, distinct);
     return ZSET_OK;
 }
 

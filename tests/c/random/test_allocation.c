@@ -7,24 +7,24 @@ static const char file[] = "allocation.zset";
 
 /* Repeats one step, failing its first request, then its second, until it runs undisturbed. */
 static void step_through_failures(driver *d, failure how) {
-    const tape start = d->tape;
+    const choice_stream start = d->choices;
     for (size_t granted = 0;; granted++) {
-        size_t refusals = d->heap.refusals;
-        d->tape = start;
+        size_t failures = d->heap.failures;
+        d->choices = start;
         heap_fail(&d->heap, how, granted);
         driver_step(d);
-        if (d->heap.refusals == refusals) return;
+        if (d->heap.failures == failures) return;
     }
 }
 
 static void fail_within_each_step(failure how) {
     for (size_t combination = 0; combination < KIND_COMBINATIONS; combination++) {
-        tape input = tape_of_seed(5000 + 100 * how + combination);
+        choice_stream input = choices_of_seed(5000 + 100 * how + combination);
         plan run = draw_plan(&input, combination, combination % 5 ? 40 : 200);
         run.file = file;
         driver *d = driver_new(run, input);
         while (d->cycles < 1) step_through_failures(d, how);
-        assert_true(d->heap.refusals > 0);
+        assert_true(d->heap.failures > 0);
         driver_free(d);
     }
 }
@@ -37,15 +37,15 @@ TEST(each_allocation_of_each_call_is_the_first_of_many_to_fail) {
     fail_within_each_step(FAIL_FROM_THEN_ON);
 }
 
-/* A call that shrugs off a failure cannot be repeated as it was, so here the whole run is. */
+/* A call that tolerates a failure cannot be repeated as it was, so here the whole run is. */
 static bool replay_with_failure(uint64_t seed, failure how, size_t granted) {
-    tape input = tape_of_seed(seed);
+    choice_stream input = choices_of_seed(seed);
     plan run = draw_plan(&input, (size_t)seed, 24);
     run.options.listpack_entries = 4;
     driver *d = driver_new(run, input);
     heap_fail(&d->heap, how, granted);
     while (d->steps < 80) driver_step(d);
-    bool failed = d->heap.refusals > 0;
+    bool failed = d->heap.failures > 0;
     driver_free(d);
     return failed;
 }
@@ -61,7 +61,7 @@ TEST(each_allocation_of_a_whole_run_fails) {
 
 TEST(a_set_drains_with_no_memory_left_and_then_grows_again) {
     for (size_t combination = 0; combination < KIND_COMBINATIONS; combination += 5) {
-        tape input = tape_of_seed(7000 + combination);
+        choice_stream input = choices_of_seed(7000 + combination);
         plan run = draw_plan(&input, combination, 3000);
         run.audit_interval = 50;
         driver *d = driver_new(run, input);
@@ -92,7 +92,7 @@ TEST(a_large_set_survives_a_failure_at_each_stage_of_its_growth) {
             assert_int_equal(zset_memory_usage(set), memory.held);
         }
     }
-    require_sound(set);
+    require_valid(set);
     for (size_t rank = 0; rank < COUNT; rank++)
         assert_int_equal(compare_members(set_at(set, rank).member, numbered(rank)), 0);
     zset_free(set);
@@ -120,7 +120,7 @@ static bool fail_a_batch(const zset_entry *batch, size_t count, bool drained, si
     model_free(&expected);
     zset_free(set);
     assert_int_equal(memory.held, 0);
-    return memory.refusals > 0;
+    return memory.failures > 0;
 }
 
 /* An empty set is filled in bulk, and ends as a listpack if the batch repeats a few members. */

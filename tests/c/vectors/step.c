@@ -1,6 +1,6 @@
 #define _POSIX_C_SOURCE 200809L
 
-#include "vector_step.h"
+#include "vectors/step.h"
 
 #include <ctype.h>
 #include <math.h>

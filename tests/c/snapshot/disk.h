@@ -8,11 +8,11 @@
 
 typedef enum {
     DISK_HEALTHY,
-    DISK_FAILS,      /* the chosen call gives ENOSPC */
+    DISK_FAILS,      /* the chosen call returns ENOSPC */
     DISK_KILLS,      /* the process dies there, halfway through it if it is a write */
-    DISK_INTERRUPTS, /* every other read and write gives EINTR, and the rest are short */
+    DISK_INTERRUPTS, /* every other read and write returns EINTR, and the rest are short */
     DISK_TERMINATES, /* as DISK_KILLS, with SIGTERM */
-} disk_trouble;
+} disk_fault;
 
 /* What a file system, or a user, may lack. */
 enum {
@@ -25,8 +25,8 @@ enum {
 };
 
 /* Starts a new record, and counts calls from 0. */
-void disk_arrange(disk_trouble trouble, size_t call);
-bool disk_was_troubled(void);
+void disk_inject(disk_fault fault, size_t call);
+bool disk_fault_was_reached(void);
 
 /* These last until they are set again. */
 void disk_restrict(unsigned restrictions);

@@ -1,5 +1,5 @@
 /* The searches that the random runs leave out, or reach too seldom. */
-#include "model/earth.h"
+#include "model/geo.h"
 #include "support/suite.h"
 
 #include <math.h>
@@ -81,7 +81,7 @@ TEST(units_have_redis_s_lengths) {
     assert_true(zset_geo_unit("Km", &metres) == ZSET_OK && metres == 1000);
     assert_true(zset_geo_unit("mi", &metres) == ZSET_OK && metres == 1609.34);
     assert_true(zset_geo_unit("FT", &metres) == ZSET_OK && metres == 0.3048);
-    double quarter = earth_distance((zset_point){0, 0}, (zset_point){90, 0});
+    double quarter = geo_model_distance((zset_point){0, 0}, (zset_point){90, 0});
     assert_true(fabs(quarter - ZSET_EARTH_RADIUS * M_PI / 2) < 1e-6);
 }
 
@@ -116,7 +116,7 @@ TEST(the_given_arguments_choose_one_shape) {
 static double covered_area(const zset_geo_query *query, double reach) {
     zset_geo_covering cover;
     assert_ok(zset_geo_cover(NULL, query, reach, &cover));
-    double hashes = 0, degree = earth_distance((zset_point){0, 0}, (zset_point){1, 0});
+    double hashes = 0, degree = geo_model_distance((zset_point){0, 0}, (zset_point){1, 0});
     for (size_t i = 0; i < cover.count; i++)
         hashes += (double)(cover.ranges[i].max - cover.ranges[i].min);
     return hashes / 0x1p52 * (2 * MAX_LONGITUDE * degree) * (2 * MAX_LATITUDE * degree);

@@ -1,23 +1,23 @@
 /* Redis's geohashes and distances, a bit at a time. Lengths are in metres. */
-#ifndef EARTH_H
-#define EARTH_H
+#ifndef GEO_MODEL_H
+#define GEO_MODEL_H
 
 #include "model/model.h"
 
 #define MAX_LONGITUDE 180.0
 #define MAX_LATITUDE 85.05112878
 
-bool earth_holds(zset_point point);
-uint64_t earth_encode(zset_point point);
+bool geo_model_in_range(zset_point point);
+uint64_t geo_model_encode(zset_point point);
 
 /* False if the score is no geohash. */
-bool earth_decode(zset_score score, zset_point *point);
+bool geo_model_decode(zset_score score, zset_point *point);
 
-void earth_spell_hash(zset_point point, char hash[12]);
-double earth_distance(zset_point a, zset_point b);
+void geo_model_geohash(zset_point point, char hash[12]);
+double geo_model_distance(zset_point a, zset_point b);
 
 /* The same meridian, within +-180. */
-double earth_wrap(double lon);
+double geo_model_wrap(double lon);
 
 typedef struct {
     int64_t shape;
@@ -29,6 +29,6 @@ typedef struct {
 
 /* ON_THE_EDGE is so near it that rounding decides. */
 typedef enum { OUTSIDE, ON_THE_EDGE, INSIDE } placement;
-placement earth_locate(const area *region, zset_point point);
+placement geo_model_locate(const area *region, zset_point point);
 
 #endif

@@ -5,7 +5,7 @@
 TEST(every_combination_of_options) {
     static const int32_t entry_limits[] = {0, ZSET_LIMIT_ZERO, 8};
     for (size_t seed = 0; seed < KIND_COMBINATIONS * COUNT_OF(entry_limits); seed++) {
-        tape input = tape_of_seed(seed);
+        choice_stream input = choices_of_seed(seed);
         plan run = draw_plan(&input, seed, 150);
         run.options.listpack_entries = entry_limits[seed / KIND_COMBINATIONS];
         run.default_allocator = seed % 5 == 0;
@@ -15,7 +15,7 @@ TEST(every_combination_of_options) {
 
 TEST(every_pairing_of_score_and_member_shapes) {
     for (size_t pairing = 0; pairing < (size_t)SCORE_SHAPES * MEMBER_SHAPES; pairing++) {
-        tape input = tape_of_seed(1000 + pairing);
+        choice_stream input = choices_of_seed(1000 + pairing);
         plan run = draw_plan(&input, pairing, 400);
         run.options.ties = ZSET_MEMBER_TIES;
         run.scores = (score_shape)(pairing % SCORE_SHAPES);
@@ -26,7 +26,7 @@ TEST(every_pairing_of_score_and_member_shapes) {
 
 TEST(ties_behind_every_length_of_prefix) {
     for (size_t length = 0; length <= 300; length += length < 20 || length > 250 ? 1 : 7) {
-        tape input = tape_of_seed(2000 + length);
+        choice_stream input = choices_of_seed(2000 + length);
         plan run = draw_plan(&input, 2 * (length % 8), 100);
         run.options.listpack_entries = ZSET_LIMIT_ZERO;
         run.scores = length % 3 ? EQUAL_SCORES : FEW_SCORES;
@@ -37,7 +37,7 @@ TEST(ties_behind_every_length_of_prefix) {
 
 TEST(sets_that_stay_tiny) {
     for (size_t seed = 0; seed < 4 * (size_t)KIND_COMBINATIONS; seed++) {
-        tape input = tape_of_seed(3000 + seed);
+        choice_stream input = choices_of_seed(3000 + seed);
         plan run = draw_plan(&input, seed, 6);
         driver_run(run, input, 20);
     }

@@ -1,4 +1,4 @@
-/* Refusals that the random runs cannot draw, and the words for them. */
+/* Errors that the random runs cannot draw, and the words for them. */
 #include "driver/driver.h"
 #include "support/entropy.h"
 #include "support/suite.h"
@@ -51,7 +51,7 @@ TEST(no_options_are_the_defaults) {
     zset_geo_free(NULL);
 }
 
-TEST(options_out_of_range_are_refused) {
+TEST(options_out_of_range_are_rejected) {
     heap memory;
     heap_init(&memory);
     zset_allocator no_allocate = memory.allocator, no_release = memory.allocator;
@@ -78,7 +78,7 @@ TEST(options_out_of_range_are_refused) {
     }
 }
 
-TEST(a_reader_refuses_half_an_allocator) {
+TEST(a_reader_rejects_half_an_allocator) {
     heap memory;
     heap_init(&memory);
     memory.allocator.release = NULL;
@@ -110,11 +110,11 @@ TEST(options_from_a_later_header_work_unless_they_use_a_new_field) {
     assert_status(zset_new(&options.known, &set), ZSET_BAD_OPTIONS);
 }
 
-TEST(a_cast_to_an_unknown_kind_is_refused) {
+TEST(a_cast_to_an_unknown_kind_is_rejected) {
     zset *set = set_filled((zset_options){0}, 3);
     assert_status(zset_cast_members(set, -1), ZSET_BAD_OPTIONS);
     assert_status(zset_cast_members(set, 3), ZSET_BAD_OPTIONS);
-    require_sound(set);
+    require_valid(set);
     zset_free(set);
 }
 
@@ -126,7 +126,7 @@ TEST(integer_members_are_big_endian_with_the_sign_flipped) {
                         8);
 }
 
-TEST(a_member_past_the_limit_is_refused) {
+TEST(a_member_past_the_limit_is_rejected) {
     zset *set = set_filled((zset_options){0}, 3);
     void *untouched = must_allocate(ZSET_MAX_MEMBER_SIZE + 1);
     zset_entry batch[] = {{zset_text("fine"), zset_real(1)},
@@ -188,12 +188,12 @@ int main(void) {
         cmocka_unit_test(every_status_has_its_own_message),
         cmocka_unit_test(messages_name_the_option_that_would_help),
         cmocka_unit_test(no_options_are_the_defaults),
-        cmocka_unit_test(options_out_of_range_are_refused),
-        cmocka_unit_test(a_reader_refuses_half_an_allocator),
+        cmocka_unit_test(options_out_of_range_are_rejected),
+        cmocka_unit_test(a_reader_rejects_half_an_allocator),
         cmocka_unit_test(options_from_a_later_header_work_unless_they_use_a_new_field),
-        cmocka_unit_test(a_cast_to_an_unknown_kind_is_refused),
+        cmocka_unit_test(a_cast_to_an_unknown_kind_is_rejected),
         cmocka_unit_test(integer_members_are_big_endian_with_the_sign_flipped),
-        cmocka_unit_test(a_member_past_the_limit_is_refused),
+        cmocka_unit_test(a_member_past_the_limit_is_rejected),
         cmocka_unit_test(a_set_gets_no_hash_key_without_entropy),
         cmocka_unit_test(only_an_unseeded_sample_needs_entropy),
     };

@@ -1,5 +1,5 @@
 /* The vectors' GEO calls. */
-#include "vector_run.h"
+#include "vectors/run.h"
 
 static double real_option(const vector_run *run, const char *name) {
     const vector_value *value = option(run, name);
@@ -14,7 +14,7 @@ static zset_status geo_add(vector_run *run) {
     zset_outcome outcome;
     zset_status status = zset_geo_add(run->set, as_member(argument(run, 1)), point_option(run),
                                       run->flags, &outcome);
-    if (!status) give_outcome(run, outcome);
+    if (!status) answer_outcome(run, outcome);
     return status;
 }
 
@@ -22,15 +22,15 @@ static zset_status geo_position(vector_run *run) {
     zset_point point;
     zset_status status = zset_geo_position(run->set, as_member(argument(run, 1)), &point);
     if (status) return or_nil(run, status);
-    give_real(run, point.lon);
-    give_real(run, point.lat);
+    answer_real(run, point.lon);
+    answer_real(run, point.lat);
     return ZSET_OK;
 }
 
 static zset_status geo_hash(vector_run *run) {
     char hash[12];
     zset_status status = zset_geo_hash(run->set, as_member(argument(run, 1)), hash);
-    if (!status) give_word(run, hash);
+    if (!status) answer_word(run, hash);
     return or_nil(run, status);
 }
 
@@ -39,7 +39,7 @@ static zset_status geo_distance(vector_run *run) {
     zset_status status =
         zset_geo_distance(run->set, as_member(argument(run, 1)), as_member(argument(run, 2)),
                           text_option(run, "unit", NULL), &distance);
-    if (!status) give_real(run, distance);
+    if (!status) answer_real(run, distance);
     return or_nil(run, status);
 }
 
@@ -76,8 +76,8 @@ static zset_status geo_search(vector_run *run) {
     zset_status status = zset_geo_search(run->set, &query, limit, run->flags, &hits, &count);
     if (status) return status;
     for (size_t i = 0; i < count; i++) {
-        give_member(run, hits[i].member);
-        give_real(run, hits[i].distance);
+        answer_member(run, hits[i].member);
+        answer_real(run, hits[i].distance);
     }
     zset_geo_free(hits);
     return ZSET_OK;

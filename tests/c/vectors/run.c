@@ -1,4 +1,4 @@
-#include "vector_run.h"
+#include "vectors/run.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -89,7 +89,7 @@ static const vector_value *next_expected(vector_run *run) {
     return &run->step.answer.items[run->answered++];
 }
 
-static void give_text(vector_run *run, zset_member text) {
+static void answer_text(vector_run *run, zset_member text) {
     const vector_value *expected = next_expected(run);
     if (expected->kind != VALUE_TEXT || expected->size != text.size ||
         (text.size && memcmp(expected->text, text.data, text.size) != 0))
@@ -97,13 +97,13 @@ static void give_text(vector_run *run, zset_member text) {
                  (const char *)text.data);
 }
 
-static void give_integer(vector_run *run, int64_t integer) {
+static void answer_integer(vector_run *run, int64_t integer) {
     const vector_value *expected = next_expected(run);
     if (expected->kind != VALUE_INTEGER || expected->integer != integer)
         fail_msg("%s\nvalue %zu is %lld", run->line, run->answered, (long long)integer);
 }
 
-void give_real(vector_run *run, double real) {
+void answer_real(vector_run *run, double real) {
     const vector_value *expected = next_expected(run);
     bool is_same = real == expected->real && !signbit(real) == !signbit(expected->real);
     bool is_near = fabs(real - expected->real) < expected->tolerance;
@@ -113,45 +113,45 @@ void give_real(vector_run *run, double real) {
         fail_msg("%s\nvalue %zu is %.17g", run->line, run->answered, real);
 }
 
-void give_word(vector_run *run, const char *word) {
-    give_text(run, zset_text(word));
+void answer_word(vector_run *run, const char *word) {
+    answer_text(run, zset_text(word));
 }
 
-void give_truth(vector_run *run, bool truth) {
-    give_word(run, truth ? "true" : "false");
+void answer_truth(vector_run *run, bool truth) {
+    answer_word(run, truth ? "true" : "false");
 }
 
-void give_size(vector_run *run, size_t size) {
-    give_integer(run, (int64_t)size);
+void answer_size(vector_run *run, size_t size) {
+    answer_integer(run, (int64_t)size);
 }
 
-void give_member(vector_run *run, zset_member member) {
+void answer_member(vector_run *run, zset_member member) {
     if (options_of(run->set).members == ZSET_INTEGER_MEMBERS)
-        give_integer(run, zset_unpack_integer(member));
+        answer_integer(run, zset_unpack_integer(member));
     else
-        give_text(run, member);
+        answer_text(run, member);
 }
 
-void give_score(vector_run *run, zset_score score) {
+void answer_score(vector_run *run, zset_score score) {
     require(run, score.real == 0 || score.integer == 0, "one field of a score is 0");
     if (options_of(run->set).scores == ZSET_INTEGER_SCORES)
-        give_integer(run, score.integer);
+        answer_integer(run, score.integer);
     else
-        give_real(run, score.real);
+        answer_real(run, score.real);
 }
 
-void give_entry(vector_run *run, const zset_entry *entry) {
-    give_member(run, entry->member);
-    give_score(run, entry->score);
+void answer_entry(vector_run *run, const zset_entry *entry) {
+    answer_member(run, entry->member);
+    answer_score(run, entry->score);
 }
 
-void give_outcome(vector_run *run, zset_outcome outcome) {
+void answer_outcome(vector_run *run, zset_outcome outcome) {
     static const char *const names[] = {"unchanged", "added", "updated"};
-    give_word(run, names[outcome]);
+    answer_word(run, names[outcome]);
 }
 
 zset_status or_nil(vector_run *run, zset_status status) {
     if (status != ZSET_NOT_FOUND && status != ZSET_SKIPPED) return status;
-    give_word(run, "nil");
+    answer_word(run, "nil");
     return ZSET_OK;
 }

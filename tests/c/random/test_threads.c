@@ -16,7 +16,7 @@ static void *read_at_random(void *context) {
     const reader *self = context;
     char file[32];
     sprintf(file, "reader-%d.zset", (int)(self->seed % READERS));
-    driver_read(self->shared, tape_of_seed(self->seed), 120, file);
+    driver_read(self->shared, choices_of_seed(self->seed), 120, file);
     return NULL;
 }
 
@@ -31,7 +31,7 @@ static void read_together(const driver *shared) {
 
 /* The readers come in between writes, so they find work half done, such as a dict's growth. */
 static void read_while_growing(size_t combination, score_shape scores) {
-    tape input = tape_of_seed(8000 + combination);
+    choice_stream input = choices_of_seed(8000 + combination);
     plan run = draw_plan(&input, combination, 400);
     run.options.listpack_entries = run.options.listpack_value = 60;
     run.prefix_size = 0;
@@ -59,7 +59,7 @@ TEST(readers_share_a_map) {
 }
 
 static void *use_a_private_set(void *seed) {
-    tape input = tape_of_seed(*(uint64_t *)seed);
+    choice_stream input = choices_of_seed(*(uint64_t *)seed);
     plan run = draw_plan(&input, (size_t)input.seed, 150);
     run.default_allocator = true;
     driver_run(run, input, 1);

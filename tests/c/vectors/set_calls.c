@@ -1,7 +1,7 @@
 /* The vectors' calls on whole sets: making, inspecting, algebra and snapshots. */
 #define _POSIX_C_SOURCE 200809L
 
-#include "vector_run.h"
+#include "vectors/run.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,7 +12,7 @@ static const char *const member_kinds[] = {"string", "bytes", "integer", NULL};
 static const char *const tie_kinds[] = {"member", "arrival", NULL};
 static const char *const aggregates[] = {"sum", "min", "max", "count", NULL};
 
-/* The first name is the default. One that is not listed gives a number past the last. */
+/* The first name is the default. One that is not listed returns a number past the last. */
 static int32_t choice(const vector_run *run, const char *name, const char *const *names) {
     const char *given = text_option(run, name, names[0]);
     int32_t index = 0;
@@ -49,16 +49,16 @@ static zset_status clear(vector_run *run) {
 }
 
 static zset_status set_size(vector_run *run) {
-    give_size(run, zset_size(run->set));
+    answer_size(run, zset_size(run->set));
     return ZSET_OK;
 }
 
 static zset_status set_options(vector_run *run) {
     zset_options options = options_of(run->set);
-    give_word(run, score_kinds[options.scores]);
-    give_word(run, member_kinds[options.members]);
-    give_truth(run, options.descending);
-    give_word(run, tie_kinds[options.ties]);
+    answer_word(run, score_kinds[options.scores]);
+    answer_word(run, member_kinds[options.members]);
+    answer_truth(run, options.descending);
+    answer_word(run, tie_kinds[options.ties]);
     return ZSET_OK;
 }
 
@@ -66,12 +66,12 @@ static zset_status encoding(vector_run *run) {
     if (run->layout->listpack_entries)
         run->answered++; /* the layout's own is checked after every step */
     else
-        give_word(run, zset_encoding(run->set));
+        answer_word(run, zset_encoding(run->set));
     return ZSET_OK;
 }
 
 static zset_status equal(vector_run *run) {
-    give_truth(run, zset_equal(run->set, *slot_named(run, argument(run, 1)->text)));
+    answer_truth(run, zset_equal(run->set, *slot_named(run, argument(run, 1)->text)));
     return ZSET_OK;
 }
 
@@ -110,7 +110,7 @@ static zset_status intersection_size(vector_run *run) {
     size_t size;
     zset_status status = zset_intersection_size(inputs(run), run->step.arguments.count,
                                                 size_option(run, "limit", ZSET_ALL), &size);
-    if (!status) give_size(run, size);
+    if (!status) answer_size(run, size);
     return status;
 }
 

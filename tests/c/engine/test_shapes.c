@@ -5,7 +5,7 @@
 
 enum { COUNT = 1 << 19, LONG_PREFIX = 200 };
 
-/* Each gives the rank of the `turn`th member to be added. */
+/* Each returns the rank of the `turn`th member to be added. */
 typedef size_t (*sequence)(size_t turn);
 
 static size_t sorted(size_t turn) {
@@ -46,7 +46,7 @@ static void add_rank_and_remove(shape workload) {
         size_t rank = workload.order(turn);
         set_add(set, member_of(&workload, rank), workload.equal_scores ? 0 : (double)rank);
     }
-    require_sound(set);
+    require_valid(set);
     for (size_t rank = 0, found = 0; rank < COUNT; rank++) {
         assert_ok(zset_rank(set, member_of(&workload, rank), 0, &found));
         assert_int_equal(found, rank);
@@ -122,12 +122,12 @@ TEST(endless_rescoring_of_one_member) {
     size_t before = zset_memory_usage(set);
     const size_t ranks[] = {0, COUNT / 2, COUNT - 1}; /* at the scores 4, 5 and 6 */
     for (size_t turn = 0, rank = 0; turn < 2 * (size_t)COUNT; turn++) {
-        zset_member restless = numbered(COUNT / 2);
-        set_add(set, restless, (double)(4 + turn % 3));
-        assert_ok(zset_rank(set, restless, 0, &rank));
+        zset_member moving = numbered(COUNT / 2);
+        set_add(set, moving, (double)(4 + turn % 3));
+        assert_ok(zset_rank(set, moving, 0, &rank));
         assert_int_equal(rank, ranks[turn % 3]);
     }
-    require_sound(set);
+    require_valid(set);
     assert_in_range(zset_memory_usage(set), 1, before + before / 100);
     zset_free(set);
 }
@@ -173,7 +173,7 @@ TEST(a_snapshot_whose_header_allows_a_listpack_of_any_size) {
     zset_get_options(set, &options);
     assert_int_equal(options.listpack_entries, INT32_MAX);
     assert_string_equal(zset_encoding(set), "skiplist");
-    require_sound(set);
+    require_valid(set);
     zset_free(set);
 }
 
