@@ -5,11 +5,18 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 BUILD=${BUILD:-$PWD/build}
 PREFIX=$BUILD/prefix
 VENV=$BUILD/venv
+mkdir -p "$BUILD"
 
 step() { printf '\n== %s\n' "$*"; }
 
 as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# find_sources PATTERN PATH...: the files under those paths that match, but for build output.
+find_sources() {
+    find "${@:2}" -type d \( -name build -o -name '.?*' -o -samefile "$BUILD" \) -prune \
+        -o -type f -name "$1" -print | sort
 }
 
 # Installs those of the Debian packages that are missing.
