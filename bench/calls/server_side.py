@@ -67,7 +67,7 @@ def algebra(client: Redis) -> Iterator[Row]:
         )
 
 
-def radius(client: Redis, degrees: float) -> Row:
+def radius(client: Redis, degrees: float, searches: int) -> Row:
     def anywhere() -> tuple[float, float]:
         return rng.uniform(0, degrees), rng.uniform(40, 40 + degrees)
 
@@ -76,7 +76,7 @@ def radius(client: Redis, degrees: float) -> Row:
         lon, lat = anywhere()
         places.geo_add(f"place:{each:07}", lon=lon, lat=lat)
     shared(client, "places", places)
-    centres = [anywhere() for _ in range(1000)]
+    centres = [anywhere() for _ in range(searches)]
     shape = ("BYRADIUS", 5, "km", "ASC", "WITHDIST")
     return compare(
         f"5 km radius, 1M places in {degrees}° by {degrees}°",
@@ -97,5 +97,8 @@ def restore(client: Redis) -> Row:
 def server_side() -> str:
     with redis_server() as socket:
         client = Redis(unix_socket_path=str(socket), socket_timeout=None)
-        rows = [*algebra(client), *(radius(client, side) for side in (40, 10, 2)), restore(client)]
+        rows = list(algebra(client))
+        # The densest case gets fewer searches, since redis-py is slow to parse its long replies.
+        rows += [radius(client, *case) for case in ((40, 1000), (10, 1000), (2, 100))]
+        rows.append(restore(client))
     return table(["", "members found", "Redis, µs", "libzset, µs", "speed"], rows)
