@@ -1,5 +1,5 @@
 /* Covering a search with ranges of scores, for places that are stored somewhere else. */
-#include "area.h"
+#include "shape.h"
 
 enum { MAX_CELLS_ACROSS = 9 };
 _Static_assert(MAX_CELLS_ACROSS *MAX_CELLS_ACROSS < ZSET_GEO_MAX_RANGES,
@@ -12,37 +12,36 @@ static void append_range(zset_geo_covering *covering, int64_t min, int64_t max) 
         covering->ranges[covering->count++] = (zset_geo_range){min, max};
 }
 
-/* Appends, in order, the cells of `leaf_bits` within a cell of `bits` that meet the window. */
-static void cover_cell(const geo_area *area, steps low, unsigned bits, unsigned leaf_bits,
+/* Appends, in order, the cells of `leaf_bits` within `cell` that intersect the box. */
+static void cover_cell(const geo_bbox *box, grid_cell cell, unsigned leaf_bits,
                        zset_geo_covering *covering) {
-    uint32_t side = (uint32_t)1 << bits;
-    if (!window_meets(area, low, (steps){low.lon + side - 1, low.lat + side - 1})) return;
-    if (bits == leaf_bits) {
-        int64_t hash = (int64_t)geo_interleave(low);
-        append_range(covering, hash, hash + (int64_t)side * side);
-        return;
+    if (!bbox_intersects(box, cell.low, cell_high(cell))) return;
+    if (cell.bits == leaf_bits) {
+        int64_t hash = (int64_t)grid_hash(cell.low);
+        append_range(covering, hash, hash + ((int64_t)1 << 2 * cell.bits));
+    } else {
+        for (unsigned i = 0; i < 4; i++)
+            cover_cell(box, cell_quarter(cell, i), leaf_bits, covering);
     }
-    for (uint32_t i = 0; i < 4; i++)
-        cover_cell(area, (steps){low.lon + i / 2 * side / 2, low.lat + i % 2 * side / 2}, bits - 1,
-                   leaf_bits, covering);
 }
 
 zset_status zset_geo_cover(const zset *set, const zset_geo_query *query, double within,
                            zset_geo_covering *covering) {
-    geo_area area;
-    TRY(area_of_query(set, query, &area));
+    geo_shape shape;
+    TRY(shape_of_query(set, query, &shape));
     if (!(within >= 0)) return ZSET_BAD_DISTANCE;
-    area_narrow_window(&area, within);
+    geo_bbox box = bbox_of_both(shape.bbox, bbox_of_circle(shape.centre, within * shape.unit));
 
-    *covering = (zset_geo_covering){.centre = area.centre};
-    window_in_degrees(&area, &covering->south_west, &covering->north_east);
-    /* An extent of less than 8 cells meets at most 9. */
-    unsigned leaf_bits = bit_length(MAX(area.extent.lon, area.extent.lat) / (MAX_CELLS_ACROSS - 1));
-    cover_cell(&area, (steps){0, 0}, STEP_BITS, leaf_bits, covering);
+    *covering = (zset_geo_covering){.centre = shape.centre};
+    bbox_in_degrees(box, &covering->south_west, &covering->north_east);
+    /* An extent of less than 8 cells intersects at most 9. */
+    unsigned leaf_bits = bit_length(MAX(box.extent.lon, box.extent.lat) / (MAX_CELLS_ACROSS - 1));
+    cover_cell(&box, (grid_cell){{0, 0}, GRID_BITS}, leaf_bits, covering);
 
     /* A place on the east or the north limit has a hash past every cell's. */
-    if (window_meets(&area, (steps){STEPS, 0}, (steps){STEPS, STEPS}) ||
-        window_meets(&area, (steps){0, STEPS}, (steps){STEPS, STEPS}))
-        append_range(covering, (int64_t)1 << 2 * STEP_BITS, (int64_t)4 << 2 * STEP_BITS);
+    grid_point north_east = {GRID_SIZE, GRID_SIZE};
+    if (bbox_intersects(&box, (grid_point){GRID_SIZE, 0}, north_east) ||
+        bbox_intersects(&box, (grid_point){0, GRID_SIZE}, north_east))
+        append_range(covering, (int64_t)1 << 2 * GRID_BITS, (int64_t)4 << 2 * GRID_BITS);
     return ZSET_OK;
 }

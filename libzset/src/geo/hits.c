@@ -2,7 +2,7 @@
 
 #include "../util/bytes.h"
 
-/* The array remembers where it came from, so that it can outlive its set. */
+/* The array records its allocator, so that it can outlive its set. */
 typedef struct {
     const zset_allocator *allocator;
     size_t size;
@@ -36,8 +36,8 @@ INLINE bool is_better(const hit_list *list, const zset_geo_hit *a, const zset_ge
     return nearer != list->farthest;
 }
 
-/* Sinks `hit` from the slot `at` of a heap of `count`. */
-static void sink(const hit_list *list, size_t count, size_t at, zset_geo_hit hit) {
+/* Puts `hit` in the slot `at` of a heap of `count`, or below it. */
+static void sift_down(const hit_list *list, size_t count, size_t at, zset_geo_hit hit) {
     zset_geo_hit *heap = list->hits;
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
         if (child + 1 < count) child += is_better(list, &heap[child], &heap[child + 1]);
@@ -48,13 +48,13 @@ static void sink(const hit_list *list, size_t count, size_t at, zset_geo_hit hit
 }
 
 static void make_heap(const hit_list *list) {
-    for (size_t at = list->count / 2; at-- > 0;) sink(list, list->count, at, list->hits[at]);
+    for (size_t at = list->count / 2; at-- > 0;) sift_down(list, list->count, at, list->hits[at]);
 }
 
 ALWAYS_INLINE zset_status hits_offer(hit_list *list, zset_geo_hit hit) {
     const zset_geo_hit *worst = hits_worst(list);
     if (worst) {
-        if (is_better(list, &hit, worst)) sink(list, list->count, 0, hit);
+        if (is_better(list, &hit, worst)) sift_down(list, list->count, 0, hit);
         return ZSET_OK;
     }
     if (!list->hits || list->count == list->capacity) TRY(grow_hits(list));
@@ -68,6 +68,6 @@ INTERNAL void hits_sort(hit_list *list) {
     for (size_t last = list->count; last-- > 1;) {
         zset_geo_hit displaced = list->hits[last];
         list->hits[last] = list->hits[0];
-        sink(list, last, 0, displaced);
+        sift_down(list, last, 0, displaced);
     }
 }

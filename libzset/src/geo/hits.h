@@ -1,4 +1,4 @@
-/* The best `limit` hits of a search. They pile up unordered until there are that many, and from
+/* The best `limit` hits of a search. They are appended until there are that many, and from
  * then on form a heap with the worst on top. */
 #ifndef ZSET_GEO_HITS_H
 #define ZSET_GEO_HITS_H

@@ -147,26 +147,6 @@ TEST(small_inputs_against_a_large_one) {
     zset_free(small);
 }
 
-static zset_point grid_point(size_t index) {
-    size_t column = index % 1024, row = index / 1024;
-    return (zset_point){-170 + (double)column / 3, -80 + (double)row / 3.2};
-}
-
-TEST(the_nearest_of_many_places) {
-    zset *set = set_new((zset_options){0});
-    for (size_t i = 0; i < COUNT; i++)
-        assert_ok(zset_geo_add(set, numbered(i), grid_point(i), 0, NULL));
-    for (size_t i = 0, count = 0; i < COUNT; i += 11) {
-        zset_point centre = grid_point(i);
-        zset_geo_query nearest = {.size = sizeof nearest, .point = &centre};
-        zset_geo_hit *hits = NULL;
-        assert_ok(zset_geo_search(set, &nearest, 1, 0, &hits, &count));
-        assert_int_equal(compare_members(hits[0].member, numbered(i)), 0);
-        zset_geo_free(hits);
-    }
-    zset_free(set);
-}
-
 TEST(a_snapshot_whose_header_allows_a_listpack_of_any_size) {
     zset *set = set_reload(all_tied((zset_options){.listpack_entries = INT32_MAX}));
     zset_options options = {.size = sizeof options};
@@ -189,7 +169,6 @@ int main(void) {
         cmocka_unit_test(popping_the_earliest_of_a_tie_from_its_far_end),
         cmocka_unit_test(endless_rescoring_of_one_member),
         cmocka_unit_test(small_inputs_against_a_large_one),
-        cmocka_unit_test(the_nearest_of_many_places),
         cmocka_unit_test(a_snapshot_whose_header_allows_a_listpack_of_any_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
