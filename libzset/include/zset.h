@@ -2,11 +2,26 @@
  *
  * A set maps unique members (byte strings) to scores and keeps them in order. Every query has two
  * steps: a zset_find_* call turns it into a range of ranks, in O(log n), and zset_read or
- * zset_remove_range acts on that range. Popping is one after the other.
+ * zset_remove_range acts on that range. Popping is one after the other. Without its error checks,
+ * this prints the players who have 90 points or more, best first:
+ *
+ *     zset *board;
+ *     zset_new(&(zset_options){.size = sizeof(zset_options), .descending = 1}, &board);
+ *     zset_add(board, zset_text("tom"), zset_real(90), 0, NULL);
+ *     zset_incr(board, zset_text("jerry"), zset_real(95), 0, NULL);
+ *
+ *     zset_range range;
+ *     zset_entry top[10];
+ *     size_t count;
+ *     zset_find_scores(board, zset_real(90), zset_real(INFINITY), 0, &range);
+ *     zset_read(board, range, 0, top, 10, &count);
+ *     for (size_t i = 0; i < count; i++)
+ *         printf("%.*s\n", (int)top[i].member.size, (const char *)top[i].member.data);
+ *     zset_free(board);
  *
  * Errors     A call that fails changes nothing and, unless it says so, writes no output. The
  *            library never aborts, prints or exits. Removal never fails for memory. A call
- *            that makes a skiplist asks the system for a hash key, and so can give ZSET_SYSTEM.
+ *            that makes a skiplist asks the system for a hash key, and so can return ZSET_SYSTEM.
  * Lifetimes  Arguments are not kept after a call. A member that is read is borrowed from the set
  *            until the next write that changes the set in any way; it may be passed to a write that
  *            takes a single member.
@@ -55,7 +70,7 @@ enum {
     ZSET_NOT_FOUND = 1,
     ZSET_SKIPPED = 2, /* a flag stopped an increment */
     ZSET_NO_MEMORY = 3,
-    ZSET_SYSTEM = 4, /* the operating system refused; errno says why */
+    ZSET_SYSTEM = 4, /* a system call failed; errno says why */
     ZSET_SHORT_BUFFER = 5,
     ZSET_CORRUPT = 6,     /* zset_check found a broken invariant */
     ZSET_MOUNT_POINT = 7, /* zset_save cannot replace a bind-mounted file; errno is EBUSY */
@@ -170,7 +185,7 @@ ZSET_API int64_t zset_unpack_integer(zset_member member);
 
 /* ---- Making a set --------------------------------------------------------------------------- */
 
-/* `allocate` gives memory aligned to 8 bytes or more, or NULL; `release` is told the size that
+/* `allocate` returns memory aligned to 8 bytes or more, or NULL; `release` is told the size that
  * was asked for. Neither may call back into the set. Reads that need scratch memory (algebra,
  * samples, searches, cursors, snapshots) use it too, from whichever thread is reading. */
 typedef struct {
@@ -234,7 +249,7 @@ ZSET_API zset_status zset_incr(zset *set, zset_member member, zset_score by, uin
 ZSET_API zset_status zset_incr_preview(const zset *set, zset_member member, zset_score by,
                                        uint32_t flags, zset_score *result);
 
-/* These three give ZSET_NOT_FOUND for an absent member. Removing and ranking are O(log n), and
+/* These three return ZSET_NOT_FOUND for an absent member. Removing and ranking are O(log n), and
  * getting is O(1). Flags: REVERSE, SHARED. */
 ZSET_API zset_status zset_remove(zset *set, zset_member member);
 ZSET_API zset_status zset_get(const zset *set, zset_member member, zset_score *score);
@@ -332,11 +347,11 @@ ZSET_API zset_range zset_slice(zset_range range, size_t offset, size_t limit);
 ZSET_API zset_status zset_read(const zset *set, zset_range range, uint32_t flags,
                                zset_entry *entries, size_t capacity, size_t *count);
 
-/* The rank of each entry that zset_read would give. Flags: REVERSE, SHARED. */
+/* The rank of each entry that zset_read would read. Flags: REVERSE, SHARED. */
 ZSET_API zset_status zset_read_ranks(const zset *set, zset_range range, uint32_t flags,
                                      size_t *ranks, size_t capacity, size_t *count);
 
-/* Calls `visit`, which must not write to the set, on each entry. The first status it gives other
+/* Calls `visit`, which must not write to the set, on each entry. The first status it returns other
  * than ZSET_OK ends the walk and is returned. Flags: REVERSE. */
 typedef zset_status (*zset_visitor)(void *context, const zset_entry *entry);
 ZSET_API zset_status zset_each(const zset *set, zset_range range, uint32_t flags,
@@ -350,7 +365,7 @@ ZSET_API zset_status zset_remove_range(zset *set, zset_range range, uint32_t fla
 
 /* Draws `count` entries uniformly, in random order, and sets `drawn` to how many: at most the
  * whole set without ZSET_REPLACE, and none from an empty set. `entries` has room for that many.
- * The same `seed` and contents give the same draw; NULL takes a seed from the system.
+ * The same `seed` and contents make the same draw; NULL takes a seed from the system.
  * O(k log n). */
 ZSET_API zset_status zset_sample(const zset *set, size_t count, uint32_t flags,
                                  const uint64_t *seed, zset_entry *entries, size_t *drawn);
@@ -394,8 +409,8 @@ ZSET_API int32_t zset_equal(const zset *a, const zset *b);
 
 /* ---- GEO -------------------------------------------------------------------------------------
  * A place is a member whose score is Redis's 52-bit geohash of its position. A unit is "m", "km",
- * "mi" or "ft", in either case; NULL is "m". A member that is absent gives ZSET_NOT_FOUND, and
- * one whose score is below 0 or from 2^54 up gives ZSET_NOT_A_PLACE and is in no search. */
+ * "mi" or "ft", in either case; NULL is "m". A member that is absent is ZSET_NOT_FOUND, and
+ * one whose score is below 0 or from 2^54 up is ZSET_NOT_A_PLACE and is in no search. */
 
 /* Degrees: longitude within +-180, latitude within +-85.05112878. */
 typedef struct {
@@ -450,8 +465,9 @@ typedef struct {
 
 /* Finds the `limit` nearest places in a shape, nearest first and equal distances by member.
  * ZSET_REVERSE is the mirror of that order, before the limit. `hits` gets an array of `count`,
- * or NULL for none; give it to zset_geo_free. O(log n + m log k) for m places in the box
- * around the shape, or, for the nearest few, around the result. */
+ * or NULL for none; pass it to zset_geo_free. O((k + b) log n + corners) for a result of k, and b
+ * places near the edge of the part of the shape that holds it. With arrival ties, b includes all
+ * that share a position with a hit. */
 ZSET_API zset_status zset_geo_search(const zset *set, const zset_geo_query *query, size_t limit,
                                      uint32_t flags, zset_geo_hit **hits, size_t *count);
 
@@ -506,7 +522,7 @@ ZSET_API zset_status zset_geo_cover(const zset *set, const zset_geo_query *query
  * reader supplies (NULL for the default). */
 
 /* Writes a snapshot into `buffer` and its size into `size`. If `capacity` is too small, as 0 is,
- * it gives ZSET_SHORT_BUFFER with `size` set. */
+ * it returns ZSET_SHORT_BUFFER with `size` set. */
 ZSET_API zset_status zset_serialize(const zset *set, void *buffer, size_t capacity, size_t *size);
 ZSET_API zset_status zset_deserialize(const void *data, size_t size,
                                       const zset_allocator *allocator, zset **set);

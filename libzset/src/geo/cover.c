@@ -30,9 +30,10 @@ zset_status zset_geo_cover(const zset *set, const zset_geo_query *query, double 
     geo_shape shape;
     TRY(shape_of_query(set, query, &shape));
     if (!(within >= 0)) return ZSET_BAD_DISTANCE;
-    geo_bbox box = bbox_of_both(shape.bbox, bbox_of_circle(shape.centre, within * shape.unit));
+    geo_bbox box =
+        bbox_of_both(shape.bbox, bbox_of_circle(shape.centre.point, within * shape.unit));
 
-    *covering = (zset_geo_covering){.centre = shape.centre};
+    *covering = (zset_geo_covering){.centre = shape.centre.point};
     bbox_in_degrees(box, &covering->south_west, &covering->north_east);
     /* An extent of less than 8 cells intersects at most 9. */
     unsigned leaf_bits = bit_length(MAX(box.extent.lon, box.extent.lat) / (MAX_CELLS_ACROSS - 1));

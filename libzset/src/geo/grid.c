@@ -61,15 +61,29 @@ INTERNAL geo_rectangle cell_rectangle(grid_cell cell) {
 
 /* ---- Distances ---- */
 
-ALWAYS_INLINE double geo_distance(zset_point from, zset_point to) {
+/* The haversine formula. */
+INLINE double great_circle(zset_point from, double cos_from_lat, zset_point to) {
     /* Volatile as in interval_start: a place must be at exactly 0 from itself. */
     volatile double lon1 = from.lon * RADIANS_PER_DEGREE, lon2 = to.lon * RADIANS_PER_DEGREE;
     volatile double lat1 = from.lat * RADIANS_PER_DEGREE, lat2 = to.lat * RADIANS_PER_DEGREE;
     double lon_sine = sin((lon2 - lon1) / 2);
     if (lon_sine == 0) return ZSET_EARTH_RADIUS * fabs(lat2 - lat1);
     double lat_sine = sin((lat2 - lat1) / 2);
-    double haversine = lat_sine * lat_sine + cos(lat1) * cos(lat2) * lon_sine * lon_sine;
+    double haversine = lat_sine * lat_sine + cos_from_lat * cos(lat2) * lon_sine * lon_sine;
     return 2 * ZSET_EARTH_RADIUS * asin(sqrt(MIN(haversine, 1)));
+}
+
+ALWAYS_INLINE double geo_distance(zset_point from, zset_point to) {
+    return great_circle(from, cos(from.lat * RADIANS_PER_DEGREE), to);
+}
+
+INTERNAL geo_origin origin_at(zset_point point) {
+    double lat = point.lat * RADIANS_PER_DEGREE;
+    return (geo_origin){point, sin(lat), cos(lat)};
+}
+
+ALWAYS_INLINE double origin_distance(const geo_origin *from, zset_point to) {
+    return great_circle(from->point, from->cos_lat, to);
 }
 
 INTERNAL double geo_nearest_angle(double target, double low, double high) {
@@ -80,10 +94,12 @@ INTERNAL double geo_nearest_angle(double target, double low, double high) {
 /* At any latitude, the nearest point has the nearest longitude. Along that meridian the distance is
  * least at the foot of the perpendicular from `from`, and grows both ways round from it. The
  * farthest point is the one that is nearest to the antipode. */
-INTERNAL double geo_distance_to_rectangle(zset_point from, geo_rectangle to, bool farthest) {
-    double half_turn = farthest ? 180 : 0, lat = from.lat * RADIANS_PER_DEGREE;
-    double lon = geo_nearest_angle(from.lon + half_turn, to.low.lon, to.high.lon);
-    double foot = atan2(sin(lat), cos(lat) * cos((lon - from.lon) * RADIANS_PER_DEGREE));
-    foot = foot / RADIANS_PER_DEGREE + half_turn;
-    return geo_distance(from, (zset_point){lon, geo_nearest_angle(foot, to.low.lat, to.high.lat)});
+INTERNAL double origin_distance_to_rectangle(const geo_origin *from, geo_rectangle to,
+                                             bool farthest) {
+    double half_turn = farthest ? 180 : 0;
+    double lon = geo_nearest_angle(from->point.lon + half_turn, to.low.lon, to.high.lon);
+    double cos_lon = cos((lon - from->point.lon) * RADIANS_PER_DEGREE);
+    double foot = atan2(from->sin_lat, from->cos_lat * cos_lon) / RADIANS_PER_DEGREE;
+    double lat = geo_nearest_angle(foot + half_turn, to.low.lat, to.high.lat);
+    return origin_distance(from, (zset_point){lon, lat});
 }

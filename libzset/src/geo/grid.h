@@ -70,8 +70,18 @@ INTERNAL geo_rectangle cell_rectangle(grid_cell cell);
 
 ALWAYS_INLINE double geo_distance(zset_point from, zset_point to);
 
-/* From a point to the nearest, or the `farthest`, point of a rectangle. */
-INTERNAL double geo_distance_to_rectangle(zset_point from, geo_rectangle to, bool farthest);
+/* A point that many distances are measured from, with the terms that they share. */
+typedef struct {
+    zset_point point;
+    double sin_lat, cos_lat;
+} geo_origin;
+
+INTERNAL geo_origin origin_at(zset_point point);
+ALWAYS_INLINE double origin_distance(const geo_origin *from, zset_point to);
+
+/* To the nearest, or the `farthest`, point of a rectangle. */
+INTERNAL double origin_distance_to_rectangle(const geo_origin *from, geo_rectangle to,
+                                             bool farthest);
 
 /* The angle from `low` to `high` that is nearest to `target`, going either way round. */
 INTERNAL double geo_nearest_angle(double target, double low, double high);

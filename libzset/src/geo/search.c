@@ -63,8 +63,9 @@ INLINE double search_cost(const geo_search *search, double metres) {
 }
 
 static double bound_of_cell(const geo_search *search, grid_cell cell) {
-    return search_cost(search, geo_distance_to_rectangle(search->shape.centre, cell_rectangle(cell),
-                                                         search->hits.farthest));
+    return search_cost(search,
+                       origin_distance_to_rectangle(&search->shape.centre, cell_rectangle(cell),
+                                                    search->hits.farthest));
 }
 
 static bool could_improve(const geo_search *search, double bound) {

@@ -43,16 +43,14 @@ INTERNAL zset_status shape_of_query(const zset *set, const zset_geo_query *query
                          .width = known.width * unit,
                          .height = known.height * unit};
 
-    if (shape->kind == ZSET_GEO_POLYGON) {
-        TRY(polygon_init(&shape->polygon, known.corners, known.corner_count));
-        shape->bbox = shape->polygon.bbox;
-        shape->centre = shape->polygon.mean;
-        return known.point || known.member ? find_centre(set, &known, &shape->centre) : ZSET_OK;
-    }
-    TRY(find_centre(set, &known, &shape->centre));
-    shape->bbox = shape->kind == ZSET_GEO_BOX
-                      ? bbox_of_box(shape->centre, shape->width, shape->height)
-                      : bbox_of_circle(shape->centre, shape->radius);
+    bool is_polygon = shape->kind == ZSET_GEO_POLYGON;
+    if (is_polygon) TRY(polygon_init(&shape->polygon, known.corners, known.corner_count));
+    zset_point centre = shape->polygon.mean;
+    if (!is_polygon || known.point || known.member) TRY(find_centre(set, &known, &centre));
+    shape->centre = origin_at(centre);
+    shape->bbox = is_polygon                    ? shape->polygon.bbox
+                  : shape->kind == ZSET_GEO_BOX ? bbox_of_box(centre, shape->width, shape->height)
+                                                : bbox_of_circle(centre, shape->radius);
     return ZSET_OK;
 }
 
@@ -60,7 +58,7 @@ INTERNAL zset_status shape_of_query(const zset *set, const zset_geo_query *query
 
 /* How far east or west of the centre a point is, as a box measures it: at the point's latitude. */
 INLINE double distance_across(const geo_shape *shape, zset_point point) {
-    return geo_distance(point, (zset_point){shape->centre.lon, point.lat});
+    return geo_distance(point, (zset_point){shape->centre.point.lon, point.lat});
 }
 
 /* Both leave a box's height to the bounding box. Degrees of longitude are shortest near a pole. */
@@ -72,9 +70,9 @@ INTERNAL bool shape_intersects(const geo_shape *shape, grid_cell cell, clipped_p
         return clipped->count || clipped->parity;
     }
     if (shape->kind == ZSET_GEO_RADIUS)
-        return geo_distance_to_rectangle(shape->centre, area, false) <=
+        return origin_distance_to_rectangle(&shape->centre, area, false) <=
                shape->radius + geo_tolerance(shape->radius);
-    zset_point nearest = {geo_nearest_angle(shape->centre.lon, area.low.lon, area.high.lon),
+    zset_point nearest = {geo_nearest_angle(shape->centre.point.lon, area.low.lon, area.high.lon),
                           MAX(fabs(area.low.lat), fabs(area.high.lat))};
     return distance_across(shape, nearest) <= shape->width / 2 + geo_tolerance(shape->width / 2);
 }
@@ -84,9 +82,10 @@ INTERNAL bool shape_covers(const geo_shape *shape, grid_cell cell, const clipped
     if (!bbox_contains(&shape->bbox, cell.low, cell_high(cell))) return false;
     geo_rectangle area = cell_rectangle(cell);
     if (shape->kind != ZSET_GEO_BOX)
-        return geo_distance_to_rectangle(shape->centre, area, true) <= shape->radius;
-    zset_point farthest = {geo_nearest_angle(shape->centre.lon + 180, area.low.lon, area.high.lon),
-                           geo_nearest_angle(0, area.low.lat, area.high.lat)};
+        return origin_distance_to_rectangle(&shape->centre, area, true) <= shape->radius;
+    zset_point farthest = {
+        geo_nearest_angle(shape->centre.point.lon + 180, area.low.lon, area.high.lon),
+        geo_nearest_angle(0, area.low.lat, area.high.lat)};
     return distance_across(shape, farthest) <= shape->width / 2;
 }
 
@@ -95,12 +94,12 @@ INTERNAL bool shape_covers(const geo_shape *shape, grid_cell cell, const clipped
 ALWAYS_INLINE bool shape_contains(const geo_shape *shape, const clipped_polygon *clipped,
                                   grid_point place, double *distance) {
     if (!bbox_intersects(&shape->bbox, place, place)) return false;
-    zset_point point = grid_position(place), centre = shape->centre;
+    zset_point point = grid_position(place), centre = shape->centre.point;
     if (shape->kind == ZSET_GEO_POLYGON && !polygon_contains(clipped, point)) return false;
     if (shape->kind == ZSET_GEO_BOX &&
-        (geo_distance((zset_point){centre.lon, point.lat}, centre) > shape->height / 2 ||
+        (origin_distance(&shape->centre, (zset_point){centre.lon, point.lat}) > shape->height / 2 ||
          distance_across(shape, point) > shape->width / 2))
         return false;
-    *distance = geo_distance(centre, point);
+    *distance = origin_distance(&shape->centre, point);
     return *distance <= shape->radius;
 }

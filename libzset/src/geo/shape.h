@@ -6,7 +6,7 @@
 
 typedef struct {
     int64_t kind; /* ZSET_GEO_RADIUS... */
-    zset_point centre;
+    geo_origin centre;
     double unit, radius, width, height; /* all in metres */
     geo_polygon polygon;
     geo_bbox bbox;

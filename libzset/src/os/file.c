@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
-enum { MOST_AT_ONCE = 1 << 30 };
+enum { MAX_TRANSFER = 1 << 30 };
 
 INTERNAL zset_status file_read(int file, void *buffer, size_t *size) {
     for (size_t done = 0; done < *size;) {
-        ssize_t got = read(file, (char *)buffer + done, MIN(*size - done, MOST_AT_ONCE));
+        ssize_t got = read(file, (char *)buffer + done, MIN(*size - done, MAX_TRANSFER));
         if (got < 0 && errno != EINTR) return ZSET_SYSTEM;
         if (got == 0) *size = done;
         if (got > 0) done += (size_t)got;
@@ -16,7 +16,7 @@ INTERNAL zset_status file_read(int file, void *buffer, size_t *size) {
 
 INTERNAL zset_status file_write(int file, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
-        ssize_t put = write(file, (const char *)bytes + done, MIN(size - done, MOST_AT_ONCE));
+        ssize_t put = write(file, (const char *)bytes + done, MIN(size - done, MAX_TRANSFER));
         if (put < 0 && errno != EINTR) return ZSET_SYSTEM;
         if (put > 0) done += (size_t)put;
     }

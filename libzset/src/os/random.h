@@ -1,10 +1,10 @@
-/* Secrets from the system, and a quick generator (SplitMix64) for coin flips and samples. */
+/* Entropy from the system, and a quick generator (SplitMix64) for coin flips and samples. */
 #ifndef ZSET_RANDOM_H
 #define ZSET_RANDOM_H
 
 #include "../util/hash.h"
 
-/* Fills up to 256 bytes, or gives ZSET_SYSTEM. */
+/* Fills up to 256 bytes, or returns ZSET_SYSTEM. */
 INTERNAL zset_status random_from_system(void *buffer, size_t size);
 
 INLINE uint64_t random_next(uint64_t *state) {
