@@ -50,7 +50,7 @@
 ---@class zset.LexRange: zset.LexBounds, zset.Slice
 
 ---@class zset.Page: zset.Direction
----@field after? string The cursor that the page before gave.
+---@field after? string The cursor that the page before returned.
 
 ---@class zset.Combine
 ---@field weights? number[] One for each set.
@@ -157,7 +157,7 @@ function Set:remove_range(first, last, options) end
 ---@return zset.Member[] members, number[] scores
 function Set:range_by_score(min, max, options) end
 
----Removes entries and gives them. O(log n + k).
+---Removes entries and returns them. O(log n + k).
 ---@param min number
 ---@param max number
 ---@param options? zset.ScorePop
@@ -193,7 +193,7 @@ function Set:count_by_lex(options) end
 ---@return integer removed
 function Set:remove_by_lex(options) end
 
----Keeps the first `size` entries, and gives the rest. O(log n + k).
+---Keeps the first `size` entries, and returns the rest. O(log n + k).
 ---@param size integer
 ---@param options? zset.Direction
 ---@return zset.Member[] members, number[] scores
@@ -327,7 +327,7 @@ function zset.intersection_size(sets, options) end
 ---@return zset.Set
 function zset.deserialize(snapshot) end
 
----Gives nil and a message only if the file does not exist; any other failure raises. O(n).
+---Returns nil and a message only if the file does not exist; any other failure raises. O(n).
 ---@param path string
 ---@return zset.Set? set, string? message
 function zset.load(path) end

@@ -43,11 +43,11 @@ static int combine(lua_State *L, operation apply, uint32_t allowed) {
     return open_box(L, result, status);
 }
 
-static int sets_union(lua_State *L) {
+static int module_union(lua_State *L) {
     return combine(L, zset_union, TAKES(weights) | TAKES(aggregate));
 }
 
-static int sets_intersection(lua_State *L) {
+static int module_intersection(lua_State *L) {
     return combine(L, zset_intersection, TAKES(weights) | TAKES(aggregate));
 }
 
@@ -57,11 +57,11 @@ static zset_status subtract(const zset *const *sets, size_t count, const zset_sc
     return zset_difference(sets, count, result);
 }
 
-static int sets_difference(lua_State *L) {
+static int module_difference(lua_State *L) {
     return combine(L, subtract, 0);
 }
 
-static int sets_intersection_size(lua_State *L) {
+static int module_intersection_size(lua_State *L) {
     options given = check_options(L, 2, TAKES(limit));
     size_t limit = check_limit(L, &given), size;
     operands inputs = push_operands(L, 0);
@@ -71,9 +71,9 @@ static int sets_intersection_size(lua_State *L) {
 }
 
 INTERNAL const luaL_Reg algebra_functions[] = {
-    {"union", sets_union},
-    {"intersection", sets_intersection},
-    {"difference", sets_difference},
-    {"intersection_size", sets_intersection_size},
+    {"union", module_union},
+    {"intersection", module_intersection},
+    {"difference", module_difference},
+    {"intersection_size", module_intersection_size},
     {0},
 };

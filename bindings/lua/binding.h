@@ -45,13 +45,13 @@ typedef struct {
 } ledger;
 
 typedef struct {
-    const void *identity; /* &set_identity */
+    const void *type_tag; /* &set_type_tag */
     zset *set;            /* NULL once closed */
     ledger *ledger;
     bool integers, integer_members;
 } set_box;
 
-INTERNAL const char set_identity;
+INTERNAL const char set_type_tag;
 
 /* Every function has these upvalues. */
 enum { UP_LEDGER = 1, UP_METATABLE, UP_ADDED, UP_UPDATED, UPVALUES = UP_UPDATED };
@@ -59,7 +59,7 @@ enum { UP_LEDGER = 1, UP_METATABLE, UP_ADDED, UP_UPDATED, UPVALUES = UP_UPDATED 
 /* Open or closed; NULL for any other value. */
 static inline set_box *to_box(lua_State *L, int index) {
     set_box *box = lua_touserdata(L, index);
-    return box && lua_rawlen(L, index) == sizeof *box && box->identity == &set_identity ? box
+    return box && lua_rawlen(L, index) == sizeof *box && box->type_tag == &set_type_tag ? box
                                                                                         : NULL;
 }
 
@@ -86,14 +86,14 @@ static inline bool check_found(lua_State *L, zset_status status) {
 /* Pushes a closed set, for a library call to fill... */
 INTERNAL set_box *push_box(lua_State *L);
 
-/* ...and opens it with that call's status. Gives 1, the number of results. */
+/* ...and opens it with that call's status. Returns 1, the number of results. */
 INTERNAL int open_box(lua_State *L, set_box *box, zset_status status);
 
 INTERNAL void ledger_init(lua_State *L, ledger *books);
 INTERNAL void collect_dropped_sets(lua_State *L, const set_box *grown);
 
 /* After a call that may have taken memory, as its last step: it can run finalizers. */
-static inline void mind_memory(lua_State *L, const set_box *grown) {
+static inline void check_growth(lua_State *L, const set_box *grown) {
     if (grown->ledger->held > grown->ledger->allowed) collect_dropped_sets(L, grown);
 }
 

@@ -19,7 +19,7 @@ static int set_geo_add(lua_State *L) {
     zset_point point = check_point(L, 3, 4);
     uint32_t flags = check_flags(L, 5, ZSET_NX | ZSET_XX);
     check_status(L, zset_geo_add(box->set, member, point, flags, &outcome));
-    mind_memory(L, box);
+    check_growth(L, box);
     return push_outcome(L, outcome);
 }
 
@@ -27,7 +27,7 @@ static int set_geo_position(lua_State *L) {
     packed_integer packed;
     zset_point point;
     const set_box *box = check_set(L, 1);
-    refuse_options(L, 3);
+    check_no_options(L, 3);
     if (!check_found(L, zset_geo_position(box->set, check_member(L, 2, box, &packed), &point)))
         return push_nil(L);
     lua_pushnumber(L, point.lon);
@@ -39,7 +39,7 @@ static int set_geo_hash(lua_State *L) {
     packed_integer packed;
     char hash[12];
     const set_box *box = check_set(L, 1);
-    refuse_options(L, 3);
+    check_no_options(L, 3);
     if (!check_found(L, zset_geo_hash(box->set, check_member(L, 2, box, &packed), hash)))
         return push_nil(L);
     lua_pushstring(L, hash);
@@ -153,7 +153,7 @@ static int set_geo_search(lua_State *L) {
     bool pushed = push_hits(L, &from, *hits, count);
     zset_geo_free(*hits);
     *hits = NULL;
-    return pushed ? 2 : start_again(L, arguments);
+    return pushed ? 2 : retry_call(L, arguments);
 }
 
 INTERNAL const luaL_Reg geo_methods[] = {

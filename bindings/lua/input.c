@@ -8,7 +8,7 @@ void check_type(lua_State *L, int index, int type, const char *name) {
                     luaL_typename(L, index));
 }
 
-void refuse_rounded(lua_State *L, double value) {
+void check_not_rounded(lua_State *L, double value) {
     if (!HAS_INTEGERS && fabs(value) > 0x1p53 && fabs(value) < 0x1p63)
         raise_error(
             L, "this Lua has no integers, and past 2^53 a number may not be exactly the one meant");
@@ -23,7 +23,7 @@ zset_member check_any_member(lua_State *L, int index, const set_box *box, packed
         raise_error(L, "%s: it takes integers, not %f", zset_strerror(ZSET_WRONG_MEMBER_KIND),
                     value.real);
     if (value.real < -0x1p63 || value.real >= 0x1p63) raise_status(L, ZSET_OVERFLOW);
-    refuse_rounded(L, value.real);
+    check_not_rounded(L, value.real);
     return zset_pack_integer(value.integer + (int64_t)value.real, packed->bytes);
 }
 
@@ -70,7 +70,7 @@ int32_t check_choice(lua_State *L, int index, const char *name, const char *cons
 
 /* Tables are read raw, so one that keeps its contents behind a metamethod would look empty.
  * luaL_getmetafield would allocate. */
-static void refuse_metamethod(lua_State *L, int index, const char *method, const char *name) {
+static void check_no_metamethod(lua_State *L, int index, const char *method, const char *name) {
     if (!lua_getmetatable(L, index)) return;
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
         if (lua_type(L, -2) == LUA_TSTRING && !strcmp(lua_tostring(L, -2), method))
@@ -82,7 +82,7 @@ size_t check_array(lua_State *L, int index, const char *name) {
     check_type(L, index, LUA_TTABLE, name);
     size_t count = lua_rawlen(L, index);
     if (count > ZSET_MAX_MEMBERS) raise_error(L, "%s is too long", name);
-    if (!count) refuse_metamethod(L, index, "__len", name);
+    if (!count) check_no_metamethod(L, index, "__len", name);
     for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1))
         if (!count || (lua_type(L, -2) == LUA_TNUMBER && lua_tonumber(L, -2) > (double)count))
             raise_error(L, "%s must be an array, with no holes", name);
@@ -136,7 +136,7 @@ options read_options(lua_State *L, int index, uint32_t allowed) {
     if (lua_isnil(L, index)) return given;
     check_type(L, index, LUA_TTABLE, "the options");
     luaL_checkstack(L, 2 * LUA_MINSTACK, NULL);
-    refuse_metamethod(L, index, "__index", "the options");
+    check_no_metamethod(L, index, "__index", "the options");
     for (lua_pushnil(L); lua_next(L, index);) {
         int option = check_option_key(L, allowed);
         if (option <= OPTION_replace) {
@@ -151,7 +151,7 @@ options read_options(lua_State *L, int index, uint32_t allowed) {
     return given;
 }
 
-void settle_options(lua_State *L, int index) {
+void shift_options(lua_State *L, int index) {
     int top = lua_gettop(L);
     for (int missing = lua_istable(L, top) ? index - top : 0; missing > 0; missing--) {
         lua_pushnil(L);

@@ -10,7 +10,7 @@ typedef struct {
 
 /* For a value that will be stored as an integer. Without integers, two 64-bit ids can reach the
  * binding as one number. */
-INTERNAL void refuse_rounded(lua_State *L, double value);
+INTERNAL void check_not_rounded(lua_State *L, double value);
 
 /* A string's bytes are borrowed from the value; an integer's lie in `packed`. */
 INTERNAL zset_member check_any_member(lua_State *L, int index, const set_box *box,
@@ -92,12 +92,12 @@ static inline uint32_t check_flags(lua_State *L, int index, uint32_t allowed) {
 
 /* For a call that takes no options. It ignores other extra arguments, as Lua's own functions do,
  * so that z:remove(z:at(1)) works. */
-static inline void refuse_options(lua_State *L, int index) {
+static inline void check_no_options(lua_State *L, int index) {
     if (lua_istable(L, index)) read_options(L, index, 0);
 }
 
 /* Moves an options table that stands in for left-out arguments to `index`. */
-INTERNAL void settle_options(lua_State *L, int index);
+INTERNAL void shift_options(lua_State *L, int index);
 
 /* The `limit` option, or ZSET_ALL. */
 INTERNAL size_t check_limit(lua_State *L, const options *given);

@@ -7,7 +7,7 @@ enum { WRITE_FLAGS = ZSET_NX | ZSET_XX | ZSET_GT | ZSET_LT };
 static inline zset_score check_new_score(lua_State *L, int index, const set_box *box,
                                          const char *name) {
     zset_score score = check_score(L, index, name);
-    if (!HAS_INTEGERS && box->integers) refuse_rounded(L, score.real);
+    if (!HAS_INTEGERS && box->integers) check_not_rounded(L, score.real);
     return score;
 }
 
@@ -18,7 +18,7 @@ static int set_add(lua_State *L) {
     zset_member member = check_member(L, 2, box, &packed);
     zset_score score = check_new_score(L, 3, box, "the score");
     check_status(L, zset_add(box->set, member, score, check_flags(L, 4, WRITE_FLAGS), &outcome));
-    mind_memory(L, box);
+    check_growth(L, box);
     return push_outcome(L, outcome);
 }
 
@@ -29,7 +29,7 @@ static zset_score check_increment(lua_State *L, int index, const set_box *box) {
     return !HAS_INTEGERS && is_safe_integer(by.real) ? zset_integer((int64_t)by.real) : by;
 }
 
-/* Without integers, a sum that no number can hold must be refused before it is stored. */
+/* Without integers, a sum that no number can hold must raise before it is stored. */
 static void expect_exact_sum(lua_State *L, const set_box *box, zset_member member, double by) {
     zset_score score;
     int64_t sum;
@@ -43,7 +43,7 @@ static int set_incr(lua_State *L) {
     zset_score sum;
     set_box *box = check_set(L, 1);
     zset_member member = check_member(L, 2, box, &packed);
-    settle_options(L, 4);
+    shift_options(L, 4);
     zset_score by = check_increment(L, 3, box);
     uint32_t flags = check_flags(L, 4, WRITE_FLAGS);
     if (!HAS_INTEGERS && box->integers && !(flags & ZSET_NX))
@@ -53,7 +53,7 @@ static int set_incr(lua_State *L) {
     if (status == ZSET_SKIPPED) return push_nil(L);
     check_status(L, status);
     push_score(L, box, sum);
-    mind_memory(L, box);
+    check_growth(L, box);
     return 1;
 }
 
@@ -61,7 +61,7 @@ static int set_score(lua_State *L) {
     packed_integer packed;
     zset_score score;
     const set_box *box = check_set(L, 1);
-    refuse_options(L, 3);
+    check_no_options(L, 3);
     if (!check_found(L, zset_get(box->set, check_member(L, 2, box, &packed), &score)))
         return push_nil(L);
     push_score(L, box, score);
@@ -82,7 +82,7 @@ static int set_rank(lua_State *L) {
 static int set_remove(lua_State *L) {
     packed_integer packed;
     const set_box *box = check_set(L, 1);
-    refuse_options(L, 3);
+    check_no_options(L, 3);
     lua_pushboolean(L, check_found(L, zset_remove(box->set, check_member(L, 2, box, &packed))));
     return 1;
 }
@@ -101,26 +101,26 @@ static int set_add_many(lua_State *L) {
         lua_pop(L, 1);
     }
     check_status(L, zset_add_many(box->set, entries, count, flags, &added, &updated));
-    mind_memory(L, box);
+    check_growth(L, box);
     push_size(L, added);
     push_size(L, updated);
     return 2;
 }
 
 static int set_scores(lua_State *L) {
-    enum { AT_ONCE = 256 };
+    enum { CHUNK_SIZE = 256 };
     const set_box *box = check_set(L, 1);
-    refuse_options(L, 3);
+    check_no_options(L, 3);
     size_t count = check_array(L, 2, "the members");
     lua_createtable(L, (int)count, 0);
     int result = lua_gettop(L);
     const zset_member *members = push_members(L, 2, count, sizeof *members);
     for (size_t done = 0; done < count;) {
-        zset_score scores[AT_ONCE];
-        uint8_t found[AT_ONCE];
-        size_t some = count - done < AT_ONCE ? count - done : AT_ONCE;
-        check_status(L, zset_get_many(box->set, members + done, some, scores, found));
-        for (size_t i = 0; i < some; i++) {
+        zset_score scores[CHUNK_SIZE];
+        uint8_t found[CHUNK_SIZE];
+        size_t chunk = count - done < CHUNK_SIZE ? count - done : CHUNK_SIZE;
+        check_status(L, zset_get_many(box->set, members + done, chunk, scores, found));
+        for (size_t i = 0; i < chunk; i++) {
             if (found[i])
                 push_score(L, box, scores[i]);
             else

@@ -3,8 +3,8 @@
 
 #ifndef ZSET_LUA_ONE_UNIT
 extern const luaL_Reg set_functions[], set_methods[], set_metamethods[], member_methods[],
-    range_methods[], board_methods[], geo_methods[], algebra_functions[], snapshot_functions[],
-    snapshot_methods[];
+    range_methods[], leaderboard_methods[], geo_methods[], algebra_functions[],
+    snapshot_functions[], snapshot_methods[];
 #endif
 
 /* Adds functions to the table on top, with the upvalues that lie from `upvalues`. */
@@ -24,8 +24,9 @@ static void push_ledger(lua_State *L) {
 }
 
 __attribute__((visibility("default"))) int luaopen_zset(lua_State *L) {
-    const luaL_Reg *const methods[] = {set_methods, member_methods,   range_methods, board_methods,
-                                       geo_methods, snapshot_methods, NULL};
+    const luaL_Reg *const methods[] = {
+        set_methods, member_methods,   range_methods, leaderboard_methods,
+        geo_methods, snapshot_methods, NULL};
     int upvalues = lua_gettop(L) + 1;
     push_ledger(L);
     luaL_newmetatable(L, "zset");

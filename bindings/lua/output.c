@@ -46,20 +46,20 @@ bool push_member(lua_State *L, const reader *from, zset_member member) {
     /* Here finalizers run before the bytes are copied, so they must not be the set's. */
     char on_stack[256];
     char *copy = member.size > sizeof on_stack ? push_scratch(L, member.size, 1) : on_stack;
-    if (copy != on_stack && !is_steady(from)) return false;
+    if (copy != on_stack && !is_unchanged(from)) return false;
     lua_pushlstring(L, memcpy(copy, member.data, member.size), member.size);
     if (copy != on_stack) lua_remove(L, -2);
 #endif
-    return is_steady(from);
+    return is_unchanged(from);
 }
 
 bool push_arrays(lua_State *L, const reader *from, size_t count) {
     lua_createtable(L, (int)count, 0);
     lua_createtable(L, (int)count, 0);
-    return is_steady(from);
+    return is_unchanged(from);
 }
 
-bool put_entries(lua_State *L, const reader *from, size_t done, const zset_entry *entries,
+bool fill_arrays(lua_State *L, const reader *from, size_t done, const zset_entry *entries,
                  size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (!push_member(L, from, entries[i].member)) return false;
@@ -71,18 +71,18 @@ bool put_entries(lua_State *L, const reader *from, size_t done, const zset_entry
 }
 
 bool push_range(lua_State *L, const reader *from, zset_range range, uint32_t flags) {
-    enum { AT_ONCE = 64 };
+    enum { CHUNK_SIZE = 64 };
     if (!push_arrays(L, from, range.count)) return false;
     for (size_t done = 0, count; done < range.count; done += count) {
-        zset_entry entries[AT_ONCE];
-        zset_read(from->set, zset_slice(range, done, AT_ONCE), flags & ZSET_REVERSE, entries,
-                  AT_ONCE, &count);
-        if (!put_entries(L, from, done, entries, count)) return false;
+        zset_entry entries[CHUNK_SIZE];
+        zset_read(from->set, zset_slice(range, done, CHUNK_SIZE), flags & ZSET_REVERSE, entries,
+                  CHUNK_SIZE, &count);
+        if (!fill_arrays(L, from, done, entries, count)) return false;
     }
     return true;
 }
 
-int start_again(lua_State *L, int arguments) {
+int retry_call(lua_State *L, int arguments) {
     lua_Debug running;
     lua_settop(L, arguments);
     lua_getstack(L, 0, &running);
@@ -94,10 +94,10 @@ int start_again(lua_State *L, int arguments) {
     return failure ? lua_error(L) : lua_gettop(L);
 }
 
-int answer_range(lua_State *L, int arguments, set_box *box, zset_range range, uint32_t flags,
+int return_range(lua_State *L, int arguments, set_box *box, zset_range range, uint32_t flags,
                  bool pops) {
     reader from = start_reading(box);
-    if (!push_range(L, &from, range, flags)) return start_again(L, arguments);
+    if (!push_range(L, &from, range, flags)) return retry_call(L, arguments);
     if (pops) zset_remove_range(box->set, range, flags & ZSET_REVERSE, NULL);
     return 2;
 }

@@ -26,11 +26,11 @@ static inline reader start_reading(set_box *box) {
     return (reader){box, box->set, zset_revision(box->set)};
 }
 
-static inline bool is_steady(const reader *from) {
+static inline bool is_unchanged(const reader *from) {
     return from->box->set && zset_revision(from->set) == from->revision;
 }
 
-/* These allocate, and give false if the set is no longer steady. */
+/* These allocate, and return false if the set has changed. */
 INTERNAL bool push_member(lua_State *L, const reader *from, zset_member member);
 
 /* Two arrays, members and scores, for a range that lies within the set. */
@@ -38,15 +38,15 @@ INTERNAL bool push_range(lua_State *L, const reader *from, zset_range range, uin
 
 /* Those arrays, empty; and filling them after their first `done`. */
 INTERNAL bool push_arrays(lua_State *L, const reader *from, size_t count);
-INTERNAL bool put_entries(lua_State *L, const reader *from, size_t done, const zset_entry *entries,
+INTERNAL bool fill_arrays(lua_State *L, const reader *from, size_t done, const zset_entry *entries,
                           size_t count);
 
 /* Runs the current function again, on its first `arguments`, with the collector stopped so that
  * no finalizer disturbs it twice. */
-INTERNAL int start_again(lua_State *L, int arguments);
+INTERNAL int retry_call(lua_State *L, int arguments);
 
-/* Pushes a range, and removes it if `pops`; gives the number of results. */
-INTERNAL int answer_range(lua_State *L, int arguments, set_box *box, zset_range range,
+/* Pushes a range, and removes it if `pops`; returns the number of results. */
+INTERNAL int return_range(lua_State *L, int arguments, set_box *box, zset_range range,
                           uint32_t flags, bool pops);
 
 static inline zset_range all_ranks(const set_box *box) {

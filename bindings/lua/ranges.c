@@ -1,17 +1,17 @@
-/* Ranges by rank, by score and by member, the set's two ends, and loops over it. */
+/* Ranges by rank, by score and by member, the set's two ends, and iterators. */
 #include "input.h"
 #include "output.h"
 
 enum { EXCLUDE = ZSET_EXCLUDE_MIN | ZSET_EXCLUDE_MAX };
 
-static int answer_count(lua_State *L, const set_box *box, zset_range range, uint32_t flags,
+static int return_count(lua_State *L, const set_box *box, zset_range range, uint32_t flags,
                         bool removes) {
     if (removes) zset_remove_range(box->set, range, flags & ZSET_REVERSE, NULL);
     push_size(L, range.count);
     return 1;
 }
 
-static int answer_entry(lua_State *L, int arguments, set_box *box, size_t rank, uint32_t flags,
+static int return_entry(lua_State *L, int arguments, set_box *box, size_t rank, uint32_t flags,
                         bool pops) {
     reader from = start_reading(box);
     zset_range range = {rank, 1};
@@ -19,7 +19,7 @@ static int answer_entry(lua_State *L, int arguments, set_box *box, size_t rank, 
     size_t count;
     zset_read(box->set, range, flags, &entry, 1, &count);
     if (!count) return push_nil(L);
-    if (!push_member(L, &from, entry.member)) return start_again(L, arguments);
+    if (!push_member(L, &from, entry.member)) return retry_call(L, arguments);
     push_score(L, box, entry.score);
     if (pops) zset_remove_range(box->set, range, flags, NULL);
     return 2;
@@ -50,29 +50,29 @@ static int set_at(lua_State *L) {
     int64_t rank = check_rank(L, 2, box);
     uint32_t flags = check_flags(L, 3, ZSET_REVERSE);
     if (rank < 0 || rank >= ZSET_MAX_MEMBERS) return push_nil(L);
-    return answer_entry(L, arguments, box, (size_t)rank, flags, false);
+    return return_entry(L, arguments, box, (size_t)rank, flags, false);
 }
 
 static int set_range(lua_State *L) {
     set_box *box = check_set(L, 1);
-    settle_options(L, 4);
+    shift_options(L, 4);
     int arguments = lua_gettop(L);
     zset_range range = check_ranks(L, box, true);
-    return answer_range(L, arguments, box, range, check_flags(L, 4, ZSET_REVERSE), false);
+    return return_range(L, arguments, box, range, check_flags(L, 4, ZSET_REVERSE), false);
 }
 
 static int set_remove_range(lua_State *L) {
     const set_box *box = check_set(L, 1);
     zset_range range = check_ranks(L, box, false);
-    return answer_count(L, box, range, check_flags(L, 4, ZSET_REVERSE), true);
+    return return_count(L, box, range, check_flags(L, 4, ZSET_REVERSE), true);
 }
 
 static int pop_end(lua_State *L, zset_status (*find)(const zset *, zset_range *)) {
     set_box *box = check_set(L, 1);
-    refuse_options(L, 2);
+    check_no_options(L, 2);
     zset_range range;
     if (find(box->set, &range) != ZSET_OK) return push_nil(L);
-    return answer_entry(L, 1, box, range.first, 0, true);
+    return return_entry(L, 1, box, range.first, 0, true);
 }
 
 static int set_pop_min(lua_State *L) {
@@ -83,9 +83,9 @@ static int set_pop_max(lua_State *L) {
     return pop_end(L, zset_find_max);
 }
 
-/* ---- Loops ---- */
+/* ---- Iterators ---- */
 
-enum { LOOP_READS = 16 };
+enum { READ_AHEAD = 16 };
 
 typedef struct {
     reader from;
@@ -93,56 +93,56 @@ typedef struct {
     uint32_t flags;
     bool ranked, finished;
     size_t next, count;
-    zset_entry read[LOOP_READS]; /* borrowed, for as long as the set is steady */
-} loop;
+    zset_entry read[READ_AHEAD]; /* borrowed, for as long as the set is unchanged */
+} iterator;
 
-/* Its upvalues are the loop and, to keep it alive, the set. */
-static int loop_step(lua_State *L) {
-    loop *over = lua_touserdata(L, lua_upvalueindex(1));
-    if (over->finished) return push_nil(L);
-    if (is_steady(&over->from)) {
-        if (over->next == over->count) {
-            zset_read(over->from.set, over->left, over->flags, over->read, LOOP_READS,
-                      &over->count);
-            over->left = zset_slice(over->left, over->count, ZSET_ALL);
-            over->next = 0;
-            if ((over->finished = !over->count)) return push_nil(L);
+/* Its upvalues are the iterator and, to keep it alive, the set. */
+static int iterator_next(lua_State *L) {
+    iterator *it = lua_touserdata(L, lua_upvalueindex(1));
+    if (it->finished) return push_nil(L);
+    if (is_unchanged(&it->from)) {
+        if (it->next == it->count) {
+            zset_read(it->from.set, it->left, it->flags, it->read, READ_AHEAD, &it->count);
+            it->left = zset_slice(it->left, it->count, ZSET_ALL);
+            it->next = 0;
+            if ((it->finished = !it->count)) return push_nil(L);
         }
-        zset_entry entry = over->read[over->next++];
-        if (over->ranked) push_size(L, over->left.first - over->count + over->next);
-        if (push_member(L, &over->from, entry.member)) {
-            push_score(L, over->from.box, entry.score);
-            return 2 + over->ranked;
+        zset_entry entry = it->read[it->next++];
+        if (it->ranked) push_size(L, it->left.first - it->count + it->next);
+        if (push_member(L, &it->from, entry.member)) {
+            push_score(L, it->from.box, entry.score);
+            return 2 + it->ranked;
         }
     }
     check_set(L, lua_upvalueindex(2));
     raise_error(L, "the set changed during iteration");
 }
 
-static int push_loop(lua_State *L, set_box *box, zset_range range, uint32_t flags, bool ranked) {
+static int push_iterator(lua_State *L, set_box *box, zset_range range, uint32_t flags,
+                         bool ranked) {
     reader from = start_reading(box);
-    loop *over = lua_newuserdata(L, sizeof *over);
-    over->from = from;
-    over->left = range;
-    over->flags = flags;
-    over->ranked = ranked;
-    over->finished = false;
-    over->next = over->count = 0;
+    iterator *it = lua_newuserdata(L, sizeof *it);
+    it->from = from;
+    it->left = range;
+    it->flags = flags;
+    it->ranked = ranked;
+    it->finished = false;
+    it->next = it->count = 0;
     lua_pushvalue(L, 1);
-    lua_pushcclosure(L, loop_step, 2);
+    lua_pushcclosure(L, iterator_next, 2);
     return 1;
 }
 
 static int set_iter(lua_State *L) {
     set_box *box = check_set(L, 1);
-    settle_options(L, 4);
+    shift_options(L, 4);
     zset_range range = check_ranks(L, box, true);
-    return push_loop(L, box, range, check_flags(L, 4, ZSET_REVERSE), true);
+    return push_iterator(L, box, range, check_flags(L, 4, ZSET_REVERSE), true);
 }
 
 int set_pairs(lua_State *L) {
     set_box *box = check_set(L, 1);
-    return push_loop(L, box, all_ranks(box), 0, false);
+    return push_iterator(L, box, all_ranks(box), 0, false);
 }
 
 /* ---- By score and by member ---- */
@@ -179,13 +179,13 @@ static int read_found(lua_State *L, finder find, bool pops) {
     options given;
     zset_range range =
         find(L, box, ZSET_REVERSE | TAKES(limit) | (pops ? 0 : TAKES(offset)), &given);
-    return answer_range(L, arguments, box, slice_by_options(L, &given, range), given.flags, pops);
+    return return_range(L, arguments, box, slice_by_options(L, &given, range), given.flags, pops);
 }
 
 static int count_found(lua_State *L, finder find, bool removes) {
     const set_box *box = check_set(L, 1);
     options given;
-    return answer_count(L, box, find(L, box, 0, &given), 0, removes);
+    return return_count(L, box, find(L, box, 0, &given), 0, removes);
 }
 
 static int set_range_by_score(lua_State *L) {

@@ -28,14 +28,14 @@ void raise_not_open(lua_State *L, int index) {
 }
 
 static zset_options options_of(const zset *set) {
-    zset_options all = {.size = sizeof all};
-    zset_get_options(set, &all);
-    return all;
+    zset_options settings = {.size = sizeof settings};
+    zset_get_options(set, &settings);
+    return settings;
 }
 
 set_box *push_box(lua_State *L) {
     set_box *box = lua_newuserdata(L, sizeof *box);
-    *box = (set_box){&set_identity, .ledger = lua_touserdata(L, lua_upvalueindex(UP_LEDGER))};
+    *box = (set_box){&set_type_tag, .ledger = lua_touserdata(L, lua_upvalueindex(UP_LEDGER))};
     lua_pushvalue(L, lua_upvalueindex(UP_METATABLE));
     lua_setmetatable(L, -2);
     return box;
@@ -43,10 +43,10 @@ set_box *push_box(lua_State *L) {
 
 int open_box(lua_State *L, set_box *box, zset_status status) {
     check_status(L, status);
-    zset_options all = options_of(box->set);
-    box->integers = all.scores == ZSET_INTEGER_SCORES;
-    box->integer_members = all.members == ZSET_INTEGER_MEMBERS;
-    mind_memory(L, box);
+    zset_options settings = options_of(box->set);
+    box->integers = settings.scores == ZSET_INTEGER_SCORES;
+    box->integer_members = settings.members == ZSET_INTEGER_MEMBERS;
+    check_growth(L, box);
     return 1;
 }
 
@@ -57,31 +57,33 @@ static int32_t check_listpack_limit(lua_State *L, int index, const char *name) {
     return limit ? (int32_t)limit : ZSET_LIMIT_ZERO;
 }
 
-static int set_new(lua_State *L) {
+static int module_new(lua_State *L) {
     options given = check_options(L, 1,
                                   TAKES(scores) | TAKES(members) | TAKES(descending) | TAKES(ties) |
                                       TAKES(listpack_entries) | TAKES(listpack_value));
-    zset_options all = {.size = sizeof all};
+    zset_options settings = {.size = sizeof settings};
     int at;
-    if ((at = OPTION(given, scores))) all.scores = check_choice(L, at, "scores", score_kinds);
-    if ((at = OPTION(given, members))) all.members = check_choice(L, at, "members", member_kinds);
-    if ((at = OPTION(given, ties))) all.ties = check_choice(L, at, "ties", tie_kinds);
+    if ((at = OPTION(given, scores))) settings.scores = check_choice(L, at, "scores", score_kinds);
+    if ((at = OPTION(given, members)))
+        settings.members = check_choice(L, at, "members", member_kinds);
+    if ((at = OPTION(given, ties))) settings.ties = check_choice(L, at, "ties", tie_kinds);
     if ((at = OPTION(given, descending))) {
         check_type(L, at, LUA_TBOOLEAN, "descending");
-        all.descending = lua_toboolean(L, at);
+        settings.descending = lua_toboolean(L, at);
     }
-    all.listpack_entries =
+    settings.listpack_entries =
         check_listpack_limit(L, OPTION(given, listpack_entries), "listpack_entries");
-    all.listpack_value = check_listpack_limit(L, OPTION(given, listpack_value), "listpack_value");
+    settings.listpack_value =
+        check_listpack_limit(L, OPTION(given, listpack_value), "listpack_value");
 
     set_box *box = push_box(L);
-    all.allocator = &box->ledger->allocator;
-    return open_box(L, box, zset_new(&all, &box->set));
+    settings.allocator = &box->ledger->allocator;
+    return open_box(L, box, zset_new(&settings, &box->set));
 }
 
 static int set_copy(lua_State *L) {
     check_set(L, 1);
-    refuse_options(L, 2);
+    check_no_options(L, 2);
     set_box *copy = push_box(L);
     return open_box(L, copy, zset_copy(check_set(L, 1)->set, &copy->set));
 }
@@ -101,19 +103,20 @@ static int set_clear(lua_State *L) {
 }
 
 static int set_options(lua_State *L) {
-    zset_options all = options_of(check_set(L, 1)->set);
+    zset_options settings = options_of(check_set(L, 1)->set);
     lua_createtable(L, 0, 6);
-    lua_pushstring(L, score_kinds[all.scores]);
+    lua_pushstring(L, score_kinds[settings.scores]);
     lua_setfield(L, -2, "scores");
-    lua_pushstring(L, member_kinds[all.members]);
+    lua_pushstring(L, member_kinds[settings.members]);
     lua_setfield(L, -2, "members");
-    lua_pushboolean(L, all.descending);
+    lua_pushboolean(L, settings.descending);
     lua_setfield(L, -2, "descending");
-    lua_pushstring(L, tie_kinds[all.ties]);
+    lua_pushstring(L, tie_kinds[settings.ties]);
     lua_setfield(L, -2, "ties");
-    lua_pushinteger(L, all.listpack_entries == ZSET_LIMIT_ZERO ? 0 : all.listpack_entries);
+    lua_pushinteger(L,
+                    settings.listpack_entries == ZSET_LIMIT_ZERO ? 0 : settings.listpack_entries);
     lua_setfield(L, -2, "listpack_entries");
-    lua_pushinteger(L, all.listpack_value == ZSET_LIMIT_ZERO ? 0 : all.listpack_value);
+    lua_pushinteger(L, settings.listpack_value == ZSET_LIMIT_ZERO ? 0 : settings.listpack_value);
     lua_setfield(L, -2, "listpack_value");
     return 1;
 }
@@ -147,7 +150,7 @@ static int set_equal(lua_State *L) {
     return 1;
 }
 
-static int set_describe(lua_State *L) {
+static int set_tostring(lua_State *L) {
     const set_box *box = to_box(L, 1);
     if (box && !box->set) {
         lua_pushliteral(L, "zset (closed)");
@@ -158,11 +161,11 @@ static int set_describe(lua_State *L) {
     return 1;
 }
 
-static int set_assign(lua_State *L) {
+static int set_newindex(lua_State *L) {
     raise_error(L, "a set has no fields to assign: use set:add(member, score)");
 }
 
-INTERNAL const luaL_Reg set_functions[] = {{"new", set_new}, {0}};
+INTERNAL const luaL_Reg set_functions[] = {{"new", module_new}, {0}};
 
 INTERNAL const luaL_Reg set_methods[] = {
     {"copy", set_copy},         {"close", set_close},
@@ -173,7 +176,7 @@ INTERNAL const luaL_Reg set_methods[] = {
 
 INTERNAL const luaL_Reg set_metamethods[] = {
     {"__len", set_length},        {"__eq", set_equal},
-    {"__tostring", set_describe}, {"__newindex", set_assign},
+    {"__tostring", set_tostring}, {"__newindex", set_newindex},
     {"__gc", set_close},          {"__close", set_close},
     {"__pairs", set_pairs},       {0},
 };

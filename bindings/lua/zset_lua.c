@@ -3,9 +3,9 @@
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "algebra.c"
-#include "board.c"
 #include "geo.c"
 #include "input.c"
+#include "leaderboard.c"
 #include "ledger.c"
 #include "members.c"
 #include "output.c"

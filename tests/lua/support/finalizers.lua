@@ -11,7 +11,7 @@ function finalizers.drop(action)
 end
 
 -- Makes each step of the collector a whole cycle, with no pause before the next.
-local function hurry_collector()
+local function collect_constantly()
   if _VERSION == "Lua 5.5" then
     collectgarbage("incremental")
     collectgarbage("param", "pause", 0)
@@ -24,7 +24,7 @@ local function hurry_collector()
   end
 end
 
--- Gives a table of pcall(f, argument), while `action` runs from a finalizer at each such point.
+-- Returns a table of pcall(f, argument), while `action` runs from a finalizer at each such point.
 function finalizers.during(action, f, argument)
   local active = true
   local function finalize()
@@ -37,7 +37,7 @@ function finalizers.during(action, f, argument)
     collectgarbage("stop")
     return {...}
   end
-  hurry_collector()
+  collect_constantly()
   collectgarbage("restart")
   collectgarbage()
   finalizers.drop(finalize)

@@ -14,7 +14,7 @@ typedef struct {
     bool keeps_failing, has_failed;
 } heap;
 
-static bool refuses(heap *memory) {
+static bool should_fail(heap *memory) {
     if (!memory->countdown) return false;
     if (memory->countdown > 1 || !memory->keeps_failing)
         if (--memory->countdown) return false;
@@ -24,7 +24,7 @@ static bool refuses(heap *memory) {
 static void *reallocate(void *context, void *block, size_t old_size, size_t size) {
     heap *memory = context;
     size_t held = block ? old_size : 0;
-    if (size > held && refuses(memory)) return NULL;
+    if (size > held && should_fail(memory)) return NULL;
     if (block && !size) memset(block, 0xDD, held);
     void *moved = memory->inner(memory->inner_context, block, old_size, size);
     if (moved || !size) memory->used += size - held;
@@ -47,8 +47,8 @@ static int heap_fail(lua_State *L) {
     return 0;
 }
 
-/* heap.recover(): stops failing, and gives whether any allocation failed. */
-static int heap_recover(lua_State *L) {
+/* heap.stop_failing(): stops failing, and returns whether any allocation failed. */
+static int heap_stop_failing(lua_State *L) {
     heap_of(L)->countdown = 0;
     lua_pushboolean(L, heap_of(L)->has_failed);
     return 1;
@@ -63,7 +63,7 @@ static int heap_used(lua_State *L) {
 
 static void offer_heap(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"fail", heap_fail}, {"recover", heap_recover}, {"used", heap_used}, {0}};
+        {"fail", heap_fail}, {"stop_failing", heap_stop_failing}, {"used", heap_used}, {0}};
     lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
     lua_newtable(L);
     for (const luaL_Reg *function = functions; function->name; function++) {
@@ -74,7 +74,7 @@ static void offer_heap(lua_State *L) {
     lua_pop(L, 1);
 }
 
-/* run(chunk, strings...): gives the bytes still in use once the state is closed, and the chunk's
+/* run(chunk, strings...): returns the bytes still in use once the state is closed, and the chunk's
  * error, if any. */
 static int run(lua_State *L) {
     int arguments = lua_gettop(L);

@@ -1,5 +1,5 @@
 -- The vectors' calls, in Lua's spelling. Each takes the vector's state, the set, the step's other
--- arguments and its options, and gives a flat answer, or the set that it made.
+-- arguments and its options, and returns a flat answer, or the set that it made.
 local zset = require "zset"
 local parser = require "vectors.parser"
 

@@ -1,19 +1,20 @@
-/* What leaderboards ask: standings, pages, and parts of a set. */
+/* Standings, pages, subsets and samples. */
 #include "input.h"
 #include "output.h"
 
 enum { RANK_FLAGS = ZSET_REVERSE | ZSET_SHARED };
 
-static int answer_rows(lua_State *L, int arguments, set_box *box, zset_range range,
+static int return_rows(lua_State *L, int arguments, set_box *box, zset_range range,
                        uint32_t flags) {
-    enum { AT_ONCE = 256 };
+    enum { CHUNK_SIZE = 256 };
     reader from = start_reading(box);
-    if (!push_range(L, &from, range, flags)) return start_again(L, arguments);
+    if (!push_range(L, &from, range, flags)) return retry_call(L, arguments);
     lua_createtable(L, (int)range.count, 0);
-    if (!is_steady(&from)) return start_again(L, arguments);
+    if (!is_unchanged(&from)) return retry_call(L, arguments);
     for (size_t done = 0, count; done < range.count;) {
-        size_t ranks[AT_ONCE];
-        zset_read_ranks(box->set, zset_slice(range, done, AT_ONCE), flags, ranks, AT_ONCE, &count);
+        size_t ranks[CHUNK_SIZE];
+        zset_read_ranks(box->set, zset_slice(range, done, CHUNK_SIZE), flags, ranks, CHUNK_SIZE,
+                        &count);
         for (size_t i = 0; i < count; i++) {
             push_size(L, ranks[i] + 1);
             lua_rawseti(L, -2, (int)++done);
@@ -28,7 +29,7 @@ static int set_standings(lua_State *L) {
     size_t limit = check_size(L, 2, "limit");
     options given = check_options(L, 3, RANK_FLAGS | TAKES(offset));
     zset_range range = zset_slice(slice_by_options(L, &given, all_ranks(box)), 0, limit);
-    return answer_rows(L, arguments, box, range, given.flags);
+    return return_rows(L, arguments, box, range, given.flags);
 }
 
 static int set_around(lua_State *L) {
@@ -40,14 +41,14 @@ static int set_around(lua_State *L) {
     uint32_t flags = check_flags(L, 4, RANK_FLAGS);
     zset_range range = {0, 0};
     check_found(L, zset_find_around(box->set, member, each_side, flags & ZSET_REVERSE, &range));
-    return answer_rows(L, arguments, box, range, flags);
+    return return_rows(L, arguments, box, range, flags);
 }
 
 static int set_trim(lua_State *L) {
     int arguments = lua_gettop(L);
     set_box *box = check_set(L, 1);
     zset_range rest = zset_slice(all_ranks(box), check_size(L, 2, "size"), ZSET_ALL);
-    return answer_range(L, arguments, box, rest, check_flags(L, 3, ZSET_REVERSE), true);
+    return return_range(L, arguments, box, rest, check_flags(L, 3, ZSET_REVERSE), true);
 }
 
 static bool push_cursor(lua_State *L, const reader *from, zset_range page, uint32_t flags) {
@@ -57,7 +58,7 @@ static bool push_cursor(lua_State *L, const reader *from, zset_range page, uint3
     if (status == ZSET_NOT_FOUND) return push_nil(L);
     if (status == ZSET_SHORT_BUFFER) {
         text = push_scratch(L, length + 1, 1);
-        if (!is_steady(from)) return false;
+        if (!is_unchanged(from)) return false;
         status = zset_cursor(from->set, page, flags, text, length + 1, &length);
     }
     check_status(L, status);
@@ -79,12 +80,12 @@ static int set_page(lua_State *L) {
     reader from = start_reading(box);
     bool pushed =
         push_range(L, &from, page, given.flags) && push_cursor(L, &from, page, given.flags);
-    return pushed ? 3 : start_again(L, arguments);
+    return pushed ? 3 : retry_call(L, arguments);
 }
 
 static int set_subset(lua_State *L) {
     const set_box *box = check_set(L, 1);
-    refuse_options(L, 3);
+    check_no_options(L, 3);
     size_t count = check_array(L, 2, "the members");
     set_box *subset = push_box(L);
     const zset_member *members = push_members(L, 2, count, sizeof *members);
@@ -111,13 +112,13 @@ static int set_sample(lua_State *L) {
 
     reader from = start_reading(box);
     zset_entry *entries = push_scratch(L, count, sizeof *entries);
-    if (!push_arrays(L, &from, count)) return start_again(L, arguments);
+    if (!push_arrays(L, &from, count)) return retry_call(L, arguments);
     check_status(L,
                  zset_sample(box->set, count, given.flags, seeded ? &seed : NULL, entries, &count));
-    return put_entries(L, &from, 0, entries, count) ? 2 : start_again(L, arguments);
+    return fill_arrays(L, &from, 0, entries, count) ? 2 : retry_call(L, arguments);
 }
 
-INTERNAL const luaL_Reg board_methods[] = {
+INTERNAL const luaL_Reg leaderboard_methods[] = {
     {"standings", set_standings},
     {"around", set_around},
     {"trim", set_trim},

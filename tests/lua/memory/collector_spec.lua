@@ -6,24 +6,24 @@ local MODES = _VERSION >= "Lua 5.4" and {"incremental", "generational"} or {"inc
 describe("memory does not grow", function()
   it("over a million calls of every kind", function()
     isolated(function()
-      local world = require "support.world"
-      local w, calls = world.new("skiplist"), {}
-      local members, scores = w.z:range()
-      for name, call in pairs(world.calls) do
+      local fixture = require "support.fixture"
+      local f, calls = fixture.new("skiplist"), {}
+      local members, scores = f.z:range()
+      for name, call in pairs(fixture.calls) do
         if name ~= "save" and name ~= "load" and name ~= "close" then calls[#calls + 1] = call end
       end
-      require("support.stays_level")(350000, function(i)
-        calls[i % #calls + 1](w)
-        w.z:remove_range(1, -1)
-        w.z:add_many(members, scores)
+      require("support.assert_no_growth")(350000, function(i)
+        calls[i % #calls + 1](f)
+        f.z:remove_range(1, -1)
+        f.z:add_many(members, scores)
       end)
     end)
   end)
 
-  it("over calls that raise half-way", function()
+  it("over calls that raise part-way", function()
     isolated(function()
       local zset = require "zset"
-      local z, whole = require("support.world").new("skiplist").z, zset.new {scores = "integer"}
+      local z, whole = require("support.fixture").new("skiplist").z, zset.new {scores = "integer"}
       whole:add("a", 2 ^ 52)
       local damaged = z:serialize():sub(1, -2) .. "?"
       local mistakes = {
@@ -38,7 +38,7 @@ describe("memory does not grow", function()
         function() zset.union({whole, whole}, {weights = {1024, 1024}}) end,
         function() zset.deserialize(damaged) end,
       }
-      require("support.stays_level")(100000, function(i)
+      require("support.assert_no_growth")(100000, function(i)
         assert(not pcall(mistakes[i % #mistakes + 1]))
       end)
     end)

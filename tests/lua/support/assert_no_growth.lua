@@ -1,4 +1,5 @@
--- stays_level(count, step) asserts, in an isolated state, that repeating step(i) takes no memory.
+-- assert_no_growth(count, step) asserts that repeating step(i) takes no memory. It needs an
+-- isolated state.
 local heap = require "heap"
 
 local function used_after(count, step)

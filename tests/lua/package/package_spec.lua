@@ -1,7 +1,7 @@
 -- What ships beside the module agrees with it.
 local dir = require "pl.dir"
 local files = require "pl.file"
-local world = require "support.world"
+local fixture = require "support.fixture"
 local zset = require "zset"
 
 local function functions_of(...)
@@ -36,10 +36,10 @@ it("the manual names every call", function()
   end
 end)
 
-it("the tests' world has every call", function()
+it("the tests' fixture has every call", function()
   local calls = functions_of(zset, metatable.__index, metatable)
   calls.__gc, calls.__close, calls.__newindex = nil, nil, nil
-  assert.same(calls, functions_of(world.calls))
+  assert.same(calls, functions_of(fixture.calls))
 end)
 
 it("the rockspec has the library's version", function()

@@ -2,41 +2,41 @@
 local each_call = require "support.each_call"
 local isolated = require "support.isolated"
 
-describe("a finalizer that meddles acts wholly before or wholly after", function()
+describe("a finalizer that changes the set acts wholly before or wholly after", function()
   each_call(function(name, layout, path)
-    local finalizers, world = require "support.finalizers", require "support.world"
-    local call = world.calls[name]
-    local meddlers = {
-      close = function(w) w.z:close() end,
-      clear = function(w) w.z:clear() end,
-      shift = function(w) w.z:remove("m1") end,
-      grow = function(w) w.z:geo_add(("a"):rep(2000), 13.4, 52.5) end,
-      rename = function(w) w.names[1], w.names[2], w.names[3] = "m2", "m4", "m5" end,
+    local finalizers, fixture = require "support.finalizers", require "support.fixture"
+    local call = fixture.calls[name]
+    local mutations = {
+      close = function(f) f.z:close() end,
+      clear = function(f) f.z:clear() end,
+      shift = function(f) f.z:remove("m1") end,
+      grow = function(f) f.z:geo_add(("a"):rep(2000), 13.4, 52.5) end,
+      rename = function(f) f.names[1], f.names[2], f.names[3] = "m2", "m4", "m5" end,
     }
 
-    local function outcome(w, results)
-      return world.show(results[1] and results or results[2]:match("zset: .*"), w.z)
+    local function outcome(f, results)
+      return fixture.show(results[1] and results or results[2]:match("zset: .*"), f.z)
     end
 
-    for how, meddle in pairs(meddlers) do
-      local early, late = world.new(layout, path), world.new(layout, path)
-      meddle(early)
+    for how, mutate in pairs(mutations) do
+      local early, late = fixture.new(layout, path), fixture.new(layout, path)
+      mutate(early)
       local allowed = {[outcome(early, {pcall(call, early)})] = true}
       local results = {pcall(call, late)}
-      meddle(late)
+      mutate(late)
       allowed[outcome(late, results)] = true
       if name == "iter" or name == "__pairs" then
         allowed[outcome(late, {false, "zset: the set changed during iteration"})] = true
       end
 
       for point = 1, math.huge do
-        local w, passed = world.new(layout, path), 0
+        local f, passed = fixture.new(layout, path), 0
         results = finalizers.during(function()
           passed = passed + 1
-          if passed == point then meddle(w) end
-        end, call, w)
+          if passed == point then mutate(f) end
+        end, call, f)
         if passed < point then break end
-        local got = outcome(w, results)
+        local got = outcome(f, results)
         assert(allowed[got], ("%s at point %d of a %s: %s"):format(how, point, layout, got))
       end
     end
@@ -46,8 +46,8 @@ end)
 describe("finalizers", function()
   it("do run inside calls in these tests, between one member and the next", function()
     isolated(function()
-      local finalizers, world = require "support.finalizers", require "support.world"
-      local z, inside = world.new("skiplist").z, 0
+      local finalizers, fixture = require "support.finalizers", require "support.fixture"
+      local z, inside = fixture.new("skiplist").z, 0
       finalizers.during(function()
         if debug.getinfo(3, "f").func == z.range then inside = inside + 1 end
       end, z.range, z)
@@ -55,10 +55,10 @@ describe("finalizers", function()
     end)
   end)
 
-  it("that write at every chance neither starve a read nor stop the collector", function()
+  it("that write at every chance let a read finish, and the collector run on", function()
     isolated(function()
-      local finalizers, world = require "support.finalizers", require "support.world"
-      local z, writes = world.new("skiplist").z, 0
+      local finalizers, fixture = require "support.finalizers", require "support.fixture"
+      local z, writes = fixture.new("skiplist").z, 0
       local results = finalizers.during(function()
         writes = writes + 1
         z:add("m1", writes)
@@ -68,7 +68,7 @@ describe("finalizers", function()
         for _ = 1, 10 do z:options() end
         return #members, writes > before
       end)
-      assert(world.show(results) == "{true 6 true}", world.show(results))
+      assert(fixture.show(results) == "{true 6 true}", fixture.show(results))
     end)
   end)
 
@@ -88,21 +88,21 @@ describe("finalizers", function()
     end)
   end)
 
-  it("find a set closed, and its loops too, once its own finalizer has run", function()
+  it("find a set closed, and its iterators too, once its own finalizer has run", function()
     isolated(function()
-      local finalizers, refuses = require "support.finalizers", require "support.refuses"
+      local finalizers, raises = require "support.finalizers", require "support.raises"
       local kept = {}
-      local function abandon()
+      local function drop_set()
         local z = require("zset").new()
         z:add("a", 1)
         local step = z:iter()
         finalizers.drop(function() kept.z, kept.step = z, step end)
       end
-      abandon()
+      drop_set()
       collectgarbage()
       collectgarbage()
-      refuses("closed set", kept.z.add, kept.z, "b", 2)
-      refuses("closed set", kept.step)
+      raises("closed set", kept.z.add, kept.z, "b", 2)
+      raises("closed set", kept.step)
     end)
   end)
 

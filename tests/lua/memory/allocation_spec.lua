@@ -4,40 +4,40 @@ local isolated = require "support.isolated"
 
 describe("each allocation fails in turn: the right result, or an error and no change", function()
   each_call(function(name, layout, path)
-    local heap, world = require "heap", require "support.world"
-    local call = world.calls[name]
-    local model = world.new(layout, path)
-    local before = world.show(model.z)
-    local expected = world.show({pcall(call, model)}, model.z)
+    local heap, fixture = require "heap", require "support.fixture"
+    local call = fixture.calls[name]
+    local model = fixture.new(layout, path)
+    local before = fixture.show(model.z)
+    local expected = fixture.show({pcall(call, model)}, model.z)
 
     -- A batch alone may be left part applied.
     local allowed = {[before] = true}
     if name == "add_many" then
-      local part = world.new(layout, path)
+      local part = fixture.new(layout, path)
       for i, member in ipairs(part.names) do
         part.z:add(member, i)
-        allowed[world.show(part.z)] = true
+        allowed[fixture.show(part.z)] = true
       end
     end
 
-    local function recover(...)
-      return heap.recover(), {...}
+    local function stop_failing(...)
+      return heap.stop_failing(), {...}
     end
 
     for _, keeps_failing in ipairs {false, true} do
       for allocation = 1, math.huge do
-        local w = world.new(layout, path)
+        local f = fixture.new(layout, path)
         local place = ("allocation %d of a %s: "):format(allocation, layout)
         collectgarbage()
-        local failed, results = recover(pcall(function()
+        local failed, results = stop_failing(pcall(function()
           heap.fail(allocation, keeps_failing)
-          return call(w)
+          return call(f)
         end))
         if results[1] then
-          assert(world.show(results, w.z) == expected, place .. "a wrong result")
+          assert(fixture.show(results, f.z) == expected, place .. "a wrong result")
         else
           assert(failed and results[2]:find("memory"), place .. results[2])
-          assert(allowed[world.show(w.z)], place .. "the set changed")
+          assert(allowed[fixture.show(f.z)], place .. "the set changed")
         end
         if not failed then break end
       end
@@ -58,7 +58,7 @@ describe("with no memory left", function()
       z:pop_min()
       z:remove_range(1, 999)
       z:remove_by_score(4001, math.huge)
-      heap.recover()
+      heap.stop_failing()
       assert(not ok and message:find("memory"), message)
       assert(#z == 2000 and z:at(1) == 2001 and z:check())
     end)
@@ -73,7 +73,7 @@ describe("with no memory left", function()
           heap.fail(allocation, true)
           return open()
         end)
-        heap.recover()
+        heap.stop_failing()
         if ok then return assert(allocation > 1 and zset.new():add("a", 1) == "added") end
       end
     end)

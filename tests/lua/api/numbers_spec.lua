@@ -1,5 +1,5 @@
 -- Numbers cross in both directions without passing through text, or losing a digit.
-local refuses = require "support.refuses"
+local raises = require "support.raises"
 local zset = require "zset"
 
 describe("numbers", function()
@@ -15,12 +15,12 @@ describe("numbers", function()
 
   it("are never strings, nor strings numbers", function()
     local names, ids = zset.new(), zset.new {members = "integer"}
-    refuses("it takes strings, not number", names.add, names, 7, 1)
-    refuses("it takes strings, not number", names.score, names, 7)
-    refuses("it takes integers, not string", ids.add, ids, "7", 1)
-    refuses("score must be a number", names.add, names, "a", "1")
-    refuses("increment must be a number", names.incr, names, "a", "1")
-    refuses("lon must be a number", names.geo_add, names, "a", "1", 1)
+    raises("it takes strings, not number", names.add, names, 7, 1)
+    raises("it takes strings, not number", names.score, names, 7)
+    raises("it takes integers, not string", ids.add, ids, "7", 1)
+    raises("score must be a number", names.add, names, "a", "1")
+    raises("increment must be a number", names.incr, names, "a", "1")
+    raises("lon must be a number", names.geo_add, names, "a", "1", 1)
   end)
 
   it("are members only when whole", function()
@@ -28,9 +28,9 @@ describe("numbers", function()
     z:add(7.0, 1)
     assert.equal("updated", z:add(7, 2))
     assert.equal("7", tostring((z:at(1))))
-    refuses("it takes integers, not 7.5", z.add, z, 7.5, 1)
-    refuses("it takes integers", z.add, z, 0 / 0, 1)
-    refuses("64", z.add, z, 2 ^ 63, 1)
+    raises("it takes integers, not 7.5", z.add, z, 7.5, 1)
+    raises("it takes integers", z.add, z, 0 / 0, 1)
+    raises("64", z.add, z, 2 ^ 63, 1)
     assert.equal("added", z:add(-2 ^ 63, 1))
   end)
 
@@ -58,7 +58,7 @@ if math.type then
       end
       z:add("m", 2 ^ 53 + 2)
       assert.equal("float", math.type(z:score("m")))
-      refuses("integer", z.add, z, "m", math.tointeger(2 ^ 53) + 1)
+      raises("integer", z.add, z, "m", math.tointeger(2 ^ 53) + 1)
     end)
 
     it("all 64 bits of a score or a member survive", function()
@@ -71,26 +71,26 @@ if math.type then
   end)
 else
   describe("without integers", function()
-    it("a sum that no number holds is refused before it is stored", function()
+    it("a sum that no number holds raises before it is stored", function()
       local z = zset.new {scores = "integer"}
       z:add("m", 2 ^ 53)
-      refuses("exactly", z.incr, z, "m", 1)
+      raises("exactly", z.incr, z, "m", 1)
       assert.equal(2 ^ 53 + 2, z:incr("m", 2))
     end)
 
-    it("an id or a score that may have been rounded is refused", function()
+    it("an id or a score that may have been rounded raises", function()
       local z = zset.new {scores = "integer", members = "integer"}
-      refuses("past 2^53", z.add, z, 76561198000000001, 1)
-      refuses("past 2^53", z.add, z, 1, 1700000000000000001)
-      refuses("past 2^53", z.incr, z, 1, -1700000000000000001)
-      refuses("past 2^53", z.add_many, z, {1}, {1700000000000000001})
+      raises("past 2^53", z.add, z, 76561198000000001, 1)
+      raises("past 2^53", z.add, z, 1, 1700000000000000001)
+      raises("past 2^53", z.incr, z, 1, -1700000000000000001)
+      raises("past 2^53", z.add_many, z, {1}, {1700000000000000001})
       assert.equal(0, #z)
     end)
 
     it("a value that no number holds is neither rounded nor popped", function()
       local z = zset.load("tests/fixtures/format-1/integer-integer-ascending-member.zset")
-      refuses("exactly", z.range, z)
-      refuses("exactly", z.pop_max, z)
+      raises("exactly", z.range, z)
+      raises("exactly", z.pop_max, z)
       assert.equal(8, #z)
     end)
   end)

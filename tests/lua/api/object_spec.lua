@@ -1,6 +1,6 @@
--- A set as a Lua value: its metamethods, its loops and its end.
-local refuses = require "support.refuses"
-local world = require "support.world"
+-- A set as a Lua value: its metamethods, its iterators and its end.
+local raises = require "support.raises"
+local fixture = require "support.fixture"
 local zset = require "zset"
 
 local function set_of(members, scores, options)
@@ -13,7 +13,7 @@ describe("metamethods", function()
   local z
   before_each(function() z = set_of({"b", "a", "c"}, {2, 1, 3}, {descending = true}) end)
 
-  it("# and tostring give the size", function()
+  it("# and tostring show the size", function()
     assert.equal(3, #z)
     assert.matches("^zset %(3 members%): 0x%x+$", tostring(z))
     assert.matches("^zset %(1 member%)", tostring(z:subset {"a"}))
@@ -36,7 +36,7 @@ describe("metamethods", function()
   end)
 
   it("assigning a field points to add", function()
-    refuses("set:add(", function() z.tom = 90 end)
+    raises("set:add(", function() z.tom = 90 end)
     assert.equal(3, #z)
   end)
 
@@ -48,21 +48,21 @@ describe("metamethods", function()
     end)
 
     it("<close> closes, also on an error or after close", function()
-      refuses("stop", assert(load "local z <close> = ...; error 'stop'"), z)
+      raises("stop", assert(load "local z <close> = ...; error 'stop'"), z)
       assert.equal("zset (closed)", tostring(z))
       assert(load "local z <close> = ...; z:close()")(zset.new())
     end)
   end
 end)
 
-describe("a loop", function()
+describe("an iterator", function()
   local z
   before_each(function()
     z = zset.new {members = "integer"}
     for i = 1, 200 do z:add(i, -i) end
   end)
 
-  it("gives ranks in the direction asked", function()
+  it("returns ranks in the direction asked", function()
     local count = 0
     for rank, member, score in z:iter(3, -3, {reverse = true}) do
       count = count + 1
@@ -72,9 +72,9 @@ describe("a loop", function()
   end)
 
   it("raises once its set has changed, or closed", function()
-    refuses("changed", function() for _, member in z:iter() do z:remove(member) end end)
+    raises("changed", function() for _, member in z:iter() do z:remove(member) end end)
     assert.equal(199, #z)
-    refuses("closed set", function() for _ in z:iter() do z:close() end end)
+    raises("closed set", function() for _ in z:iter() do z:close() end end)
   end)
 
   it("goes on after a write that changes nothing", function()
@@ -99,25 +99,25 @@ end)
 
 describe("a closed set", function()
   for how, close in pairs {close = zset.new().close, __gc = getmetatable(zset.new()).__gc} do
-    it("refuses every call after " .. how, function()
-      local w = world.new("skiplist")
-      close(w.z)
-      for _, call in pairs(world.on_set) do refuses("closed set", call, w) end
-      close(w.z)
-      assert.equal("zset (closed)", tostring(w.z))
+    it("raises on every call after " .. how, function()
+      local f = fixture.new("skiplist")
+      close(f.z)
+      for _, call in pairs(fixture.on_set) do raises("closed set", call, f) end
+      close(f.z)
+      assert.equal("zset (closed)", tostring(f.z))
     end)
   end
 end)
 
 describe("a value that is no set", function()
-  it("is refused by every method", function()
+  it("raises in every method", function()
     for _, method in pairs(getmetatable(zset.new()).__index) do
-      refuses("call a method with ':'", method)
+      raises("call a method with ':'", method)
       for _, value in ipairs {"tom", 1, {}, io.stdout} do
-        refuses("expected a set", method, value)
+        raises("expected a set", method, value)
       end
     end
-    refuses("expected a set", zset.union, {zset.new(), io.stdout})
+    raises("expected a set", zset.union, {zset.new(), io.stdout})
   end)
 end)
 

@@ -1,7 +1,7 @@
 -- Files, and the snapshots that every release must load.
 local files = require "pl.file"
 local lfs = require "lfs"
-local refuses = require "support.refuses"
+local raises = require "support.raises"
 local zset = require "zset"
 local from_hex = require("vectors.parser").bytes
 
@@ -37,22 +37,22 @@ describe("files", function()
       ["not a"] = "tom 90\namy 90\n",
     } do
       files.write(path, bytes, true)
-      refuses(words, zset.load, path)
-      refuses(path, zset.load, path)
-      refuses(words, zset.deserialize, bytes)
+      raises(words, zset.load, path)
+      raises(path, zset.load, path)
+      raises(words, zset.deserialize, bytes)
     end
     files.write(path, "", true)
-    refuses(path, zset.load, path)
-    refuses(folder, zset.load, folder)
-    refuses("Not a directory", zset.load, path .. "/deeper")
+    raises(path, zset.load, path)
+    raises(folder, zset.load, folder)
+    raises("Not a directory", zset.load, path .. "/deeper")
   end)
 
   it("need a path that can be one", function()
-    refuses("No such file", z.save, z, path .. "/deeper")
-    refuses("zero byte", z.save, z, path .. "\0.bak")
-    refuses("zero byte", zset.load, path .. "\0")
-    refuses("must be a string", zset.load)
-    refuses("must be a string", zset.deserialize, 7)
+    raises("No such file", z.save, z, path .. "/deeper")
+    raises("zero byte", z.save, z, path .. "\0.bak")
+    raises("zero byte", zset.load, path .. "\0")
+    raises("must be a string", zset.load)
+    raises("must be a string", zset.deserialize, 7)
   end)
 end)
 
@@ -81,7 +81,7 @@ describe("the fixture of format 1", function()
     return fixtures
   end
 
-  -- These two give nil for a value that this Lua cannot hold.
+  -- These two return nil for a value that this Lua cannot hold.
   local function score_of(text, options)
     if options.scores == "integer" and #text > 15 and not math.type then return nil end
     return ({

@@ -1,11 +1,8 @@
 -- The conformance vectors, each in every layout.
-local HERE = debug.getinfo(1, "S").source:match("^@(.-)[^/]*$")
-package.path = HERE .. "?.lua;" .. package.path
-
 local parser = require "vectors.parser"
 local perform = require "vectors.calls"
 
-local MESSAGES = parser.messages(HERE .. "../vectors")
+local MESSAGES = parser.messages("tests/vectors")
 local LAYOUTS = {
   {name = "default", limits = {}},
   {name = "listpack", limits = {listpack_entries = 100000, listpack_value = 100000}},
@@ -43,7 +40,7 @@ end
 local function verify(state, step)
   local ok, result = pcall(perform, state, step)
   if step.error then
-    assert(not ok, step.place .. "\nwas not refused")
+    assert(not ok, step.place .. "\ndid not raise")
     assert(result:find(MESSAGES[step.error], 1, true), step.place .. "\n" .. result)
   elseif not ok then
     error(step.place .. "\n" .. result)
@@ -61,7 +58,7 @@ local function verify(state, step)
 end
 
 describe("vectors", function()
-  local vectors, left_out = parser.vectors(HERE .. "../vectors"), 0
+  local vectors, left_out = parser.vectors("tests/vectors"), 0
   assert(#vectors > 0, "no vectors were found")
 
   for _, vector in ipairs(vectors) do

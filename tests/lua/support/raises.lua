@@ -1,4 +1,4 @@
--- refuses(words, f, ...) asserts that f(...) raises an error that holds those words.
+-- raises(words, f, ...) asserts that f(...) raises an error that holds those words.
 return function(words, f, ...)
   local ok, message = pcall(f, ...)
   if ok then error(("expected an error that says %q"):format(words), 2) end
