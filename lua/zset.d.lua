@@ -127,7 +127,7 @@ function Set:pop_min() end
 ---@return zset.Member? member, number? score
 function Set:pop_max() end
 
----The entries from rank `first` to `last`, or all. O(log n + k).
+---The entries from rank `first` to `last`, or all; none if `last` is 0. O(log n + k).
 ---@param first? integer
 ---@param last? integer
 ---@param options? zset.Direction
@@ -199,7 +199,7 @@ function Set:remove_by_lex(options) end
 ---@return zset.Member[] members, number[] scores
 function Set:trim(size, options) end
 
----Draws uniformly. O(k log n).
+---Draws uniformly, but not cryptographically. O(k log n).
 ---@param count integer
 ---@param options? {replace?: boolean, seed?: integer}
 ---@return zset.Member[] members, number[] scores

@@ -3,14 +3,14 @@
  * Any Lua call that allocates can run a finalizer, which may change or close a set, and can raise,
  * which skips all C cleanup. So arguments are read with calls that do not allocate; C memory
  * belongs to a userdata that was made first; and a result is built through a `reader`, which
- * notices a change and starts the call again. */
+ * notices a change and retries the call. */
 #ifndef ZSET_LUA_BINDING_H
 #define ZSET_LUA_BINDING_H
 
-#include <lauxlib.h>
-#include <lua.h>
 #include <stdbool.h>
 #include <zset.h>
+
+#include "compat.h"
 
 /* zset_lua.c is what gets built, so that no name but luaopen_zset can clash with a host's. Each
  * file also compiles alone, for editors and linters. */
@@ -20,41 +20,67 @@
 #define INTERNAL
 #endif
 
-/* LuaJIT has Lua 5.1's API, and only doubles for numbers. Modules for it are often built against
- * Lua 5.1's own headers, which lack its additions. */
-#define HAS_INTEGERS (LUA_VERSION_NUM >= 503)
-#if LUA_VERSION_NUM == 501
-#define lua_rawlen lua_objlen
-#define luaL_setfuncs(L, functions, upvalues) luaL_openlib(L, NULL, functions, upvalues)
-#define LUA_GCISRUNNING 9
-#endif
-
 /* Whole, and within the range where a double holds every integer. */
 static inline bool is_safe_integer(double value) {
     return value >= -0x1p53 && value <= 0x1p53 && (double)(int64_t)value == value;
 }
 
-/* One for each Lua state: sets take their memory from its allocator, and it keeps the total. */
-typedef struct {
-    zset_allocator allocator;
-    lua_Alloc host;
-    void *host_context;
-    size_t held;
-    size_t survived; /* the least held since the last collection that the binding asked for */
-    size_t allowed;  /* below this, nothing is worth collecting */
-} ledger;
+/* ---- Userdata ---- */
 
+/* Every userdata starts with this. LÖVE takes the first two words of any userdata for its own type
+ * and object, and writes through them, unless they are NULL. */
 typedef struct {
+    const void *nulls[2];
+} userdata_header;
+
+/* `size` includes the header. */
+static inline void *push_userdata(lua_State *L, size_t size) {
+    userdata_header *header = lua_newuserdata(L, size);
+    *header = (userdata_header){0};
+    return header;
+}
+
+typedef struct set_node set_node;
+
+/* The module's data in one Lua state. */
+typedef struct {
+    userdata_header header;
+    lua_State *thread; /* never run: a handle on the Lua state that outlives any coroutine */
+    bool retrying;     /* inside retry_call */
+
+    /* lifetime.c */
+    set_node *nodes;
+    size_t node_count, peak_node_count, made_since_sweep;
+    bool has_sentinel;
+
+    /* memory.c, in bytes */
+    zset_allocator allocator;
+    size_t held;      /* by all sets */
+    size_t unchecked; /* allocated since the last check_memory */
+    size_t reviewed;  /* the least held since the last look for idle sets */
+    size_t survived;  /* the least held since the last collection for idle sets */
+    bool backed_off;  /* that collection freed little */
+    bool near_cap;    /* the last collection for headroom left too little */
+} module_state;
+
+/* A set as a Lua value. */
+typedef struct {
+    userdata_header header;
     const void *type_tag; /* &set_type_tag */
     zset *set;            /* NULL once closed */
-    ledger *ledger;
+    module_state *state;
+    set_node *node; /* owns the set */
     bool integers, integer_members;
 } set_box;
 
 INTERNAL const char set_type_tag;
 
-/* Every function has these upvalues. */
-enum { UP_LEDGER = 1, UP_METATABLE, UP_ADDED, UP_UPDATED, UPVALUES = UP_UPDATED };
+/* The module's functions and a set's methods have these upvalues. */
+enum { UP_STATE = 1, UP_METATABLE, UP_ADDED, UP_UPDATED, UPVALUES = UP_UPDATED };
+
+static inline module_state *state_of(lua_State *L) {
+    return lua_touserdata(L, lua_upvalueindex(UP_STATE));
+}
 
 /* Open or closed; NULL for any other value. */
 static inline set_box *to_box(lua_State *L, int index) {
@@ -63,18 +89,26 @@ static inline set_box *to_box(lua_State *L, int index) {
                                                                                         : NULL;
 }
 
-INTERNAL _Noreturn void raise_not_open(lua_State *L, int index);
+/* ---- errors.c ---- */
+
+/* A `subject` starts the message, as in "scores[3]: ...". It may be NULL. */
 INTERNAL _Noreturn void raise_error(lua_State *L, const char *format, ...);
-INTERNAL _Noreturn void raise_status(lua_State *L, zset_status status);
+INTERNAL _Noreturn void raise_about(lua_State *L, const char *subject, const char *format, ...);
+INTERNAL _Noreturn void raise_status(lua_State *L, const char *subject, zset_status status);
+INTERNAL _Noreturn void raise_not_open(lua_State *L, const char *subject, int index);
+
+/* Pushes and returns "array[i + 1]". It allocates, so it is only for an error. */
+INTERNAL const char *element_name(lua_State *L, const char *array, size_t i);
 
 static inline set_box *check_set(lua_State *L, int index) {
     set_box *box = to_box(L, index);
-    if (!box || !box->set) raise_not_open(L, index);
+    if (!box || !box->set) raise_not_open(L, NULL, index);
     return box;
 }
 
+/* For a library call that does not allocate. One that does needs retry_or_raise. */
 static inline void check_status(lua_State *L, zset_status status) {
-    if (status != ZSET_OK) raise_status(L, status);
+    if (status != ZSET_OK) raise_status(L, NULL, status);
 }
 
 /* False for ZSET_NOT_FOUND. */
@@ -83,19 +117,63 @@ static inline bool check_found(lua_State *L, zset_status status) {
     return status == ZSET_OK;
 }
 
+/* ---- retry.c: both return the number of results ---- */
+
+/* Runs the current function again, on its first `arguments`. No finalizer runs this time. */
+INTERNAL int retry_call(lua_State *L, int arguments);
+
+/* For a library call that failed and changed nothing. If it ran out of memory, this collects
+ * garbage and retries the current function, once. */
+INTERNAL int retry_or_raise(lua_State *L, int arguments, const char *subject, zset_status status);
+
+/* ---- lifetime.c ---- */
+
+/* Pushes the module's state, which the first call makes. */
+INTERNAL void push_state(lua_State *L);
+
 /* Pushes a closed set, for a library call to fill... */
 INTERNAL set_box *push_box(lua_State *L);
 
-/* ...and opens it with that call's status. Returns 1, the number of results. */
-INTERNAL int open_box(lua_State *L, set_box *box, zset_status status);
+/* ...and opens it, before anything else allocates. Returns 1, the number of results. */
+INTERNAL int open_box(lua_State *L, set_box *box);
 
-INTERNAL void ledger_init(lua_State *L, ledger *books);
-INTERNAL void collect_dropped_sets(lua_State *L, const set_box *grown);
+INTERNAL void close_box(set_box *box);
 
-/* After a call that may have taken memory, as its last step: it can run finalizers. */
-static inline void check_growth(lua_State *L, const set_box *grown) {
-    if (grown->ledger->held > grown->ledger->allowed) collect_dropped_sets(L, grown);
+/* The memory of the open sets that have not changed since the last time that this was called. */
+INTERNAL size_t review_idle_sets(module_state *state);
+
+/* Runs a full collection, even if the collector is stopped, and frees every unreachable set. */
+INTERNAL void collect_garbage(lua_State *L, module_state *state);
+
+/* Pushes a new table whose __gc is that function. */
+INTERNAL void push_finalizer_metatable(lua_State *L, lua_CFunction finalizer);
+
+/* The registry's name for the metatable of a search's hits. */
+#define HITS_METATABLE "zset.hits"
+
+/* ---- memory.c ---- */
+
+enum {
+    CHECK_INTERVAL = 32 << 10, /* bytes */
+    MIN_RESERVATION = 2 << 10  /* less comes out of the headroom that check_memory keeps */
+};
+
+INTERNAL zset_allocator counting_allocator(module_state *state);
+INTERNAL void check_memory(lua_State *L, module_state *state, size_t wanted);
+
+/* Call this before allocating `size` bytes of Lua values. True if finalizers may have run. */
+static inline bool reserve_memory(lua_State *L, module_state *state, size_t size) {
+    if (size < MIN_RESERVATION || (state->unchecked += size) <= CHECK_INTERVAL) return false;
+    check_memory(L, state, size);
+    return true;
 }
+
+/* Call this after a set may have grown, as the last step. It can run finalizers. */
+static inline void check_growth(lua_State *L, module_state *state) {
+    if (state->unchecked > CHECK_INTERVAL) check_memory(L, state, 0);
+}
+
+/* ---- ranges.c ---- */
 
 INTERNAL int set_pairs(lua_State *L);
 

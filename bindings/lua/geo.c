@@ -1,5 +1,6 @@
 /* Places. */
 #include "input.h"
+#include "options.h"
 #include "output.h"
 
 static zset_point check_point(lua_State *L, int lon, int lat) {
@@ -18,8 +19,9 @@ static int set_geo_add(lua_State *L) {
     zset_member member = check_member(L, 2, box, &packed);
     zset_point point = check_point(L, 3, 4);
     uint32_t flags = check_flags(L, 5, ZSET_NX | ZSET_XX);
-    check_status(L, zset_geo_add(box->set, member, point, flags, &outcome));
-    check_growth(L, box);
+    zset_status status = zset_geo_add(box->set, member, point, flags, &outcome);
+    if (status != ZSET_OK) return retry_or_raise(L, 5, NULL, status);
+    check_growth(L, box->state);
     return push_outcome(L, outcome);
 }
 
@@ -62,14 +64,16 @@ static int set_geo_distance(lua_State *L) {
 
 static void push_polygon(lua_State *L, int index, zset_geo_query *query) {
     size_t count = query->corner_count = check_array(L, index, "polygon");
-    zset_point *corners = push_scratch(L, count, sizeof *corners);
+    zset_point *corners = push_scratch(L, state_of(L), count, sizeof *corners);
     for (size_t i = 0; i < count; i++) {
-        lua_rawgeti(L, index, (int)i + 1);
-        if (!lua_istable(L, -1) || lua_rawlen(L, -1) != 2)
-            raise_error(L, "a polygon's corner must be {lon, lat}");
+        push_element(L, index, i, LUA_TTABLE, "polygon");
         lua_rawgeti(L, -1, 1);
         lua_rawgeti(L, -2, 2);
-        corners[i] = check_point(L, -2, -1);
+        if (lua_rawlen(L, -3) != 2 || lua_type(L, -2) != LUA_TNUMBER ||
+            lua_type(L, -1) != LUA_TNUMBER)
+            raise_about(L, element_name(L, "polygon", i),
+                        "a corner must be {lon, lat}, two numbers");
+        corners[i] = (zset_point){lua_tonumber(L, -2), lua_tonumber(L, -1)};
         lua_pop(L, 3);
     }
     query->corners = corners;
@@ -78,49 +82,60 @@ static void push_polygon(lua_State *L, int index, zset_geo_query *query) {
 static void check_shape(lua_State *L, const options *given, zset_geo_query *query) {
     int radius = OPTION(*given, radius), polygon = OPTION(*given, polygon);
     int width = OPTION(*given, width), height = OPTION(*given, height);
-    if (!width != !height) raise_error(L, "a box needs both width and height");
-    if (!!radius + !!width + !!polygon > 1)
-        raise_error(L, "give one shape: radius, width and height, or polygon");
-    if (radius) {
-        query->shape = ZSET_GEO_RADIUS;
-        query->radius = check_double(L, radius, "radius");
-    } else if (width) {
-        query->shape = ZSET_GEO_BOX;
-        query->width = check_double(L, width, "width");
-        query->height = check_double(L, height, "height");
-    } else if (polygon) {
-        query->shape = ZSET_GEO_POLYGON;
-        push_polygon(L, polygon, query);
-    } else if (!OPTION(*given, limit)) {
-        raise_error(L, "give a shape, or a limit for the nearest members");
+    uint32_t present = (OPTION(*given, lon) ? ZSET_GEO_HAS_LON : 0) |
+                       (OPTION(*given, lat) ? ZSET_GEO_HAS_LAT : 0) |
+                       (OPTION(*given, limit) ? ZSET_GEO_HAS_LIMIT : 0) |
+                       (radius ? ZSET_GEO_HAS_RADIUS : 0) | (polygon ? ZSET_GEO_HAS_POLYGON : 0) |
+                       (width ? ZSET_GEO_HAS_WIDTH : 0) | (height ? ZSET_GEO_HAS_HEIGHT : 0);
+    check_status(L, zset_geo_choose_shape(present, &query->shape));
+    if (radius) query->radius = check_double(L, radius, "radius");
+    if (width) query->width = check_double(L, width, "width");
+    if (height) query->height = check_double(L, height, "height");
+    if (polygon) push_polygon(L, polygon, query);
+}
+
+/* The part of a query that `status` is about, or NULL. A corner is tried as a search's centre. */
+static const char *find_bad_argument(lua_State *L, const zset_geo_query *query,
+                                     zset_status status) {
+    if (status == ZSET_NOT_FOUND || status == ZSET_NOT_A_PLACE) return "the centre";
+    for (size_t i = 0; status == ZSET_BAD_COORDINATES && i < query->corner_count; i++) {
+        zset_geo_query corner = {sizeof corner, &query->corners[i], .shape = ZSET_GEO_RADIUS};
+        zset_geo_covering covering;
+        if (zset_geo_cover(NULL, &corner, 0, &covering) == status)
+            return element_name(L, "polygon", i);
     }
+    return NULL;
 }
 
 /* The hits belong to a userdata, in case building the result raises. */
+typedef struct {
+    userdata_header header;
+    zset_geo_hit *hits;
+} hits_owner;
+
 static int free_hits(lua_State *L) {
-    zset_geo_free(*(zset_geo_hit **)lua_touserdata(L, 1));
+    zset_geo_free(((hits_owner *)lua_touserdata(L, 1))->hits);
     return 0;
 }
 
 static zset_geo_hit **push_hits_owner(lua_State *L) {
-    zset_geo_hit **hits = lua_newuserdata(L, sizeof(zset_geo_hit *));
-    *hits = NULL;
-    luaL_getmetatable(L, "zset.hits");
+    hits_owner *owner = push_userdata(L, sizeof *owner);
+    owner->hits = NULL;
+    luaL_getmetatable(L, HITS_METATABLE);
     if (lua_isnil(L, -1)) {
-        /* Registered only once it is whole. */
-        lua_createtable(L, 0, 1);
-        lua_replace(L, -2);
-        lua_pushcfunction(L, free_hits);
-        lua_setfield(L, -2, "__gc");
+        lua_pop(L, 1);
+        push_finalizer_metatable(L, free_hits);
         lua_pushvalue(L, -1);
-        lua_setfield(L, LUA_REGISTRYINDEX, "zset.hits");
+        lua_setfield(L, LUA_REGISTRYINDEX, HITS_METATABLE);
     }
     lua_setmetatable(L, -2);
-    return hits;
+    return &owner->hits;
 }
 
 static bool push_hits(lua_State *L, const reader *from, const zset_geo_hit *hits, size_t count) {
-    if (!push_arrays(L, from, count)) return false;
+    size_t size = count * STRING_OVERHEAD;
+    for (size_t i = 0; i < count; i++) size += hits[i].member.size;
+    if (!push_arrays(L, from, count) || !reserve_result(L, from, size)) return false;
     for (size_t i = 0; i < count; i++) {
         if (!push_member(L, from, hits[i].member)) return false;
         lua_rawseti(L, -3, (int)i + 1);
@@ -138,18 +153,21 @@ static int set_geo_search(lua_State *L) {
                                       TAKES(radius) | TAKES(width) | TAKES(height) |
                                       TAKES(polygon) | TAKES(unit) | TAKES(limit));
     int lon = OPTION(given, lon), lat = OPTION(given, lat), member = OPTION(given, member);
-    if (!lon != !lat) raise_error(L, "a centre needs both lon and lat");
-    packed_integer packed;
-    zset_point point = lon ? check_point(L, lon, lat) : (zset_point){0, 0};
-    zset_member centre = member ? check_member(L, member, box, &packed) : zset_text("");
+    zset_point point;
+    zset_member centre;
     zset_geo_query query = {sizeof query, lon ? &point : NULL, member ? &centre : NULL,
                             .unit = check_unit(L, &given)};
-    size_t limit = check_limit(L, &given), count;
     check_shape(L, &given, &query);
+    packed_integer packed;
+    if (lon) point = check_point(L, lon, lat);
+    if (member) centre = check_member(L, member, box, &packed);
+    size_t limit = check_limit(L, &given), count;
 
     zset_geo_hit **hits = push_hits_owner(L);
     reader from = start_reading(check_set(L, 1));
-    check_status(L, zset_geo_search(box->set, &query, limit, given.flags, hits, &count));
+    zset_status status = zset_geo_search(box->set, &query, limit, given.flags, hits, &count);
+    if (status != ZSET_OK)
+        return retry_or_raise(L, arguments, find_bad_argument(L, &query, status), status);
     bool pushed = push_hits(L, &from, *hits, count);
     zset_geo_free(*hits);
     *hits = NULL;

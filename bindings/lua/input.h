@@ -2,26 +2,44 @@
 #ifndef ZSET_LUA_INPUT_H
 #define ZSET_LUA_INPUT_H
 
+#include <math.h>
+
 #include "binding.h"
 
 typedef struct {
     unsigned char bytes[8];
 } packed_integer;
 
-/* For a value that will be stored as an integer. Without integers, two 64-bit ids can reach the
- * binding as one number. */
-INTERNAL void check_not_rounded(lua_State *L, double value);
+/* Without integers, two 64-bit ids can reach the binding as one number. */
+static inline bool may_be_rounded(double value) {
+    return !HAS_INTEGERS && fabs(value) > 0x1p53 && fabs(value) < 0x1p63;
+}
 
-/* A string's bytes are borrowed from the value; an integer's lie in `packed`. */
-INTERNAL zset_member check_any_member(lua_State *L, int index, const set_box *box,
-                                      packed_integer *packed);
+INTERNAL _Noreturn void raise_rounded(lua_State *L, const char *subject);
+
+INTERNAL bool to_integer_member(lua_State *L, int index, packed_integer *packed,
+                                zset_member *member);
+
+/* False unless the value, which has that `type`, is a member of the set's kind. A string's bytes
+ * are borrowed from the value; an integer's lie in `packed`. */
+static inline bool to_member(lua_State *L, int index, int type, const set_box *box,
+                             packed_integer *packed, zset_member *member) {
+    if (box->integer_members)
+        return type == LUA_TNUMBER && to_integer_member(L, index, packed, member);
+    if (type != LUA_TSTRING) return false;
+    member->data = lua_tolstring(L, index, &member->size);
+    return true;
+}
+
+/* Says why to_member returned false. */
+INTERNAL _Noreturn void raise_bad_member(lua_State *L, const char *subject, int index,
+                                         const set_box *box);
 
 static inline zset_member check_member(lua_State *L, int index, const set_box *box,
                                        packed_integer *packed) {
-    if (box->integer_members || lua_type(L, index) != LUA_TSTRING)
-        return check_any_member(L, index, box, packed);
     zset_member member;
-    member.data = lua_tolstring(L, index, &member.size);
+    if (!to_member(L, index, lua_type(L, index), box, packed, &member))
+        raise_bad_member(L, NULL, index, box);
     return member;
 }
 
@@ -29,6 +47,14 @@ static inline zset_member check_member(lua_State *L, int index, const set_box *b
 INTERNAL void check_type(lua_State *L, int index, int type, const char *name);
 INTERNAL double check_double(lua_State *L, int index, const char *name);
 INTERNAL const char *check_text(lua_State *L, int index, const char *name);
+
+/* The value must be a number. */
+static inline zset_score to_score(lua_State *L, int index) {
+#if HAS_INTEGERS
+    if (lua_isinteger(L, index)) return zset_integer(lua_tointeger(L, index));
+#endif
+    return zset_real(lua_tonumber(L, index));
+}
 
 static inline zset_score check_score(lua_State *L, int index, const char *name) {
 #if HAS_INTEGERS
@@ -47,62 +73,32 @@ INTERNAL size_t check_size(lua_State *L, int index, const char *name);
 INTERNAL int32_t check_choice(lua_State *L, int index, const char *name,
                               const char *const *choices);
 
+/* Tables are read raw, so one that keeps its contents behind a metamethod would look empty. */
+INTERNAL void check_no_metamethod(lua_State *L, int index, const char *method, const char *name);
+
 /* The length of an array, which a table with other keys alone is not. */
 INTERNAL size_t check_array(lua_State *L, int index, const char *name);
 
+/* Pushes element `i`, counted from 0, of the array that an error calls `name`. */
+static inline void push_element(lua_State *L, int index, size_t i, int type, const char *name) {
+    if (push_raw(L, index, i) != type) check_type(L, -2, type, element_name(L, name, i));
+}
+
 /* Pushes scratch memory, which the collector frees. This one does allocate. */
-INTERNAL void *push_scratch(lua_State *L, size_t count, size_t size);
+INTERNAL void *push_scratch(lua_State *L, module_state *state, size_t count, size_t size);
+
+/* Element `i` of the array of members at `index`. The array keeps its bytes alive. */
+static inline zset_member check_member_element(lua_State *L, int index, size_t i,
+                                               const set_box *box, packed_integer *packed) {
+    zset_member member;
+    if (!to_member(L, -1, push_raw(L, index, i), box, packed, &member))
+        raise_bad_member(L, element_name(L, "members", i), -2, box);
+    lua_pop(L, 1);
+    return member;
+}
 
 /* Pushes and fills an array of `count` members, from the array at `index`, for the set at index 1.
- * Finalizers may run first. Each member lies at the start of `stride` bytes. */
-INTERNAL void *push_members(lua_State *L, int index, size_t count, size_t stride);
-
-/* ---- The options table ---- */
-
-/* The first nine keys are zset.h's flags, in the order of their bits. */
-// clang-format off
-#define OPTIONS(X)                                                                                 \
-    X(nx) X(xx) X(gt) X(lt) X(reverse) X(shared) X(exclude_min) X(exclude_max) X(replace)          \
-    X(after) X(aggregate) X(descending) X(height) X(lat) X(limit) X(listpack_entries)              \
-    X(listpack_value) X(lon) X(max) X(member) X(members) X(min) X(offset) X(polygon) X(prefix)     \
-    X(radius) X(scores) X(seed) X(ties) X(unit) X(weights) X(width)
-// clang-format on
-
-#define OPTION_CONSTANT(name) OPTION_##name,
-enum { OPTIONS(OPTION_CONSTANT) OPTION_COUNT };
-#define TAKES(name) ((uint32_t)1 << OPTION_##name)
-
-typedef struct {
-    uint32_t flags;
-    uint8_t at[OPTION_COUNT]; /* where on the stack each value is, or 0 */
-} options;
-
-#define OPTION(given, name) ((given).at[OPTION_##name])
-
-INTERNAL options read_options(lua_State *L, int index, uint32_t allowed);
-
-/* `index` is the call's last argument. The values that are not flags are pushed above it. */
-static inline options check_options(lua_State *L, int index, uint32_t allowed) {
-    return lua_gettop(L) < index ? (options){0} : read_options(L, index, allowed);
-}
-
-static inline uint32_t check_flags(lua_State *L, int index, uint32_t allowed) {
-    return lua_gettop(L) < index ? 0 : read_options(L, index, allowed).flags;
-}
-
-/* For a call that takes no options. It ignores other extra arguments, as Lua's own functions do,
- * so that z:remove(z:at(1)) works. */
-static inline void check_no_options(lua_State *L, int index) {
-    if (lua_istable(L, index)) read_options(L, index, 0);
-}
-
-/* Moves an options table that stands in for left-out arguments to `index`. */
-INTERNAL void shift_options(lua_State *L, int index);
-
-/* The `limit` option, or ZSET_ALL. */
-INTERNAL size_t check_limit(lua_State *L, const options *given);
-
-/* The `offset` and `limit` options, applied. */
-INTERNAL zset_range slice_by_options(lua_State *L, const options *given, zset_range range);
+ * Finalizers may run first. */
+INTERNAL const zset_member *push_members(lua_State *L, int index, size_t count);
 
 #endif

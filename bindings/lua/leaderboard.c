@@ -1,5 +1,6 @@
 /* Standings, pages, subsets and samples. */
 #include "input.h"
+#include "options.h"
 #include "output.h"
 
 enum { RANK_FLAGS = ZSET_REVERSE | ZSET_SHARED };
@@ -9,7 +10,7 @@ static int return_rows(lua_State *L, int arguments, set_box *box, zset_range ran
     enum { CHUNK_SIZE = 256 };
     reader from = start_reading(box);
     if (!push_range(L, &from, range, flags)) return retry_call(L, arguments);
-    lua_createtable(L, (int)range.count, 0);
+    push_array(L, box->state, range.count);
     if (!is_unchanged(&from)) return retry_call(L, arguments);
     for (size_t done = 0, count; done < range.count;) {
         size_t ranks[CHUNK_SIZE];
@@ -57,12 +58,12 @@ static bool push_cursor(lua_State *L, const reader *from, zset_range page, uint3
     zset_status status = zset_cursor(from->set, page, flags, text, sizeof on_stack, &length);
     if (status == ZSET_NOT_FOUND) return push_nil(L);
     if (status == ZSET_SHORT_BUFFER) {
-        text = push_scratch(L, length + 1, 1);
+        text = push_scratch(L, from->box->state, length + 1, 1);
         if (!is_unchanged(from)) return false;
         status = zset_cursor(from->set, page, flags, text, length + 1, &length);
     }
     check_status(L, status);
-    lua_pushlstring(L, text, length);
+    push_string(L, from->box->state, text, length);
     if (text != on_stack) lua_remove(L, -2);
     return true;
 }
@@ -75,7 +76,8 @@ static int set_page(lua_State *L) {
     int at = OPTION(given, after);
     zset_member after = zset_text(at ? check_text(L, at, "the cursor") : "");
     zset_range page;
-    check_status(L, zset_find_page(box->set, at ? &after : NULL, limit, given.flags, &page));
+    zset_status status = zset_find_page(box->set, at ? &after : NULL, limit, given.flags, &page);
+    if (status != ZSET_OK) return retry_or_raise(L, arguments, NULL, status);
 
     reader from = start_reading(box);
     bool pushed =
@@ -86,18 +88,18 @@ static int set_page(lua_State *L) {
 static int set_subset(lua_State *L) {
     const set_box *box = check_set(L, 1);
     check_no_options(L, 3);
-    size_t count = check_array(L, 2, "the members");
+    size_t count = check_array(L, 2, "members");
     set_box *subset = push_box(L);
-    const zset_member *members = push_members(L, 2, count, sizeof *members);
+    const zset_member *members = push_members(L, 2, count);
     zset_status status = zset_subset(box->set, members, count, &subset->set);
     lua_pop(L, 1);
-    return open_box(L, subset, status);
+    return status == ZSET_OK ? open_box(L, subset) : retry_or_raise(L, 2, NULL, status);
 }
 
 static uint64_t check_seed(lua_State *L, int index) {
     check_whole(L, index, "seed");
     zset_score seed = check_score(L, index, "seed");
-    if (seed.real < -0x1p63 || seed.real >= 0x1p63) raise_status(L, ZSET_OVERFLOW);
+    if (seed.real < -0x1p63 || seed.real >= 0x1p63) raise_status(L, "seed", ZSET_OVERFLOW);
     return (uint64_t)(seed.integer + (int64_t)seed.real);
 }
 
@@ -111,10 +113,11 @@ static int set_sample(lua_State *L) {
     if (count > size && (!(given.flags & ZSET_REPLACE) || !size)) count = size;
 
     reader from = start_reading(box);
-    zset_entry *entries = push_scratch(L, count, sizeof *entries);
+    zset_entry *entries = push_scratch(L, box->state, count, sizeof *entries);
     if (!push_arrays(L, &from, count)) return retry_call(L, arguments);
-    check_status(L,
-                 zset_sample(box->set, count, given.flags, seeded ? &seed : NULL, entries, &count));
+    zset_status status =
+        zset_sample(box->set, count, given.flags, seeded ? &seed : NULL, entries, &count);
+    if (status != ZSET_OK) return retry_or_raise(L, arguments, NULL, status);
     return fill_arrays(L, &from, 0, entries, count) ? 2 : retry_call(L, arguments);
 }
 

@@ -1,5 +1,6 @@
 /* Members' scores and ranks, one at a time and in batches. */
 #include "input.h"
+#include "options.h"
 #include "output.h"
 
 enum { WRITE_FLAGS = ZSET_NX | ZSET_XX | ZSET_GT | ZSET_LT };
@@ -7,7 +8,7 @@ enum { WRITE_FLAGS = ZSET_NX | ZSET_XX | ZSET_GT | ZSET_LT };
 static inline zset_score check_new_score(lua_State *L, int index, const set_box *box,
                                          const char *name) {
     zset_score score = check_score(L, index, name);
-    if (!HAS_INTEGERS && box->integers) check_not_rounded(L, score.real);
+    if (may_be_rounded(score.real) && box->integers) raise_rounded(L, name);
     return score;
 }
 
@@ -17,8 +18,10 @@ static int set_add(lua_State *L) {
     set_box *box = check_set(L, 1);
     zset_member member = check_member(L, 2, box, &packed);
     zset_score score = check_new_score(L, 3, box, "the score");
-    check_status(L, zset_add(box->set, member, score, check_flags(L, 4, WRITE_FLAGS), &outcome));
-    check_growth(L, box);
+    zset_status status =
+        zset_add(box->set, member, score, check_flags(L, 4, WRITE_FLAGS), &outcome);
+    if (status != ZSET_OK) return retry_or_raise(L, 4, NULL, status);
+    check_growth(L, box->state);
     return push_outcome(L, outcome);
 }
 
@@ -29,15 +32,6 @@ static zset_score check_increment(lua_State *L, int index, const set_box *box) {
     return !HAS_INTEGERS && is_safe_integer(by.real) ? zset_integer((int64_t)by.real) : by;
 }
 
-/* Without integers, a sum that no number can hold must raise before it is stored. */
-static void expect_exact_sum(lua_State *L, const set_box *box, zset_member member, double by) {
-    zset_score score;
-    int64_t sum;
-    if (by >= -0x1p63 && by < 0x1p63 && zset_get(box->set, member, &score) == ZSET_OK &&
-        !__builtin_add_overflow(score.integer, (int64_t)by, &sum))
-        push_integer(L, sum);
-}
-
 static int set_incr(lua_State *L) {
     packed_integer packed;
     zset_score sum;
@@ -46,14 +40,17 @@ static int set_incr(lua_State *L) {
     shift_options(L, 4);
     zset_score by = check_increment(L, 3, box);
     uint32_t flags = check_flags(L, 4, WRITE_FLAGS);
-    if (!HAS_INTEGERS && box->integers && !(flags & ZSET_NX))
-        expect_exact_sum(L, box, member, by.real + (double)by.integer);
+
+    /* Without integers, a sum that no number can hold must raise before it is stored. */
+    if (!HAS_INTEGERS && box->integers &&
+        zset_incr_preview(box->set, member, by, flags, &sum) == ZSET_OK)
+        check_exact(L, sum.integer);
 
     zset_status status = zset_incr(box->set, member, by, flags, &sum);
     if (status == ZSET_SKIPPED) return push_nil(L);
-    check_status(L, status);
+    if (status != ZSET_OK) return retry_or_raise(L, 4, NULL, status);
     push_score(L, box, sum);
-    check_growth(L, box);
+    check_growth(L, box->state);
     return 1;
 }
 
@@ -87,23 +84,59 @@ static int set_remove(lua_State *L) {
     return 1;
 }
 
-static int set_add_many(lua_State *L) {
-    set_box *box = check_set(L, 1);
-    size_t count = check_array(L, 2, "the members"), added, updated;
-    if (check_array(L, 3, "the scores") != count)
-        raise_error(L, "the arrays of members and scores differ in length");
-    uint32_t flags = check_flags(L, 4, WRITE_FLAGS);
-
-    zset_entry *entries = push_members(L, 2, count, sizeof *entries);
-    for (size_t i = 0; i < count; i++) {
-        lua_rawgeti(L, 3, (int)i + 1);
-        entries[i].score = check_new_score(L, -1, box, "a score");
+/* Reads the arrays at 2 and 3 into `entries`, from element `first` on. */
+static void read_entries(lua_State *L, const set_box *box, size_t first, size_t count,
+                         zset_entry *entries) {
+    packed_integer *packed = (packed_integer *)(entries + count);
+    for (size_t i = first; i < count; i++) {
+        entries[i].member = check_member_element(L, 2, i, box, &packed[i]);
+        push_element(L, 3, i, LUA_TNUMBER, "scores");
+        entries[i].score = to_score(L, -1);
+        if (may_be_rounded(entries[i].score.real) && box->integers)
+            raise_rounded(L, element_name(L, "scores", i));
         lua_pop(L, 1);
     }
-    check_status(L, zset_add_many(box->set, entries, count, flags, &added, &updated));
-    check_growth(L, box);
-    push_size(L, added);
-    push_size(L, updated);
+}
+
+/* Names the first invalid entry from `first` on, if one was the cause. */
+static _Noreturn void raise_batch_error(lua_State *L, const set_box *box, size_t first,
+                                        size_t count, const zset_entry *entries,
+                                        zset_status status) {
+    size_t i;
+    if (zset_validate_entries(box->set, entries + first, count - first, &i) != status)
+        raise_status(L, NULL, status);
+    const char *array = status == ZSET_MEMBER_TOO_LONG ? "members" : "scores";
+    raise_status(L, element_name(L, array, first + i), status);
+}
+
+/* Running out of memory can leave a batch part applied, so this resumes instead of retrying. */
+static int set_add_many(lua_State *L) {
+    module_state *state = check_set(L, 1)->state;
+    size_t count = check_array(L, 2, "members"), score_count = check_array(L, 3, "scores");
+    if (score_count != count)
+        raise_error(L, "the arrays of members and scores differ in length: %d and %d", (int)count,
+                    (int)score_count);
+    uint32_t flags = check_flags(L, 4, WRITE_FLAGS);
+    zset_entry *entries = push_scratch(L, state, count, sizeof *entries + sizeof(packed_integer));
+
+    size_t first = 0, total_added = 0, total_updated = 0;
+    for (bool has_collected = false;; has_collected = true) {
+        const set_box *box = check_set(L, 1);
+        size_t added = 0, updated = 0, done = 0;
+        read_entries(L, box, first, count, entries);
+        zset_status status = zset_add_batch(box->set, entries + first, count - first, flags, &added,
+                                            &updated, &done);
+        total_added += added;
+        total_updated += updated;
+        if (status == ZSET_OK) break;
+        if (status != ZSET_NO_MEMORY || has_collected)
+            raise_batch_error(L, box, first, count, entries, status);
+        first += done;
+        collect_garbage(L, state);
+    }
+    check_growth(L, state);
+    push_size(L, total_added);
+    push_size(L, total_updated);
     return 2;
 }
 
@@ -111,10 +144,10 @@ static int set_scores(lua_State *L) {
     enum { CHUNK_SIZE = 256 };
     const set_box *box = check_set(L, 1);
     check_no_options(L, 3);
-    size_t count = check_array(L, 2, "the members");
-    lua_createtable(L, (int)count, 0);
+    size_t count = check_array(L, 2, "members");
+    push_array(L, box->state, count);
     int result = lua_gettop(L);
-    const zset_member *members = push_members(L, 2, count, sizeof *members);
+    const zset_member *members = push_members(L, 2, count);
     for (size_t done = 0; done < count;) {
         zset_score scores[CHUNK_SIZE];
         uint8_t found[CHUNK_SIZE];

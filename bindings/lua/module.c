@@ -13,22 +13,15 @@ static void add_functions(lua_State *L, int upvalues, const luaL_Reg *functions)
     luaL_setfuncs(L, functions, UPVALUES);
 }
 
-/* The registry keeps the ledger, and so the allocator, until every set has been finalized. */
-static void push_ledger(lua_State *L) {
-    lua_getfield(L, LUA_REGISTRYINDEX, "zset.ledger");
-    if (!lua_isnil(L, -1)) return;
-    lua_pop(L, 1);
-    ledger_init(L, lua_newuserdata(L, sizeof(ledger)));
-    lua_pushvalue(L, -1);
-    lua_setfield(L, LUA_REGISTRYINDEX, "zset.ledger");
-}
-
 __attribute__((visibility("default"))) int luaopen_zset(lua_State *L) {
     const luaL_Reg *const methods[] = {
         set_methods, member_methods,   range_methods, leaderboard_methods,
         geo_methods, snapshot_methods, NULL};
+
+    /* First, since even LUA_REGISTRYINDEX differs between versions. */
+    luaL_checkversion(L);
     int upvalues = lua_gettop(L) + 1;
-    push_ledger(L);
+    push_state(L);
     luaL_newmetatable(L, "zset");
     lua_pushliteral(L, "added");
     lua_pushliteral(L, "updated");

@@ -2,14 +2,18 @@
 
 #include "input.h"
 
+void check_exact(lua_State *L, int64_t value) {
+    double number = (double)value;
+    if (number >= 0x1p63 || (int64_t)number != value)
+        raise_error(L, "this Lua has no integers, and a number cannot hold the value exactly");
+}
+
 void push_integer(lua_State *L, int64_t value) {
 #if HAS_INTEGERS
     lua_pushinteger(L, value);
 #else
-    double number = (double)value;
-    if (number >= 0x1p63 || (int64_t)number != value)
-        raise_error(L, "this Lua has no integers, and a number cannot hold the value exactly");
-    lua_pushnumber(L, number);
+    check_exact(L, value);
+    lua_pushnumber(L, (double)value);
 #endif
 }
 
@@ -35,7 +39,18 @@ int push_outcome(lua_State *L, zset_outcome outcome) {
     return 1;
 }
 
-bool push_member(lua_State *L, const reader *from, zset_member member) {
+void push_array(lua_State *L, module_state *state, size_t count) {
+    reserve_memory(L, state, count * VALUE_SIZE);
+    lua_createtable(L, (int)count, 0);
+}
+
+void push_string(lua_State *L, module_state *state, const char *bytes, size_t size) {
+    reserve_memory(L, state, STRING_OVERHEAD + size);
+    lua_pushlstring(L, bytes, size);
+}
+
+/* The caller has reserved the memory. */
+static inline bool push_reserved_member(lua_State *L, const reader *from, zset_member member) {
     if (from->box->integer_members) {
         push_integer(L, zset_unpack_integer(member));
         return true;
@@ -45,7 +60,8 @@ bool push_member(lua_State *L, const reader *from, zset_member member) {
 #else
     /* Here finalizers run before the bytes are copied, so they must not be the set's. */
     char on_stack[256];
-    char *copy = member.size > sizeof on_stack ? push_scratch(L, member.size, 1) : on_stack;
+    char *copy = member.size > sizeof on_stack ? push_scratch(L, from->box->state, member.size, 1)
+                                               : on_stack;
     if (copy != on_stack && !is_unchanged(from)) return false;
     lua_pushlstring(L, memcpy(copy, member.data, member.size), member.size);
     if (copy != on_stack) lua_remove(L, -2);
@@ -53,7 +69,12 @@ bool push_member(lua_State *L, const reader *from, zset_member member) {
     return is_unchanged(from);
 }
 
+bool push_member(lua_State *L, const reader *from, zset_member member) {
+    return reserve_result(L, from, member.size) && push_reserved_member(L, from, member);
+}
+
 bool push_arrays(lua_State *L, const reader *from, size_t count) {
+    reserve_memory(L, from->box->state, 2 * count * VALUE_SIZE);
     lua_createtable(L, (int)count, 0);
     lua_createtable(L, (int)count, 0);
     return is_unchanged(from);
@@ -61,8 +82,11 @@ bool push_arrays(lua_State *L, const reader *from, size_t count) {
 
 bool fill_arrays(lua_State *L, const reader *from, size_t done, const zset_entry *entries,
                  size_t count) {
+    size_t size = count * STRING_OVERHEAD;
+    for (size_t i = 0; i < count; i++) size += entries[i].member.size;
+    if (!reserve_result(L, from, size)) return false;
     for (size_t i = 0; i < count; i++) {
-        if (!push_member(L, from, entries[i].member)) return false;
+        if (!push_reserved_member(L, from, entries[i].member)) return false;
         lua_rawseti(L, -3, (int)(done + i + 1));
         push_score(L, from->box, entries[i].score);
         lua_rawseti(L, -2, (int)(done + i + 1));
@@ -80,18 +104,6 @@ bool push_range(lua_State *L, const reader *from, zset_range range, uint32_t fla
         if (!fill_arrays(L, from, done, entries, count)) return false;
     }
     return true;
-}
-
-int retry_call(lua_State *L, int arguments) {
-    lua_Debug running;
-    lua_settop(L, arguments);
-    lua_getstack(L, 0, &running);
-    lua_getinfo(L, "f", &running);
-    lua_insert(L, 1);
-    lua_gc(L, LUA_GCSTOP, 0);
-    int failure = lua_pcall(L, arguments, LUA_MULTRET, 0);
-    lua_gc(L, LUA_GCRESTART, 0); /* it was running, or no finalizer would have led here */
-    return failure ? lua_error(L) : lua_gettop(L);
 }
 
 int return_range(lua_State *L, int arguments, set_box *box, zset_range range, uint32_t flags,

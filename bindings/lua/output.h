@@ -4,6 +4,12 @@
 
 #include "binding.h"
 
+/* At most what Lua needs for an array's element, and for a string besides its bytes. */
+enum { VALUE_SIZE = 16, STRING_OVERHEAD = 48 };
+
+/* Raises unless a double holds the value. */
+INTERNAL void check_exact(lua_State *L, int64_t value);
+
 /* These do not allocate. */
 INTERNAL void push_integer(lua_State *L, int64_t value);
 INTERNAL void push_size(lua_State *L, size_t size);
@@ -14,6 +20,10 @@ static inline int push_nil(lua_State *L) {
     lua_pushnil(L);
     return 1;
 }
+
+/* These two allocate. The array is empty, with room for `count` elements. */
+INTERNAL void push_array(lua_State *L, module_state *state, size_t count);
+INTERNAL void push_string(lua_State *L, module_state *state, const char *bytes, size_t size);
 
 /* A set as it was when a call began to read it. */
 typedef struct {
@@ -31,6 +41,10 @@ static inline bool is_unchanged(const reader *from) {
 }
 
 /* These allocate, and return false if the set has changed. */
+static inline bool reserve_result(lua_State *L, const reader *from, size_t size) {
+    return !reserve_memory(L, from->box->state, size) || is_unchanged(from);
+}
+
 INTERNAL bool push_member(lua_State *L, const reader *from, zset_member member);
 
 /* Two arrays, members and scores, for a range that lies within the set. */
@@ -40,10 +54,6 @@ INTERNAL bool push_range(lua_State *L, const reader *from, zset_range range, uin
 INTERNAL bool push_arrays(lua_State *L, const reader *from, size_t count);
 INTERNAL bool fill_arrays(lua_State *L, const reader *from, size_t done, const zset_entry *entries,
                           size_t count);
-
-/* Runs the current function again, on its first `arguments`, with the collector stopped so that
- * no finalizer disturbs it twice. */
-INTERNAL int retry_call(lua_State *L, int arguments);
 
 /* Pushes a range, and removes it if `pops`; returns the number of results. */
 INTERNAL int return_range(lua_State *L, int arguments, set_box *box, zset_range range,

@@ -1,5 +1,6 @@
 /* Ranges by rank, by score and by member, the set's two ends, and iterators. */
 #include "input.h"
+#include "options.h"
 #include "output.h"
 
 enum { EXCLUDE = ZSET_EXCLUDE_MIN | ZSET_EXCLUDE_MAX };
@@ -27,17 +28,24 @@ static int return_entry(lua_State *L, int arguments, set_box *box, size_t rank, 
 
 /* ---- By rank ---- */
 
-/* Counts from 0, and may lie outside the set. */
+/* Returns a rank that counts from 0, and may lie outside the set. Lua's rank 0 is just before it.
+ */
+static int64_t from_zero(int64_t rank, const set_box *box) {
+    return rank >= 0 ? rank - 1 : (int64_t)zset_size(box->set) + rank;
+}
+
 static int64_t check_rank(lua_State *L, int index, const set_box *box) {
     int64_t rank = check_whole(L, index, "a rank");
     if (rank == 0) raise_error(L, "there is no rank 0: ranks start at 1, or at -1 from the end");
-    return rank > 0 ? rank - 1 : (int64_t)zset_size(box->set) + rank;
+    return from_zero(rank, box);
 }
 
+/* The last rank may be 0, so that 1 to #z is all of an empty set too. */
 static zset_range check_ranks(lua_State *L, const set_box *box, bool optional) {
     int64_t size = (int64_t)zset_size(box->set);
     int64_t first = optional && lua_isnoneornil(L, 2) ? 0 : check_rank(L, 2, box);
-    int64_t last = optional && lua_isnoneornil(L, 3) ? size - 1 : check_rank(L, 3, box);
+    int64_t last =
+        optional && lua_isnoneornil(L, 3) ? size - 1 : from_zero(check_whole(L, 3, "a rank"), box);
     if (first < 0) first = 0;
     if (last >= size) last = size - 1;
     return first > last ? (zset_range){0, 0}
@@ -88,6 +96,7 @@ static int set_pop_max(lua_State *L) {
 enum { READ_AHEAD = 16 };
 
 typedef struct {
+    userdata_header header;
     reader from;
     zset_range left;
     uint32_t flags;
@@ -121,7 +130,7 @@ static int iterator_next(lua_State *L) {
 static int push_iterator(lua_State *L, set_box *box, zset_range range, uint32_t flags,
                          bool ranked) {
     reader from = start_reading(box);
-    iterator *it = lua_newuserdata(L, sizeof *it);
+    iterator *it = push_userdata(L, sizeof *it);
     it->from = from;
     it->left = range;
     it->flags = flags;
@@ -147,9 +156,10 @@ int set_pairs(lua_State *L) {
 
 /* ---- By score and by member ---- */
 
-typedef zset_range (*finder)(lua_State *L, const set_box *box, uint32_t allowed, options *given);
+typedef zset_range (*finder)(lua_State *L, const set_box *box, option_mask allowed, options *given);
 
-static zset_range find_scores(lua_State *L, const set_box *box, uint32_t allowed, options *given) {
+static zset_range find_scores(lua_State *L, const set_box *box, option_mask allowed,
+                              options *given) {
     zset_range range;
     zset_score min = check_score(L, 2, "min"), max = check_score(L, 3, "max");
     *given = check_options(L, 4, allowed | EXCLUDE);
@@ -157,19 +167,22 @@ static zset_range find_scores(lua_State *L, const set_box *box, uint32_t allowed
     return range;
 }
 
-static zset_range find_lex(lua_State *L, const set_box *box, uint32_t allowed, options *given) {
+static zset_range find_lex(lua_State *L, const set_box *box, option_mask allowed, options *given) {
     *given = check_options(L, 2, allowed | EXCLUDE | TAKES(min) | TAKES(max) | TAKES(prefix));
     int min = OPTION(*given, min), max = OPTION(*given, max), prefix = OPTION(*given, prefix);
-    if (prefix && (min || max)) raise_error(L, "give a prefix, or min and max, but not both");
 
-    packed_integer packed[2];
-    zset_member low, high;
-    zset_range range;
-    if (min || prefix) low = check_member(L, min ? min : prefix, box, &packed[0]);
+    packed_integer packed[3];
+    zset_member low, high, start;
+    if (min) low = check_member(L, min, box, &packed[0]);
     if (max) high = check_member(L, max, box, &packed[1]);
-    check_status(L, prefix ? zset_find_prefix(box->set, low, given->flags, &range)
-                           : zset_find_lex(box->set, min ? &low : NULL, max ? &high : NULL,
-                                           given->flags, &range));
+    if (prefix) start = check_member(L, prefix, box, &packed[2]);
+
+    zset_range range;
+    zset_status status = zset_find_members(box->set, min ? &low : NULL, max ? &high : NULL,
+                                           prefix ? &start : NULL, given->flags, &range);
+    if (status == ZSET_WRONG_MEMBER_KIND)
+        raise_error(L, "integer members have no prefix: use min and max");
+    check_status(L, status);
     return range;
 }
 

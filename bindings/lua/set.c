@@ -1,54 +1,11 @@
-/* The userdata: its life, its options, and what it is as a whole. */
-#include <stdarg.h>
-
+/* Making and closing a set, its options, and its metamethods. */
 #include "input.h"
+#include "options.h"
 #include "output.h"
 
 static const char *const score_kinds[] = {"float", "integer", NULL};
 static const char *const member_kinds[] = {"string", "bytes", "integer", NULL};
 static const char *const tie_kinds[] = {"member", "arrival", NULL};
-
-void raise_error(lua_State *L, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    const char *message = lua_pushvfstring(L, format, values);
-    va_end(values);
-    luaL_error(L, "zset: %s", message);
-    __builtin_unreachable();
-}
-
-void raise_status(lua_State *L, zset_status status) {
-    raise_error(L, "%s", zset_strerror(status));
-}
-
-void raise_not_open(lua_State *L, int index) {
-    if (to_box(L, index)) raise_error(L, "attempt to use a closed set");
-    raise_error(L, "expected a set, not %s%s", luaL_typename(L, index),
-                index == 1 ? " (call a method with ':')" : "");
-}
-
-static zset_options options_of(const zset *set) {
-    zset_options settings = {.size = sizeof settings};
-    zset_get_options(set, &settings);
-    return settings;
-}
-
-set_box *push_box(lua_State *L) {
-    set_box *box = lua_newuserdata(L, sizeof *box);
-    *box = (set_box){&set_type_tag, .ledger = lua_touserdata(L, lua_upvalueindex(UP_LEDGER))};
-    lua_pushvalue(L, lua_upvalueindex(UP_METATABLE));
-    lua_setmetatable(L, -2);
-    return box;
-}
-
-int open_box(lua_State *L, set_box *box, zset_status status) {
-    check_status(L, status);
-    zset_options settings = options_of(box->set);
-    box->integers = settings.scores == ZSET_INTEGER_SCORES;
-    box->integer_members = settings.members == ZSET_INTEGER_MEMBERS;
-    check_growth(L, box);
-    return 1;
-}
 
 static int32_t check_listpack_limit(lua_State *L, int index, const char *name) {
     if (!index) return 0;
@@ -58,6 +15,7 @@ static int32_t check_listpack_limit(lua_State *L, int index, const char *name) {
 }
 
 static int module_new(lua_State *L) {
+    int arguments = lua_gettop(L);
     options given = check_options(L, 1,
                                   TAKES(scores) | TAKES(members) | TAKES(descending) | TAKES(ties) |
                                       TAKES(listpack_entries) | TAKES(listpack_value));
@@ -77,23 +35,24 @@ static int module_new(lua_State *L) {
         check_listpack_limit(L, OPTION(given, listpack_value), "listpack_value");
 
     set_box *box = push_box(L);
-    settings.allocator = &box->ledger->allocator;
-    return open_box(L, box, zset_new(&settings, &box->set));
+    settings.allocator = &box->state->allocator;
+    zset_status status = zset_new(&settings, &box->set);
+    return status == ZSET_OK ? open_box(L, box) : retry_or_raise(L, arguments, NULL, status);
 }
 
 static int set_copy(lua_State *L) {
     check_set(L, 1);
     check_no_options(L, 2);
     set_box *copy = push_box(L);
-    return open_box(L, copy, zset_copy(check_set(L, 1)->set, &copy->set));
+    zset_status status = zset_copy(check_set(L, 1)->set, &copy->set);
+    return status == ZSET_OK ? open_box(L, copy) : retry_or_raise(L, 1, NULL, status);
 }
 
-/* Closing twice is harmless, as <close> and the collector come after an explicit close. */
+/* Closing twice is harmless, as <close> may come after an explicit close. */
 static int set_close(lua_State *L) {
     set_box *box = to_box(L, 1);
-    if (!box) raise_not_open(L, 1);
-    zset_free(box->set);
-    box->set = NULL;
+    if (!box) raise_not_open(L, NULL, 1);
+    close_box(box);
     return 0;
 }
 
@@ -103,7 +62,8 @@ static int set_clear(lua_State *L) {
 }
 
 static int set_options(lua_State *L) {
-    zset_options settings = options_of(check_set(L, 1)->set);
+    zset_options settings = {.size = sizeof settings};
+    zset_get_options(check_set(L, 1)->set, &settings);
     lua_createtable(L, 0, 6);
     lua_pushstring(L, score_kinds[settings.scores]);
     lua_setfield(L, -2, "scores");
@@ -133,8 +93,9 @@ static int set_memory_usage(lua_State *L) {
 
 static int set_check(lua_State *L) {
     const char *problem;
-    if (zset_check(check_set(L, 1)->set, &problem) != ZSET_OK)
-        raise_error(L, "%s: %s", zset_strerror(ZSET_CORRUPT), problem);
+    zset_status status = zset_check(check_set(L, 1)->set, &problem);
+    if (status == ZSET_CORRUPT) raise_error(L, "%s: %s", zset_strerror(status), problem);
+    if (status != ZSET_OK) return retry_or_raise(L, 1, NULL, status);
     lua_pushboolean(L, true);
     return 1;
 }
@@ -175,8 +136,11 @@ INTERNAL const luaL_Reg set_methods[] = {
 };
 
 INTERNAL const luaL_Reg set_metamethods[] = {
-    {"__len", set_length},        {"__eq", set_equal},
-    {"__tostring", set_tostring}, {"__newindex", set_newindex},
-    {"__gc", set_close},          {"__close", set_close},
-    {"__pairs", set_pairs},       {0},
+    {"__len", set_length},
+    {"__eq", set_equal},
+    {"__tostring", set_tostring},
+    {"__newindex", set_newindex},
+    {"__close", set_close},
+    {"__pairs", set_pairs},
+    {0},
 };

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "input.h"
+#include "options.h"
 #include "output.h"
 
 static int set_serialize(lua_State *L) {
@@ -9,10 +10,11 @@ static int set_serialize(lua_State *L) {
     check_no_options(L, 2);
     size_t size;
     zset_serialize(from.set, NULL, 0, &size);
-    char *bytes = push_scratch(L, size, 1);
+    char *bytes = push_scratch(L, from.box->state, size, 1);
     if (!is_unchanged(&from)) return retry_call(L, 1);
-    check_status(L, zset_serialize(from.set, bytes, size, &size));
-    lua_pushlstring(L, bytes, size);
+    zset_status status = zset_serialize(from.set, bytes, size, &size);
+    if (status != ZSET_OK) return retry_or_raise(L, 1, NULL, status);
+    push_string(L, from.box->state, bytes, size);
     return 1;
 }
 
@@ -22,20 +24,16 @@ static int module_deserialize(lua_State *L) {
     check_no_options(L, 2);
     const char *bytes = lua_tolstring(L, 1, &size);
     set_box *box = push_box(L);
-    return open_box(L, box, zset_deserialize(bytes, size, &box->ledger->allocator, &box->set));
-}
-
-static void check_file_status(lua_State *L, const char *path, zset_status status) {
-    if (status != ZSET_OK)
-        raise_error(L, "%s: %s", path,
-                    status == ZSET_SYSTEM ? strerror(errno) : zset_strerror(status));
+    zset_status status = zset_deserialize(bytes, size, &box->state->allocator, &box->set);
+    return status == ZSET_OK ? open_box(L, box) : retry_or_raise(L, 1, NULL, status);
 }
 
 static int set_save(lua_State *L) {
     const set_box *box = check_set(L, 1);
     check_no_options(L, 3);
     const char *path = check_text(L, 2, "the path");
-    check_file_status(L, path, zset_save(box->set, path));
+    zset_status status = zset_save(box->set, path);
+    if (status != ZSET_OK) return retry_or_raise(L, 2, path, status);
     lua_pushboolean(L, true);
     return 1;
 }
@@ -44,14 +42,13 @@ static int module_load(lua_State *L) {
     const char *path = check_text(L, 1, "the path");
     check_no_options(L, 2);
     set_box *box = push_box(L);
-    zset_status status = zset_load(path, &box->ledger->allocator, &box->set);
+    zset_status status = zset_load(path, &box->state->allocator, &box->set);
     if (status == ZSET_SYSTEM && errno == ENOENT) {
         lua_pushnil(L);
         lua_pushfstring(L, "%s: %s", path, strerror(ENOENT));
         return 2;
     }
-    check_file_status(L, path, status);
-    return open_box(L, box, status);
+    return status == ZSET_OK ? open_box(L, box) : retry_or_raise(L, 1, path, status);
 }
 
 INTERNAL const luaL_Reg snapshot_functions[] = {

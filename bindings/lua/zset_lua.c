@@ -3,13 +3,17 @@
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "algebra.c"
+#include "errors.c"
 #include "geo.c"
 #include "input.c"
 #include "leaderboard.c"
-#include "ledger.c"
+#include "lifetime.c"
 #include "members.c"
+#include "memory.c"
+#include "options.c"
 #include "output.c"
 #include "ranges.c"
+#include "retry.c"
 #include "set.c"
 #include "snapshot.c"
 

@@ -43,6 +43,15 @@ describe("options", function()
     assert.same({{"a", "b", "c", "d"}, {1, 2, 3, 4}}, {z:range()})
   end)
 
+  it("can all be given at once, to the call that takes the most", function()
+    local places = zset.new()
+    places:geo_add("here", 1, 1)
+    raises("one shape", places.geo_search, places, {
+      lon = 1, lat = 1, member = "here", radius = 1, width = 1, height = 1, polygon = {},
+      unit = "m", limit = 1, reverse = true,
+    })
+  end)
+
   it("must be one table of the right values", function()
     raises("options must be a table", z.add, z, "a", 1, "nx")
     raises("name must be a string", z.add, z, "a", 1, {"nx"})
@@ -88,10 +97,23 @@ describe("ranks", function()
     end
   end)
 
-  it("are never 0, a fraction or a string", function()
+  it("may end at 0, so that 1 to #z is all of an empty set", function()
+    for _, set in ipairs {zset.new(), z} do
+      local size = #set
+      for _, options in ipairs {{}, {reverse = true}} do
+        for _, first in ipairs {1, 2, -1, -9} do
+          assert.same({{}, {}}, {set:range(first, 0, options)})
+          assert.is_nil(set:iter(first, 0, options)())
+          assert.equal(0, set:remove_range(first, 0, options))
+        end
+      end
+      assert.equal(size, #set:range(1, #set))
+    end
+  end)
+
+  it("never start at 0, and are never a fraction or a string", function()
     for _, method in ipairs {z.range, z.iter, z.remove_range} do
       raises("no rank 0", method, z, 0, 1)
-      raises("no rank 0", method, z, 1, 0)
       raises("whole number", method, z, 1.5, 2)
       raises("must be a number", method, z, "1", 2)
     end

@@ -98,15 +98,13 @@ describe("an iterator", function()
 end)
 
 describe("a closed set", function()
-  for how, close in pairs {close = zset.new().close, __gc = getmetatable(zset.new()).__gc} do
-    it("raises on every call after " .. how, function()
-      local f = fixture.new("skiplist")
-      close(f.z)
-      for _, call in pairs(fixture.on_set) do raises("closed set", call, f) end
-      close(f.z)
-      assert.equal("zset (closed)", tostring(f.z))
-    end)
-  end
+  it("raises on every call but close", function()
+    local f = fixture.new("skiplist")
+    f.z:close()
+    for _, call in pairs(fixture.on_set) do raises("closed set", call, f) end
+    f.z:close()
+    assert.equal("zset (closed)", tostring(f.z))
+  end)
 end)
 
 describe("a value that is no set", function()

@@ -5,6 +5,7 @@ local isolated = require "support.isolated"
 describe("each allocation fails in turn: the right result, or an error and no change", function()
   each_call(function(name, layout, path)
     local heap, fixture = require "heap", require "support.fixture"
+    if warn then warn("@off") end -- Lua warns of each finalizer that it has no memory to call
     local call = fixture.calls[name]
     local model = fixture.new(layout, path)
     local before = fixture.show(model.z)
@@ -37,6 +38,8 @@ describe("each allocation fails in turn: the right result, or an error and no ch
           assert(fixture.show(results, f.z) == expected, place .. "a wrong result")
         else
           assert(failed and results[2]:find("memory"), place .. results[2])
+          -- LuaJIT does not try its own allocations again.
+          assert(keeps_failing or _VERSION == "Lua 5.1", place .. "not tried again")
           assert(allowed[fixture.show(f.z)], place .. "the set changed")
         end
         if not failed then break end

@@ -1,49 +1,7 @@
--- Leaks, and what the collector does about the memory of sets.
+-- What the collector does about the memory of sets.
 local isolated = require "support.isolated"
 
 local MODES = _VERSION >= "Lua 5.4" and {"incremental", "generational"} or {"incremental"}
-
-describe("memory does not grow", function()
-  it("over a million calls of every kind", function()
-    isolated(function()
-      local fixture = require "support.fixture"
-      local f, calls = fixture.new("skiplist"), {}
-      local members, scores = f.z:range()
-      for name, call in pairs(fixture.calls) do
-        if name ~= "save" and name ~= "load" and name ~= "close" then calls[#calls + 1] = call end
-      end
-      require("support.assert_no_growth")(350000, function(i)
-        calls[i % #calls + 1](f)
-        f.z:remove_range(1, -1)
-        f.z:add_many(members, scores)
-      end)
-    end)
-  end)
-
-  it("over calls that raise part-way", function()
-    isolated(function()
-      local zset = require "zset"
-      local z, whole = require("support.fixture").new("skiplist").z, zset.new {scores = "integer"}
-      whole:add("a", 2 ^ 52)
-      local damaged = z:serialize():sub(1, -2) .. "?"
-      local mistakes = {
-        function() z:add_many({"a", "b"}, {1, 0 / 0}) end,
-        function() z:add_many({"a", "b"}, {1, "2"}) end,
-        function() z:scores {"a", 2} end,
-        function() z:subset {"a", 2} end,
-        function() z:geo_search {polygon = {{0, 0}, {1, 1}, {1}}} end,
-        function() z:geo_search {member = "absent", radius = 1} end,
-        function() z:page(1, {after = "nonsense"}) end,
-        function() zset.union {z, "z"} end,
-        function() zset.union({whole, whole}, {weights = {1024, 1024}}) end,
-        function() zset.deserialize(damaged) end,
-      }
-      require("support.assert_no_growth")(100000, function(i)
-        assert(not pcall(mistakes[i % #mistakes + 1]))
-      end)
-    end)
-  end)
-end)
 
 describe("the collector", function()
   local function drop_sets(mode, maker)
@@ -66,6 +24,10 @@ describe("the collector", function()
       subset = function() original:subset(members) end,
       union = function() zset.union {original} end,
       deserialize = function() zset.deserialize(snapshot) end,
+      an_owner_with_a_finalizer = function()
+        local z = original:copy()
+        require("support.finalizers").drop(function() return #z end)
+      end,
     })[maker]
 
     if _VERSION >= "Lua 5.4" then collectgarbage(mode) end
@@ -75,7 +37,10 @@ describe("the collector", function()
   end
 
   for _, mode in ipairs(MODES) do
-    for maker in ("add incr geo_add add_many copy subset union deserialize"):gmatch("%S+") do
+    for _, maker in ipairs {
+      "add", "incr", "geo_add", "add_many", "copy", "subset", "union", "deserialize",
+      "an_owner_with_a_finalizer",
+    } do
       it(("keeps up with large sets that %s made (%s)"):format(maker, mode), function()
         isolated(drop_sets, mode, maker)
       end)
@@ -103,6 +68,37 @@ describe("the collector", function()
       require("support.finalizers").drop(function() has_run = true end)
       grow()
       assert(not has_run and z:memory_usage() > 16 * 2 ^ 20)
+    end)
+  end)
+
+  it("is not run for many sets that grow side by side", function()
+    isolated(function()
+      local sets, padding = {}, ("x"):rep(1000)
+      local members = {}
+      for i = 1, 500 do members[i] = i .. padding end
+      for i = 1, 100 do sets[i] = require("zset").new() end
+      local cycles = require("support.finalizers").count_cycles(function()
+        for score, member in ipairs(members) do
+          for _, z in ipairs(sets) do z:add(member, score) end
+        end
+      end)
+      assert(cycles == 0 and require("heap").used() > 50e6, cycles)
+    end)
+  end)
+
+  -- Waiting only for each doubling would take four: at about 10, 30, 70 and 150 MiB.
+  it("is run less often while it finds nothing, and still finds what is dropped later", function()
+    isolated(function()
+      local heap, sets, member = require "heap", {}, ("x"):rep(2 ^ 20)
+      for i = 1, 170 do sets[i] = require("zset").new() end
+      local cycles = require("support.finalizers").count_cycles(function()
+        for _, z in ipairs(sets) do z:add(member, 1) end
+      end)
+      assert(cycles <= 2, cycles)
+
+      for i = 2, #sets do sets[i]:close() end
+      for _ = 1, 100 do sets[1]:copy() end
+      assert(heap.used() < 32 * 2 ^ 20, heap.used())
     end)
   end)
 

@@ -38,7 +38,7 @@ end)
 
 it("the tests' fixture has every call", function()
   local calls = functions_of(zset, metatable.__index, metatable)
-  calls.__gc, calls.__close, calls.__newindex = nil, nil, nil
+  calls.__close, calls.__newindex = nil, nil
   assert.same(calls, functions_of(fixture.calls))
 end)
 

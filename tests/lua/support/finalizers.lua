@@ -1,13 +1,31 @@
 -- Runs a finalizer at every point where the collector may run.
 local finalizers = {}
 
--- Drops an object whose finalizer is `action`.
+-- Returns an object whose finalizer is `action`.
+function finalizers.new(action)
+  if not newproxy then return setmetatable({}, {__gc = action}) end
+  local object = newproxy(true)
+  getmetatable(object).__gc = action
+  return object
+end
+
+-- Drops such an object.
 function finalizers.drop(action)
-  if newproxy then
-    getmetatable(newproxy(true)).__gc = action
-  else
-    setmetatable({}, {__gc = action})
+  finalizers.new(action)
+end
+
+-- Returns how many cycles of the collector end during body(), which starts just after one.
+function finalizers.count_cycles(body)
+  local count, active = 0, true
+  local function finalize()
+    count = count + 1
+    if active then finalizers.drop(finalize) end
   end
+  collectgarbage()
+  finalizers.drop(finalize)
+  body()
+  active = false
+  return count
 end
 
 -- Makes each step of the collector a whole cycle, with no pause before the next.

@@ -9,7 +9,7 @@
 typedef struct {
     lua_Alloc inner;
     void *inner_context;
-    size_t used, peak;
+    size_t used, peak, cap;
     lua_Integer countdown; /* to the allocation that fails; 0 for none */
     bool keeps_failing, has_failed;
 } heap;
@@ -30,6 +30,13 @@ static void *reallocate(void *context, void *block, size_t old_size, size_t size
     if (moved || !size) memory->used += size - held;
     if (memory->used > memory->peak) memory->peak = memory->used;
     return moved;
+}
+
+static void *reallocate_within_cap(void *context, void *block, size_t old_size, size_t size) {
+    const heap *memory = context;
+    size_t held = block ? old_size : 0;
+    if (size > held && memory->used + (size - held) > memory->cap) return NULL;
+    return reallocate(context, block, old_size, size);
 }
 
 static heap *heap_of(lua_State *L) {
@@ -54,6 +61,14 @@ static int heap_stop_failing(lua_State *L) {
     return 1;
 }
 
+/* heap.cap(bytes): replaces the state's allocator with one that has that limit; nil undoes it. */
+static int heap_cap(lua_State *L) {
+    heap *memory = heap_of(L);
+    memory->cap = (size_t)lua_tonumber(L, 1);
+    lua_setallocf(L, memory->cap ? reallocate_within_cap : reallocate, memory);
+    return 0;
+}
+
 /* heap.used(): the bytes in use, and the most there have been. */
 static int heap_used(lua_State *L) {
     lua_pushinteger(L, (lua_Integer)heap_of(L)->used);
@@ -62,8 +77,11 @@ static int heap_used(lua_State *L) {
 }
 
 static void offer_heap(lua_State *L) {
-    static const luaL_Reg functions[] = {
-        {"fail", heap_fail}, {"stop_failing", heap_stop_failing}, {"used", heap_used}, {0}};
+    static const luaL_Reg functions[] = {{"fail", heap_fail},
+                                         {"stop_failing", heap_stop_failing},
+                                         {"cap", heap_cap},
+                                         {"used", heap_used},
+                                         {0}};
     lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
     lua_newtable(L);
     for (const luaL_Reg *function = functions; function->name; function++) {

@@ -1,0 +1,41 @@
+/* Lua 5.4's API on the other versions. LuaJIT has Lua 5.1's, and only doubles for numbers. Modules
+ * for it are often built against Lua 5.1's own headers, which lack its additions. */
+#ifndef ZSET_LUA_COMPAT_H
+#define ZSET_LUA_COMPAT_H
+
+#include <lauxlib.h>
+#include <lua.h>
+
+#define HAS_INTEGERS (LUA_VERSION_NUM >= 503)
+
+#if LUA_VERSION_NUM == 501
+#define lua_rawlen lua_objlen
+#define luaL_setfuncs(L, functions, upvalues) luaL_openlib(L, NULL, functions, upvalues)
+#define LUA_GCISRUNNING 9
+
+/* No check is needed: later versions lack luaL_openlib or lua_pcall, so the module cannot load. */
+#define luaL_checkversion(L) ((void)(L))
+#endif
+
+/* Pushes an array's element `i`, counted from 0, and returns its type. */
+static inline int push_raw(lua_State *L, int index, size_t i) {
+#if LUA_VERSION_NUM >= 503
+    return lua_rawgeti(L, index, (lua_Integer)i + 1);
+#else
+    lua_rawgeti(L, index, (int)i + 1);
+    return lua_type(L, -1);
+#endif
+}
+
+/* Calls a function with no results, and discards its error, if any. */
+static inline void call_protected(lua_State *L, lua_CFunction function) {
+#if LUA_VERSION_NUM == 501
+    int failure = lua_cpcall(L, function, NULL);
+#else
+    lua_pushcfunction(L, function);
+    int failure = lua_pcall(L, 0, 0, 0);
+#endif
+    if (failure) lua_pop(L, 1);
+}
+
+#endif

@@ -1,0 +1,57 @@
+/* The table of options that is a call's last argument. Reading it runs no finalizer. */
+#ifndef ZSET_LUA_OPTIONS_H
+#define ZSET_LUA_OPTIONS_H
+
+#include "binding.h"
+
+/* The first nine keys are zset.h's flags, in the order of their bits. */
+// clang-format off
+#define OPTIONS(X)                                                                                 \
+    X(nx) X(xx) X(gt) X(lt) X(reverse) X(shared) X(exclude_min) X(exclude_max) X(replace)          \
+    X(after) X(aggregate) X(descending) X(height) X(lat) X(limit) X(listpack_entries)              \
+    X(listpack_value) X(lon) X(max) X(member) X(members) X(min) X(offset) X(polygon) X(prefix)     \
+    X(radius) X(scores) X(seed) X(ties) X(unit) X(weights) X(width)
+// clang-format on
+
+#define OPTION_CONSTANT(name) OPTION_##name,
+enum { OPTIONS(OPTION_CONSTANT) OPTION_COUNT };
+
+/* The options that a call takes, one bit each. */
+typedef uint64_t option_mask;
+#define TAKES(name) ((option_mask)1 << OPTION_##name)
+_Static_assert(OPTION_COUNT <= 8 * sizeof(option_mask), "every option needs a bit");
+
+typedef struct {
+    uint32_t flags;
+    uint8_t at[OPTION_COUNT]; /* where on the stack each value is, or 0 */
+} options;
+
+#define OPTION(given, name) ((given).at[OPTION_##name])
+
+INTERNAL options read_options(lua_State *L, int index, option_mask allowed);
+
+/* `index` is the call's last argument. The values that are not flags are pushed above it. */
+static inline options check_options(lua_State *L, int index, option_mask allowed) {
+    return lua_gettop(L) < index ? (options){0} : read_options(L, index, allowed);
+}
+
+static inline uint32_t check_flags(lua_State *L, int index, option_mask allowed) {
+    return lua_gettop(L) < index ? 0 : read_options(L, index, allowed).flags;
+}
+
+/* For a call that takes no options. It ignores other extra arguments, as Lua's own functions do,
+ * so that z:remove(z:at(1)) works. */
+static inline void check_no_options(lua_State *L, int index) {
+    if (lua_istable(L, index)) read_options(L, index, 0);
+}
+
+/* Moves an options table that stands in for left-out arguments to `index`. */
+INTERNAL void shift_options(lua_State *L, int index);
+
+/* The `limit` option, or ZSET_ALL. */
+INTERNAL size_t check_limit(lua_State *L, const options *given);
+
+/* The `offset` and `limit` options, applied. */
+INTERNAL zset_range slice_by_options(lua_State *L, const options *given, zset_range range);
+
+#endif
