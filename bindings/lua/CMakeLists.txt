@@ -1,12 +1,41 @@
 set(ZSET_LUA_VERSION 5.4 CACHE STRING "The Lua to build for: 5.4, 5.5, or 5.1 for LuaJIT")
+set(ZSET_LUA_INCLUDE_DIR "" CACHE PATH "The folder of lua.h, if it is in an unusual place")
 
 string(REPLACE "." "" undotted ${ZSET_LUA_VERSION})
+string(REPLACE "5." "" minor ${ZSET_LUA_VERSION})
 set(folders lua${ZSET_LUA_VERSION} lua${undotted} lua-${ZSET_LUA_VERSION})
 if(ZSET_LUA_VERSION VERSION_EQUAL 5.1)
   set(folders luajit-2.1)
 endif()
-find_path(ZSET_LUA_INCLUDE_DIR lauxlib.h PATH_SUFFIXES ${folders} DOC "The folder of lua.h")
-if(NOT ZSET_LUA_INCLUDE_DIR)
+
+# Sets `result` to whether the folder has the headers of ZSET_LUA_VERSION.
+function(has_lua_headers result folder)
+  set(version_line "")
+  if(EXISTS "${folder}/lua.h")
+    file(STRINGS "${folder}/lua.h" version_line
+      REGEX "^#define LUA_VERSION_(NUM[ \t]+50|MINOR_N[ \t]+)${minor}")
+  endif()
+  string(COMPARE NOTEQUAL "${version_line}" "" matches)
+  set(${result} ${matches} PARENT_SCOPE)
+endfunction()
+
+# What is found is not cached, so that it follows a change of ZSET_LUA_VERSION.
+has_lua_headers(found "${ZSET_LUA_INCLUDE_DIR}")
+if(found)
+  set(zset_lua_headers ${ZSET_LUA_INCLUDE_DIR})
+else()
+  find_path(zset_lua_headers lauxlib.h PATH_SUFFIXES ${folders} NO_CACHE)
+  has_lua_headers(found "${zset_lua_headers}")
+  if(ZSET_LUA_INCLUDE_DIR)
+    set(problem "ZSET_LUA_INCLUDE_DIR (${ZSET_LUA_INCLUDE_DIR}) has no Lua ${ZSET_LUA_VERSION} headers")
+    if(NOT found)
+      message(FATAL_ERROR "${problem}. Change it, or ZSET_LUA_VERSION.")
+    endif()
+    message(WARNING "${problem}, so those in ${zset_lua_headers} are used.")
+  endif()
+endif()
+if(NOT found)
+  file(REMOVE ${CMAKE_CURRENT_BINARY_DIR}/zset.so) # from an earlier version
   message(WARNING "No Lua ${ZSET_LUA_VERSION} headers, so no Lua module. "
     "Set ZSET_LUA_INCLUDE_DIR, or -DZSET_LUA=OFF for the C library alone.")
   return()
@@ -14,7 +43,7 @@ endif()
 
 # The host supplies Lua's own symbols.
 add_library(zset_lua MODULE zset_lua.c)
-target_include_directories(zset_lua SYSTEM PRIVATE ${ZSET_LUA_INCLUDE_DIR})
+target_include_directories(zset_lua SYSTEM PRIVATE ${zset_lua_headers})
 target_compile_options(zset_lua PRIVATE -fno-plt)
 target_link_libraries(zset_lua PRIVATE zset m)
 

@@ -10,3 +10,9 @@ make_rock() {
     env -C "$1/source" luarocks --lua-version "$2" --tree "$1" make LUA_INCDIR="$3" "${@:4}" >/dev/null
     nm --dynamic --defined-only --just-symbols "$1/lib/lua/$2/zset.so" | diff - <(echo luaopen_zset)
 }
+
+# assert_wrong_version LUA MODULE WORDS: requiring that file from that Lua raises, with those words.
+assert_wrong_version() {
+    LUA_CPATH=$2 "$1" -e "local ok, message = pcall(require, 'zset')
+        assert(not ok and message:find('$3'), tostring(message))"
+}
