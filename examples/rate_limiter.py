@@ -8,21 +8,23 @@ from zset import ZSet
 class RateLimiter:
     def __init__(self, limit: int, window: float) -> None:
         self.limit, self.window = limit, window
-        self.requests: dict[str, ZSet[int, float]] = {}  # each client's, scored by time
-        self.last_allowed = ZSet()  # clients, so that idle ones can be forgotten
+        # Scores are the times at which requests expire. Scoring by when they came would take
+        # both `now - window` and `then + window`, which floats can round to different answers.
+        self.requests: dict[str, ZSet[int, float]] = {}  # each client's
+        self.clients = ZSet()  # by their last request, so that idle ones can be forgotten
         self.request_ids = count()  # two requests may come at the same time
 
     def wait(self, client: str, now: float) -> float:
         """0 if the request is allowed, or else the seconds until one will be."""
-        for idle, _ in self.last_allowed.pop_by_score(max=now - self.window):
+        for idle, _ in self.clients.pop_by_score(max=now):
             del self.requests[idle]
         if client not in self.requests:
             self.requests[client] = ZSet(members=int)
         recent = self.requests[client]
-        recent.remove_by_score(max=now - self.window)
+        recent.remove_by_score(max=now)
         if len(recent) >= self.limit:
-            return recent.values()[0] + self.window - now
-        recent[next(self.request_ids)] = self.last_allowed[client] = now
+            return recent.values()[0] - now  # above 0, since that request has not expired
+        recent[next(self.request_ids)] = self.clients[client] = now + self.window
         return 0
 
 

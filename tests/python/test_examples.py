@@ -1,5 +1,6 @@
 """Each Python example prints what a calculation without libzset says it should."""
 
+import runpy
 import sys
 
 import pytest
@@ -77,3 +78,11 @@ EXPECTED = {
 def test_example(path, tmp_path):
     output = run(sys.executable, "-X", "utf8", "-W", "error", path, cwd=tmp_path)
     assert output.splitlines() == list(EXPECTED[path.stem]())
+
+
+def test_the_rate_limiter_holds_at_a_windows_edge():
+    limiter_type = runpy.run_path(ROOT / "examples" / "rate_limiter.py")["RateLimiter"]
+    for tenths in range(100):  # 10.1 - 10 is below 0.1, and 0.1 + 10 is 10.1
+        limiter = limiter_type(limit=1, window=10)
+        assert limiter.wait("tom", tenths / 10) == 0
+        assert sum(limiter.wait("tom", tenths / 10 + 10) == 0 for _ in range(1000)) == 1
