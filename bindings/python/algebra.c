@@ -7,6 +7,7 @@ typedef struct {
     set_object **objects; /* which locking reorders */
     const zset **sets;
     zset_score *weights;
+    bool lost_fraction; /* whether a weight did, as in score_input */
     int32_t aggregate;
 } operands;
 
@@ -19,8 +20,7 @@ static void drop_operands(operands *inputs) {
 #define OPERANDS(name) SCOPED(drop_operands) operands name = {0}
 
 static bool to_sets(const module_state *state, PyObject *sets, operands *inputs) {
-    PyTypeObject *set_type = (PyTypeObject *)state->set_type;
-    if (PyObject_TypeCheck(sets, set_type))
+    if (is_set(state, sets))
         return FAIL(PyExc_TypeError, "expected an iterable of sets, not one ZSet");
     if (!(inputs->listed = PySequence_Tuple(sets))) return false;
     inputs->count = (size_t)PyTuple_GET_SIZE(inputs->listed);
@@ -29,24 +29,29 @@ static bool to_sets(const module_state *state, PyObject *sets, operands *inputs)
     if (!inputs->objects || !inputs->sets) return PyErr_NoMemory();
     for (size_t i = 0; i < inputs->count; i++) {
         PyObject *item = PyTuple_GET_ITEM(inputs->listed, i);
-        if (!PyObject_TypeCheck(item, set_type))
-            return FAIL(PyExc_TypeError, "an input must be a ZSet, not %s", Py_TYPE(item)->tp_name);
+        if (!is_set(state, item))
+            return FAIL(PyExc_TypeError, "an input must be a ZSet, not %s",
+                        Py_TYPE(item)->tp_name) ||
+                   failed_at(i);
         inputs->objects[i] = (set_object *)item;
     }
     return true;
 }
 
-static bool to_weights(PyObject *weights, operands *inputs) {
-    OWNED *listed = PySequence_Tuple(weights);
+static bool to_weights(const module_state *state, PyObject *weights, operands *inputs) {
+    OWNED *listed = to_tuple(state, "column", weights, "weights");
     if (!listed) return false;
     if ((size_t)PyTuple_GET_SIZE(listed) != inputs->count)
         return FAIL(PyExc_ValueError, "%zd weights for %zu sets", PyTuple_GET_SIZE(listed),
                     inputs->count);
     if (!(inputs->weights = PyMem_New(zset_score, inputs->count))) return PyErr_NoMemory();
-    for (size_t i = 0; i < inputs->count; i++)
-        if (!to_score(PyTuple_GET_ITEM(listed, i), inputs->objects[0]->integers,
-                      &inputs->weights[i]))
-            return false;
+    for (size_t i = 0; i < inputs->count; i++) {
+        score_input weight;
+        if (!to_score(state, PyTuple_GET_ITEM(listed, i), &weight))
+            return append_to_error(" (at index %zu of weights)", i);
+        inputs->weights[i] = weight.value;
+        inputs->lost_fraction |= weight.lost_fraction;
+    }
     return true;
 }
 
@@ -64,19 +69,18 @@ static PyObject *combine(const module_state *state, const arguments *given, oper
     OPERANDS(inputs);
     zset *result;
     if (!to_sets(state, given->values[0], &inputs) ||
-        (is_given(given->values[1]) && !to_weights(given->values[1], &inputs)) ||
+        (is_given(given->values[1]) && !to_weights(state, given->values[1], &inputs)) ||
         !to_choice(given->values[2], "aggregate", aggregates, &inputs.aggregate))
         return NULL;
     lock_operands(&inputs);
+    bool integers = inputs.count && options_of(inputs.sets[0]).scores == ZSET_INTEGER_SCORES;
     zset_status status =
-        apply(inputs.sets, inputs.count, inputs.weights, inputs.aggregate, &result);
+        inputs.lost_fraction && integers
+            ? ZSET_NOT_WHOLE
+            : apply(inputs.sets, inputs.count, inputs.weights, inputs.aggregate, &result);
     unlock_sets(inputs.objects, inputs.count);
     return succeeded(status) ? wrap_set((PyTypeObject *)state->set_type, result) : NULL;
 }
-
-#define FUNCTION(name)                                                                             \
-    static PyObject *method_##name(PyObject *module, PyObject *const *args, Py_ssize_t count,      \
-                                   PyObject *names)
 
 FUNCTION(union) {
     const module_state *state = PyModule_GetState(module);
@@ -107,7 +111,7 @@ FUNCTION(intersection_size) {
     PARSE_WITH(state, "intersection_size", 1, 1, {KW_sets, KW_limit}, 0);
     OPERANDS(inputs);
     size_t limit = ZSET_ALL, size;
-    if (!to_sets(state, given.values[0], &inputs) || !to_limit(given.values[1], &limit))
+    if (!to_sets(state, given.values[0], &inputs) || !to_limit(state, given.values[1], &limit))
         return NULL;
     lock_operands(&inputs);
     zset_status status = zset_intersection_size(inputs.sets, inputs.count, limit, &size);
@@ -115,17 +119,17 @@ FUNCTION(intersection_size) {
     return succeeded(status) ? PyLong_FromSize_t(size) : NULL;
 }
 
-#define WEIGHED                                                                                    \
+#define WEIGHTS_DOC                                                                                \
     "Each score is multiplied by its set's weight; aggregate is 'sum', 'min', 'max', or 'count'\n" \
     "for the sum of the weights. The result has the first set's options."
 
 PyMethodDef algebra_functions[] = {
     ENTRY(union, FAST,
           "union($module, /, sets, *, weights=None, aggregate='sum')\n--\n\n"
-          "The members of any of the sets. O(all their members + k log k).\n\n" WEIGHED),
+          "The members of any of the sets. O(all their members + k log k).\n\n" WEIGHTS_DOC),
     ENTRY(intersection, FAST,
           "intersection($module, /, sets, *, weights=None, aggregate='sum')\n--\n\n"
-          "The members of all of the sets. O(the smallest set + k log k).\n\n" WEIGHED),
+          "The members of all of the sets. O(the smallest set + k log k).\n\n" WEIGHTS_DOC),
     ENTRY(difference, FAST,
           "difference($module, /, sets)\n--\n\n"
           "The first set's entries whose members are in no other. O(the first set)."),

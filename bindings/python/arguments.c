@@ -1,11 +1,11 @@
-#include "binding.h"
+#include "input.h"
 
 _Static_assert(ZSET_NX == 1 << KW_nx && ZSET_REVERSE == 1 << KW_reverse &&
                    ZSET_REPLACE == 1 << KW_replace,
                "flag keywords are numbered by their bits");
 
 static int keyword_number(const module_state *state, const signature *takes, PyObject *name) {
-    for (int i = 0; i < MOST_PARAMETERS && takes->parameters[i]; i++)
+    for (int i = 0; i < MAX_PARAMETERS && takes->parameters[i]; i++)
         if (state->keywords[takes->parameters[i]] == name) return takes->parameters[i];
     for (int i = 0; i < FLAG_COUNT; i++)
         if (state->keywords[i] == name) return i;
@@ -20,11 +20,14 @@ static bool match_keyword(const module_state *state, const signature *takes, PyO
                           PyObject *value, arguments *given) {
     int keyword = keyword_number(state, takes, name);
     if (keyword < FLAG_COUNT && takes->flags >> keyword & 1) {
-        int truth = PyObject_IsTrue(value);
-        given->flags |= (uint32_t)(truth > 0) << keyword;
-        return truth >= 0;
+        bool flag = value == Py_True;
+        if (!PyBool_Check(value) &&
+            !to_flag(state, value, PyUnicode_AsUTF8(state->keywords[keyword]), &flag))
+            return false;
+        given->flags |= (uint32_t)flag << keyword;
+        return true;
     }
-    for (int i = 0; i < MOST_PARAMETERS && takes->parameters[i]; i++) {
+    for (int i = 0; i < MAX_PARAMETERS && takes->parameters[i]; i++) {
         if (takes->parameters[i] != keyword) continue;
         if (given->values[i])
             return FAIL(PyExc_TypeError, "%s() got multiple values for argument '%U'", takes->name,

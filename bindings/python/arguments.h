@@ -16,19 +16,19 @@
 // clang-format on
 
 #define KEYWORD_CONSTANT(name) KW_##name,
-enum { KEYWORDS(KEYWORD_CONSTANT) KEYWORD_COUNT, FLAG_COUNT = KW_replace + 1, MOST_PARAMETERS = 9 };
+enum { KEYWORDS(KEYWORD_CONSTANT) KEYWORD_COUNT, FLAG_COUNT = KW_replace + 1, MAX_PARAMETERS = 9 };
 
 typedef struct module_state module_state;
 
 typedef struct {
     const char *name;
-    uint8_t required, positional;        /* how many of the parameters, from the first */
-    uint8_t parameters[MOST_PARAMETERS]; /* ending at the first 0 */
-    uint32_t flags;                      /* the true-or-false keywords that it takes */
+    uint8_t required, positional;       /* how many of the parameters, from the first */
+    uint8_t parameters[MAX_PARAMETERS]; /* ending at the first 0 */
+    uint32_t flags;                     /* the true-or-false keywords that it takes */
 } signature;
 
 typedef struct {
-    PyObject *values[MOST_PARAMETERS]; /* borrowed, in the signature's order; NULL if not given */
+    PyObject *values[MAX_PARAMETERS]; /* borrowed, in the signature's order; NULL if not given */
     uint32_t flags;
 } arguments;
 

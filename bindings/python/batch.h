@@ -1,22 +1,29 @@
-/* Many members or entries, converted before the set is touched. */
+/* Many entries or members, converted before the set is touched. */
 #ifndef ZSET_PYTHON_BATCH_H
 #define ZSET_PYTHON_BATCH_H
 
 #include "input.h"
 
-/* What a member's bytes lie in. */
+/* What holds a member's bytes. */
 typedef union {
-    PyObject *object;
+    PyObject *object; /* a str or a bytes, or NULL if they are borrowed from a set */
     unsigned char packed[8];
-} keeper;
+} member_storage;
 
 typedef struct {
+    const module_state *state;
     int32_t kind;
-    bool integers;
     size_t count, capacity;
-    keeper *keepers;
-    zset_entry *entries;  /* from batch_add_items */
+    member_storage *storage;
     zset_member *members; /* from batch_of_members */
+
+    /* From batch_add_items. */
+    zset_entry *entries;
+    zset *source;         /* a private copy of a set, from which the entries borrow */
+    bool lost_fraction;   /* whether a score did, as in score_input */
+    size_t lost_at;       /* the index of the first such */
+    zset *target;         /* if not NULL, a new set that takes the entries a chunk at a time */
+    size_t written, size; /* how many it has taken, and the bytes of those that wait */
 } batch;
 
 batch batch_for(set_object *self);
@@ -24,17 +31,21 @@ void drop_batch(batch *all);
 #define BATCH(name, self) SCOPED(drop_batch) batch name = batch_for(self)
 
 /* Appends a mapping, or an iterable of pairs. */
-bool batch_add_items(batch *all, set_object *self, PyObject *items);
+bool batch_add_items(batch *all, PyObject *items);
 
 /* Adds those entries to the set. */
 bool batch_apply(const batch *all, set_object *self, uint32_t flags, size_t *added,
                  size_t *updated);
 
-/* Takes an iterable of members. With `strangers`, a bytearray, those of another kind are no error:
+/* Adds items to a set that no other code can reach yet, and that the caller frees on failure. So
+ * they need not all be validated first, and `in_chunks` holds only a few at a time. */
+bool fill_new_set(const module_state *state, zset *set, PyObject *items, bool in_chunks);
+
+/* Takes an iterable of members. With `skipped`, a bytearray, those of another kind are no error:
  * they are left out, and it gets a flag for each of the iterable's items that says so. */
-bool batch_of_members(batch *all, PyObject *members, PyObject *strangers);
+bool batch_of_members(batch *all, PyObject *members, PyObject *skipped);
 
 /* Under the guard: whether the set is still of the kind that the batch was converted for. */
-bool batch_suits(const batch *all, const set_object *self);
+bool check_batch_kind(const batch *all, const set_object *self);
 
 #endif

@@ -19,6 +19,8 @@ typedef enum { AS_MEMBER, AS_SCORE, AS_ITEM, FORM_COUNT } entry_form;
 struct module_state {
     PyObject *set_type, *iterator_type, *view_types[FORM_COUNT];
     PyObject *mapping_abc;
+    PyObject *arrays;                  /* the module zset._arrays */
+    PyObject *converters, *search_key; /* from zset._scalars */
     PyObject *outcomes[3];
     PyObject *keywords[KEYWORD_COUNT];
 };
@@ -35,9 +37,6 @@ typedef struct {
     PyMutex mutex;
 #endif
 } set_object;
-
-/* Raises, in a function that gives false when it has. */
-#define FAIL(exception, ...) (PyErr_Format(exception, __VA_ARGS__), false)
 
 /* Releases a variable when it goes out of scope. */
 #define SCOPED(release) __attribute__((cleanup(release), unused))
@@ -95,17 +94,35 @@ static inline uint64_t revision_of(const set_object *self) {
     return self->past_revisions + zset_revision(self->set);
 }
 
+static inline zset_options options_of(const zset *set) {
+    zset_options options = {.size = sizeof options};
+    zset_get_options(set, &options);
+    return options;
+}
+
+static inline bool is_set(const module_state *state, PyObject *object) {
+    return PyObject_TypeCheck(object, (PyTypeObject *)state->set_type);
+}
+
+/* Calls a function of one of the package's Python modules. `format` builds a tuple of arguments. */
+PyObject *call_function(const char *module, const char *name, const char *format, ...);
+
 /* Takes over `set`, also when it fails. */
 PyObject *wrap_set(PyTypeObject *type, zset *set);
 
 module_state *state_of_type(PyTypeObject *type);
 
+PyObject *set_new(PyTypeObject *type, PyObject *args, PyObject *names);
+int set_init(set_object *self, PyObject *args, PyObject *names);
+extern const char *const tie_names[];
+
 PyObject *view_new(set_object *owner, entry_form form, uint32_t flags);
 PyObject *iterator_new(set_object *owner, entry_form form, uint32_t flags);
 
 /* Each file of methods has its own table, which module.c adds to the type. */
-extern PyMethodDef set_methods[], mapping_methods[], score_methods[], range_methods[],
-    board_methods[], geo_methods[], snapshot_methods[], algebra_functions[];
+extern PyMethodDef constructor_methods[], set_methods[], mapping_methods[], score_methods[],
+    range_methods[], board_methods[], geo_methods[], snapshot_methods[], algebra_functions[],
+    redis_functions[];
 extern PyType_Spec set_spec, iterator_spec, view_specs[FORM_COUNT];
 
 Py_ssize_t mapping_length(set_object *self);
@@ -121,6 +138,9 @@ PyObject *look_up(set_object *self, PyObject *member);
 
 #define METHOD(name)                                                                               \
     static PyObject *method_##name(set_object *self, PyObject *const *args, Py_ssize_t count,      \
+                                   PyObject *names)
+#define FUNCTION(name)                                                                             \
+    static PyObject *method_##name(PyObject *module, PyObject *const *args, Py_ssize_t count,      \
                                    PyObject *names)
 #define ENTRY(name, flags, doc) {#name, (PyCFunction)(void (*)(void))method_##name, flags, doc}
 #define FAST (METH_FASTCALL | METH_KEYWORDS)

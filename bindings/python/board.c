@@ -8,9 +8,9 @@ METHOD(rank) {
     PARSE("rank", 1, 1, {KW_member}, RANK_FLAGS);
     MEMBER(member);
     size_t rank;
-    if (!to_member(given.values[0], &member)) return NULL;
+    if (!to_member(self->state, given.values[0], &member)) return NULL;
     GUARD(self);
-    if (!suits(self, &member)) return NULL;
+    if (!check_member_kind(self, &member)) return NULL;
     zset_status status = zset_rank(self->set, member.bytes, given.flags, &rank);
     if (status == ZSET_NOT_FOUND) Py_RETURN_NONE;
     return succeeded(status) ? PyLong_FromSize_t(rank) : NULL;
@@ -44,7 +44,8 @@ static PyObject *from_rows(const set_object *self, zset_range range, uint32_t fl
 METHOD(standings) {
     PARSE("standings", 1, 1, {KW_limit, KW_offset}, RANK_FLAGS);
     size_t limit = ZSET_ALL, offset = 0;
-    if (!to_limit(given.values[0], &limit) || !to_size(given.values[1], "offset", &offset))
+    if (!to_limit(self->state, given.values[0], &limit) ||
+        !to_size(self->state, given.values[1], "offset", &offset))
         return NULL;
     GUARD_AND_BUILD(self);
     return from_rows(self, zset_slice(all_ranks(self), offset, limit), given.flags);
@@ -55,10 +56,11 @@ METHOD(around) {
     MEMBER(member);
     size_t each_side = 0;
     zset_range range = {0, 0};
-    if (!to_member(given.values[0], &member) || !to_size(given.values[1], "each_side", &each_side))
+    if (!to_member(self->state, given.values[0], &member) ||
+        !to_size(self->state, given.values[1], "each_side", &each_side))
         return NULL;
     GUARD_AND_BUILD(self);
-    if (!suits(self, &member)) return NULL;
+    if (!check_member_kind(self, &member)) return NULL;
     zset_status status =
         zset_find_around(self->set, member.bytes, each_side, given.flags & ZSET_REVERSE, &range);
     return status == ZSET_NOT_FOUND || succeeded(status) ? from_rows(self, range, given.flags)
@@ -68,10 +70,10 @@ METHOD(around) {
 METHOD(trim) {
     PARSE("trim", 1, 1, {KW_size}, ZSET_REVERSE);
     size_t size = 0;
-    if (!to_size(given.values[0], "size", &size)) return NULL;
+    if (!to_size(self->state, given.values[0], "size", &size)) return NULL;
     GUARD_AND_BUILD(self);
     zset_range rest = zset_slice(all_ranks(self), size, ZSET_ALL);
-    return popped(self, rest, given.flags, from_range(self, rest, given.flags, AS_ITEM));
+    return remove_if_read(self, rest, given.flags, from_range(self, rest, given.flags, AS_ITEM));
 }
 
 static PyObject *cursor_after(const set_object *self, zset_range page, uint32_t flags) {
@@ -87,7 +89,7 @@ METHOD(page) {
     size_t limit = 0;
     const char *cursor = NULL;
     zset_range page;
-    if (!to_size(given.values[0], "limit", &limit) ||
+    if (!to_size(self->state, given.values[0], "limit", &limit) ||
         (is_given(given.values[1]) && !to_text(given.values[1], "the cursor", &cursor)))
         return NULL;
     zset_member after = zset_text(cursor ? cursor : "");
@@ -100,7 +102,7 @@ METHOD(page) {
 
 static bool take_subset(set_object *self, const batch *wanted, zset **subset) {
     GUARD(self);
-    return batch_suits(wanted, self) &&
+    return check_batch_kind(wanted, self) &&
            succeeded(zset_subset(self->set, wanted->members, wanted->count, subset));
 }
 
@@ -117,9 +119,10 @@ METHOD(sample) {
     PARSE("sample", 1, 1, {KW_count, KW_seed}, ZSET_REPLACE);
     size_t wanted = 0;
     bool seeded = is_given(given.values[1]);
-    if (!to_size(given.values[0], "count", &wanted)) return NULL;
-    uint64_t seed = seeded ? PyLong_AsUnsignedLongLongMask(given.values[1]) : 0;
-    if (PyErr_Occurred()) return NULL;
+    if (!to_size(self->state, given.values[0], "count", &wanted)) return NULL;
+    OWNED *integer = seeded ? to_int(self->state, given.values[1], "seed") : NULL;
+    if (seeded && !integer) return NULL;
+    uint64_t seed = seeded ? PyLong_AsUnsignedLongLongMask(integer) : 0;
 
     GUARD_AND_BUILD(self);
     size_t size = zset_size(self->set);
@@ -150,7 +153,7 @@ PyMethodDef board_methods[] = {
           "at either end to stay full. O(log n + k)."),
     ENTRY(trim, FAST,
           "trim($self, /, size, *, reverse=False)\n--\n\n"
-          "Keep the first size entries, and give those removed. O(log n + k)."),
+          "Keep the first size entries, and return those removed. O(log n + k)."),
     ENTRY(page, FAST,
           "page($self, /, limit, *, after=None, reverse=False)\n--\n\n"
           "(entries, cursor). Pass the cursor as after; it survives writes, and is None when\n"

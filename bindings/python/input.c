@@ -1,38 +1,28 @@
 #include "input.h"
 
-static PyObject *exception_for(zset_status status) {
-    switch (status) {
-    case ZSET_WRONG_MEMBER_KIND:
-    case ZSET_MIXED_KINDS: return PyExc_TypeError;
-    case ZSET_OVERFLOW:
-    case ZSET_FULL: return PyExc_OverflowError;
-    default: return PyExc_ValueError;
-    }
+static bool is_text(PyObject *object) {
+    return PyUnicode_Check(object) || PyBytes_Check(object);
 }
 
-PyObject *raise_status(zset_status status) {
-    if (status == ZSET_NO_MEMORY) return PyErr_NoMemory();
-    if (status == ZSET_SYSTEM) return PyErr_SetFromErrno(PyExc_OSError);
-    PyErr_SetString(exception_for(status), zset_strerror(status));
-    return NULL;
+static bool has_length(PyObject *object) {
+    const PyTypeObject *type = Py_TYPE(object);
+    return (type->tp_as_sequence && type->tp_as_sequence->sq_length) ||
+           (type->tp_as_mapping && type->tp_as_mapping->mp_length);
 }
 
-PyObject *raise_missing(PyObject *member) {
-    OWNED *wrapped = PyTuple_Pack(1, member); /* or a tuple would become the arguments */
-    if (wrapped) PyErr_SetObject(PyExc_KeyError, wrapped);
-    return NULL;
+/* A new reference to the value that an object stands for, which for a null is None. zset._scalars
+ * has the rules. */
+static PyObject *to_plain(const module_state *state, PyObject *object) {
+    /* dict's own slot calls __missing__ too, and is quicker than the subclass's. */
+    binaryfunc get_item = PyDict_Type.tp_as_mapping->mp_subscript;
+    OWNED *convert = get_item(state->converters, (PyObject *)Py_TYPE(object));
+    if (!convert) return NULL;
+    return convert == Py_None ? Py_NewRef(object) : PyObject_CallOneArg(convert, object);
 }
 
-/* Clears the exception if it is of that type. */
-static bool forgive(PyObject *type) {
-    bool matches = PyErr_ExceptionMatches(type);
-    if (matches) PyErr_Clear();
-    return matches;
-}
-
-bool find_attribute(PyObject *object, const char *name, PyObject **value) {
-    *value = PyObject_GetAttrString(object, name);
-    return *value || forgive(PyExc_AttributeError);
+/* For a message about `object`, which stands for `value`. */
+static const char *type_name(PyObject *object, PyObject *value) {
+    return value == Py_None && object != Py_None ? "a null" : Py_TYPE(value)->tp_name;
 }
 
 static bool to_integer(PyObject *object, int64_t *value) {
@@ -54,109 +44,154 @@ bool to_kind(PyObject *type, int32_t *members) {
     return FAIL(PyExc_ValueError, "members must be str, bytes or int, not %R", type);
 }
 
-bool raise_wrong_kind(int32_t wanted, PyObject *object) {
-    if (wanted == ZSET_INTEGER_MEMBERS && PyIndex_Check(object)) return succeeded(ZSET_OVERFLOW);
-    return FAIL(PyExc_TypeError, "this set has members=%s, so a member cannot be %s",
-                type_of_kind(wanted)->tp_name, Py_TYPE(object)->tp_name);
+bool raise_wrong_kind(int32_t wanted, const member_input *member) {
+    if (wanted == ZSET_INTEGER_MEMBERS && member->kind == OVERSIZED_INTEGER)
+        return succeeded(ZSET_OVERFLOW);
+    bool has_kind = member->kind >= 0;
+    PyObject *value = member->converted ? member->converted : member->object;
+    return FAIL(PyExc_TypeError,
+                "this set has members=%s, so a member cannot be %s: convert it to %s%s%s",
+                type_of_kind(wanted)->tp_name, type_name(member->object, value),
+                type_of_kind(wanted)->tp_name, has_kind ? ", or make the set with members=" : "",
+                has_kind ? type_of_kind(member->kind)->tp_name : "");
 }
 
-bool to_any_member(PyObject *object, member_input *member) {
-    member->object = object;
-    member->kind = NO_KIND;
-    if (PyUnicode_Check(object)) {
+static inline bool read_member(PyObject *value, member_input *member) {
+    if (PyUnicode_Check(value)) {
         Py_ssize_t size;
-        const char *text = PyUnicode_AsUTF8AndSize(object, &size);
+        const char *text = PyUnicode_AsUTF8AndSize(value, &size);
         if (!text) return false;
         member->bytes = (zset_member){text, (size_t)size};
         member->kind = ZSET_STRING_MEMBERS;
-    } else if (PyIndex_Check(object)) {
-        int64_t value;
-        if (!to_integer(object, &value)) return forgive(PyExc_OverflowError);
-        member->bytes = zset_pack_integer(value, member->packed);
-        member->kind = ZSET_INTEGER_MEMBERS;
-    } else {
-        /* Other arguments' conversions could resize a buffer that is not a bytes. */
-        bool changeable = PyByteArray_Check(object) || PyMemoryView_Check(object);
-        if (changeable && !(object = member->copy = PyBytes_FromObject(object))) return false;
-        if (!PyBytes_Check(object)) return true;
-        member->bytes = (zset_member){PyBytes_AS_STRING(object), (size_t)PyBytes_GET_SIZE(object)};
+    } else if (PyBytes_Check(value)) {
+        member->bytes = (zset_member){PyBytes_AS_STRING(value), (size_t)PyBytes_GET_SIZE(value)};
         member->kind = ZSET_BYTES_MEMBERS;
+    } else if (PyLong_Check(value) || PyIndex_Check(value)) {
+        int overflow;
+        int64_t integer = PyLong_AsLongLongAndOverflow(value, &overflow);
+        if (integer == -1 && PyErr_Occurred()) return false;
+        member->bytes = zset_pack_integer(integer, member->packed);
+        member->kind = overflow ? OVERSIZED_INTEGER : ZSET_INTEGER_MEMBERS;
     }
     return true;
 }
 
-bool forgive_stranger(void) {
-    return forgive(PyExc_UnicodeEncodeError) || forgive(PyExc_TypeError);
+bool to_any_member(const module_state *state, PyObject *object, member_input *member) {
+    member->object = object;
+    member->kind = NO_KIND;
+    if (PyLong_Check(object) || is_text(object)) return read_member(object, member);
+
+    /* A buffer is copied, since converting another argument could resize it. */
+    bool is_buffer = PyByteArray_Check(object) || PyMemoryView_Check(object);
+    member->converted = is_buffer ? PyBytes_FromObject(object) : to_plain(state, object);
+    return member->converted ? read_member(member->converted, member)
+                             : clear_error(PyExc_TypeError); /* a time or an array: NO_KIND */
 }
 
 /* ---- Numbers ---- */
 
-/* A Decimal, a Fraction or a long double can be rounded to a whole float that it does not equal. */
-static bool undo_rounding(PyObject *object, bool whole, zset_score *score) {
-    OWNED *rounded = PyLong_FromDouble(score->real);
-    int same = rounded ? PyObject_RichCompareBool(object, rounded, Py_EQ) : -1;
+/* A Decimal, a Fraction or a long double can be rounded to a whole float that it does not equal.
+ * Then it is either a large integer, which is taken exactly, or has a fraction. */
+static bool undo_rounding(PyObject *number, score_input *score) {
+    OWNED *rounded = PyLong_FromDouble(score->value.real);
+    int same = rounded ? PyObject_RichCompareBool(number, rounded, Py_EQ) : -1;
     if (same) return same > 0;
-    OWNED *truncate = NULL;
-    if (!find_attribute(object, "__trunc__", &truncate)) return false;
-    if (!truncate && !Py_TYPE(object)->tp_as_number->nb_int)
-        return true; /* all that it claims to be is that float */
-
-    OWNED *truncated = PyNumber_Long(object);
-    int integral = truncated ? PyObject_RichCompareBool(object, truncated, Py_EQ) : -1;
-    if (integral <= 0) return integral == 0 && (!whole || succeeded(ZSET_NOT_WHOLE));
-    score->real = 0;
-    return to_integer(truncated, &score->integer);
+    if (!Py_TYPE(number)->tp_as_number->nb_int) {
+        OWNED *truncate = PyObject_GetAttrString(number, "__trunc__");
+        if (!truncate) return clear_error(PyExc_AttributeError); /* it is only that float */
+    }
+    OWNED *truncated = PyNumber_Long(number);
+    int integral = truncated ? PyObject_RichCompareBool(number, truncated, Py_EQ) : -1;
+    score->lost_fraction = !integral;
+    if (integral <= 0) return integral == 0;
+    score->value.real = 0;
+    return to_integer(truncated, &score->value.integer);
 }
 
-static bool raise_not_a_number(PyObject *object) {
-    return FAIL(PyExc_TypeError, "expected a number, not %s", Py_TYPE(object)->tp_name);
+static bool raise_not_a_number(PyObject *object, PyObject *value) {
+    return FAIL(PyExc_TypeError, "expected a number, not %s", type_name(object, value));
 }
 
-/* NumPy's array has __index__ and __float__ whatever it holds, even text. */
-static bool to_float_in_array(PyObject *object, zset_score *score) {
-    OWNED *real = PyNumber_Float(object);
-    int same = real ? PyObject_RichCompareBool(object, real, Py_EQ) : -1;
-    if (same <= 0) return same == 0 && raise_not_a_number(object);
+/* A tensor of another library has both __index__ and __float__, whatever it holds. */
+static bool to_float_in_tensor(PyObject *tensor, zset_score *score) {
+    OWNED *real = PyNumber_Float(tensor);
+    int same = real ? PyObject_RichCompareBool(tensor, real, Py_EQ) : -1;
+    if (same <= 0) return same == 0 && raise_not_a_number(tensor, tensor);
     *score = zset_real(PyFloat_AS_DOUBLE(real));
     return true;
 }
 
-bool to_any_score(PyObject *object, bool whole, zset_score *score) {
-    *score = zset_integer(0);
-    const PyNumberMethods *number = Py_TYPE(object)->tp_as_number;
+bool to_any_score(const module_state *state, PyObject *object, score_input *score) {
+    *score = (score_input){zset_integer(0), false};
+    if (PyLong_Check(object)) return to_integer(object, &score->value.integer);
+    OWNED *value = to_plain(state, object);
+    if (!value) return false;
+    if (PyFloat_Check(value)) {
+        score->value = zset_real(PyFloat_AS_DOUBLE(value));
+        return true;
+    }
+    const PyNumberMethods *number = Py_TYPE(value)->tp_as_number;
     if (number && number->nb_index)
-        return to_integer(object, &score->integer) ||
-               (number->nb_float && forgive(PyExc_TypeError) && to_float_in_array(object, score));
-    if (!number || !number->nb_float || PyUnicode_Check(object) || PyBytes_Check(object))
-        return raise_not_a_number(object);
-    double real = score->real = PyFloat_AsDouble(object);
+        return to_integer(value, &score->value.integer) ||
+               (number->nb_float && clear_error(PyExc_TypeError) &&
+                to_float_in_tensor(value, &score->value));
+    if (!number || !number->nb_float || is_text(value)) return raise_not_a_number(object, value);
+    double real = score->value.real = PyFloat_AsDouble(value);
     if (real == -1 && PyErr_Occurred()) return false;
-    bool may_be_rounded = !PyFloat_Check(object) && isfinite(real) && real == floor(real);
-    return !may_be_rounded || undo_rounding(object, whole, score);
+    bool may_be_rounded = isfinite(real) && real == floor(real);
+    return !may_be_rounded || undo_rounding(value, score);
 }
 
-bool to_size(PyObject *object, const char *name, size_t *size) {
-    if (!object) return true;
-    if (!PyIndex_Check(object))
-        return FAIL(PyExc_TypeError, "%s must be an int, not %s", name, Py_TYPE(object)->tp_name);
-    Py_ssize_t value = PyNumber_AsSsize_t(object, NULL); /* clamps */
-    if (value < 0)
-        return !PyErr_Occurred() && FAIL(PyExc_ValueError, "%s must not be negative", name);
+static PyObject *raise_wrong_type(const char *name, const char *wanted, PyObject *object,
+                                  PyObject *value) {
+    return PyErr_Format(PyExc_TypeError, "%s must be %s, not %s", name, wanted,
+                        type_name(object, value));
+}
+
+PyObject *to_int(const module_state *state, PyObject *object, const char *name) {
+    if (PyLong_Check(object)) return Py_NewRef(object);
+    OWNED *value = to_plain(state, object);
+    if (!value)
+        return clear_error(PyExc_TypeError) ? raise_wrong_type(name, "an int", object, object)
+                                            : NULL;
+    return PyIndex_Check(value) ? PyNumber_Index(value)
+                                : raise_wrong_type(name, "an int", object, value);
+}
+
+/* ---- Optional arguments ---- */
+
+bool to_given_size(const module_state *state, PyObject *object, const char *name, size_t *size) {
+    OWNED *integer = to_int(state, object, name);
+    if (!integer) return false;
+    Py_ssize_t value = PyNumber_AsSsize_t(integer, NULL); /* clamps */
+    if (value < 0) return FAIL(PyExc_ValueError, "%s must not be negative", name);
     *size = (size_t)value;
     return true;
 }
 
-bool to_limit(PyObject *object, size_t *limit) {
-    return !is_given(object) || to_size(object, "limit", limit);
+/* Whether a value's truth is its meaning. "false", (False,) and NaN are all true. */
+static bool is_boolean(PyObject *value) {
+    const PyNumberMethods *number = Py_TYPE(value)->tp_as_number;
+    if (value == Py_None || !number || !number->nb_bool || has_length(value)) return false;
+    return number->nb_index || (!number->nb_float && !PyComplex_Check(value));
 }
 
-/* ---- The rest ---- */
+bool to_flag(const module_state *state, PyObject *object, const char *name, bool *flag) {
+    if (!is_given(object)) return true;
+    OWNED *value = to_plain(state, object);
+    if (!value)
+        return clear_error(PyExc_TypeError) &&
+               raise_wrong_type(name, "True or False", object, object);
+    if (!is_boolean(value)) return raise_wrong_type(name, "True or False", object, value);
+    int truth = PyObject_IsTrue(value);
+    *flag = truth > 0;
+    return truth >= 0;
+}
 
 bool to_text(PyObject *object, const char *name, const char **text) {
     if (!object) return true;
-    if (!PyUnicode_Check(object))
-        return FAIL(PyExc_TypeError, "%s must be a str, not %s", name, Py_TYPE(object)->tp_name);
-    return PyArg_Parse(object, "s", text);
+    if (!PyUnicode_Check(object)) return raise_wrong_type(name, "a str", object, object);
+    return PyArg_Parse(object, "s", text) || append_to_error(" (in %s)", name);
 }
 
 bool to_choice(PyObject *object, const char *name, const char *const *choices, int32_t *index) {
@@ -172,8 +207,17 @@ bool to_choice(PyObject *object, const char *name, const char *const *choices, i
     return FAIL(PyExc_ValueError, "%s must be one of %s, not %R", name, listed, object);
 }
 
+/* ---- Iterables ---- */
+
+PyObject *to_tuple(const module_state *state, const char *reader, PyObject *object,
+                   const char *name) {
+    if (PyList_CheckExact(object) || PyTuple_CheckExact(object)) return PySequence_Tuple(object);
+    OWNED *items = PyObject_CallMethod(state->arrays, reader, "Os", object, name);
+    return items ? PySequence_Tuple(items) : NULL;
+}
+
 bool to_pair(PyObject *object, const char *what, PyObject **first, PyObject **second) {
-    if (!Py_TYPE(object)->tp_iter && !PySequence_Check(object))
+    if (is_text(object) || (!Py_TYPE(object)->tp_iter && !PySequence_Check(object)))
         return FAIL(PyExc_TypeError, "expected %s, not %s", what, Py_TYPE(object)->tp_name);
     OWNED *pair = PySequence_Tuple(object);
     if (!pair) return false;

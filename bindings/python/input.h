@@ -1,85 +1,123 @@
-/* Python's values into libzset's, and libzset's statuses into exceptions. A function that gives
- * false has raised. */
+/* Python's values into libzset's. A function that returns false has raised.
+ *
+ * Converting can run Python code, and so can another thread's __init__, either of which may change
+ * a set's kinds of member and score. So a value is converted by its own type alone, and checked
+ * against the set's kind afterwards, under the guard. */
 #ifndef ZSET_PYTHON_INPUT_H
 #define ZSET_PYTHON_INPUT_H
 
-#include "binding.h"
+#include "errors.h"
 
-/* Always NULL. */
-PyObject *raise_status(zset_status status);
-PyObject *raise_missing(PyObject *member);
+/* ---- Members ---- */
 
-static inline bool succeeded(zset_status status) {
-    return status == ZSET_OK || raise_status(status);
-}
-
-/* A new reference, or NULL if there is no such attribute. PyObject_HasAttr would hide errors. */
-bool find_attribute(PyObject *object, const char *name, PyObject **value);
-
-/* A member, converted by its own type. Whether that suits the set is asked under the guard, since
- * __init__ can change the answer. Other types, and integers past 64 bits, suit no set. */
-enum { NO_KIND = -1 };
+/* Besides zset.h's kinds, those that no set holds. */
+enum { NO_KIND = -1, OVERSIZED_INTEGER = -2 };
 
 typedef struct {
     zset_member bytes;
     int32_t kind;
-    PyObject *object, *copy;
+    PyObject *object;    /* borrowed: the argument */
+    PyObject *converted; /* owned: the value that `object` stands for, if that is another */
     unsigned char packed[8];
 } member_input;
 
 static inline void drop_member(member_input *member) {
-    Py_XDECREF(member->copy);
+    Py_XDECREF(member->converted);
 }
 #define MEMBER(name) SCOPED(drop_member) member_input name = {0}
 
-bool to_any_member(PyObject *object, member_input *member);
+bool to_any_member(const module_state *state, PyObject *object, member_input *member);
 
-static inline bool to_member(PyObject *object, member_input *member) {
+static inline bool to_member(const module_state *state, PyObject *object, member_input *member) {
     if (!PyUnicode_CheckExact(object) || !PyUnicode_IS_COMPACT_ASCII(object))
-        return to_any_member(object, member);
+        return to_any_member(state, object, member);
     member->bytes = (zset_member){PyUnicode_DATA(object), (size_t)PyUnicode_GET_LENGTH(object)};
     member->kind = ZSET_STRING_MEMBERS;
     member->object = object;
     return true;
 }
 
-/* Clears an exception that only says that no set could hold the member. */
-bool forgive_stranger(void);
-
 /* For a lookup: what no set could hold has NO_KIND, and is no error. */
-static inline bool to_sought_member(PyObject *object, member_input *member) {
-    if (!to_member(object, member)) return forgive_stranger();
+static inline bool to_lookup_member(const module_state *state, PyObject *object,
+                                    member_input *member) {
+    if (!to_member(state, object, member))
+        return clear_error(PyExc_UnicodeEncodeError) || clear_error(PyExc_TypeError);
     if (member->bytes.size > ZSET_MAX_MEMBER_SIZE) member->kind = NO_KIND;
     return true;
 }
 
-bool raise_wrong_kind(int32_t wanted, PyObject *object);
+bool raise_wrong_kind(int32_t wanted, const member_input *member);
 
-static inline bool suits(const set_object *self, const member_input *member) {
-    return member->kind == self->members || raise_wrong_kind(self->members, member->object);
+static inline bool check_member_kind(const set_object *self, const member_input *member) {
+    return member->kind == self->members || raise_wrong_kind(self->members, member);
 }
 
 /* The types that name zset.h's kinds of member. */
 PyTypeObject *type_of_kind(int32_t members);
 bool to_kind(PyObject *type, int32_t *members);
 
-/* `whole` is for a value that an integer set will store. */
-bool to_any_score(PyObject *object, bool whole, zset_score *score);
+/* ---- Numbers ---- */
 
-static inline bool to_score(PyObject *object, bool whole, zset_score *score) {
-    if (!PyFloat_CheckExact(object)) return to_any_score(object, whole, score);
-    *score = zset_real(PyFloat_AS_DOUBLE(object));
+typedef struct {
+    zset_score value;
+    bool lost_fraction; /* it is a whole float only by rounding, as Decimal("1e-400") is */
+} score_input;
+
+bool to_any_score(const module_state *state, PyObject *object, score_input *score);
+
+static inline bool to_score(const module_state *state, PyObject *object, score_input *score) {
+    if (!PyFloat_CheckExact(object)) return to_any_score(state, object, score);
+    *score = (score_input){zset_real(PyFloat_AS_DOUBLE(object)), false};
     return true;
 }
 
-/* These leave the result as it is for an argument that was left out. A size takes any int from 0
- * up; a limit, None too. */
-bool to_size(PyObject *object, const char *name, size_t *size);
-bool to_limit(PyObject *object, size_t *limit);
+/* For a score that will be stored. libzset checks the rest. */
+static inline bool check_score_kind(const set_object *self, const score_input *score) {
+    return !(score->lost_fraction && self->integers) || succeeded(ZSET_NOT_WHOLE);
+}
+
+/* A bound, a coordinate or a distance, for which the nearest float will do. */
+static inline bool to_number(const module_state *state, PyObject *object, const char *name,
+                             zset_score *number) {
+    if (PyFloat_CheckExact(object)) {
+        *number = zset_real(PyFloat_AS_DOUBLE(object));
+        return true;
+    }
+    score_input score;
+    bool converted = to_any_score(state, object, &score);
+    *number = score.value;
+    return converted || append_to_error(" (for %s)", name);
+}
+
+/* A new reference to an int. */
+PyObject *to_int(const module_state *state, PyObject *object, const char *name);
+
+/* ---- Optional arguments: one that was left out, as NULL, leaves the result as it is ---- */
+
+/* A size is any int from 0 up. A limit may be None too. */
+bool to_given_size(const module_state *state, PyObject *object, const char *name, size_t *size);
+
+static inline bool to_size(const module_state *state, PyObject *object, const char *name,
+                           size_t *size) {
+    return !object || to_given_size(state, object, name, size);
+}
+
+static inline bool to_limit(const module_state *state, PyObject *object, size_t *limit) {
+    return !is_given(object) || to_given_size(state, object, "limit", limit);
+}
+
+bool to_flag(const module_state *state, PyObject *object, const char *name, bool *flag);
 bool to_text(PyObject *object, const char *name, const char **text);
 
 /* The index of a string among `choices`, which end in NULL. */
 bool to_choice(PyObject *object, const char *name, const char *const *choices, int32_t *index);
+
+/* ---- Iterables ---- */
+
+/* A new tuple of the items of the argument `name`. Unless that is a list or a tuple, `reader`, a
+ * function of zset._arrays, checks and converts it first. */
+PyObject *to_tuple(const module_state *state, const char *reader, PyObject *object,
+                   const char *name);
 
 /* The two items of a pair, as new references. */
 bool to_pair(PyObject *object, const char *what, PyObject **first, PyObject **second);

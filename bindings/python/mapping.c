@@ -7,24 +7,24 @@ Py_ssize_t mapping_length(set_object *self) {
     return (Py_ssize_t)zset_size(self->set);
 }
 
-static bool holds(const set_object *self, const member_input *member, zset_score *score) {
+static bool find_score(const set_object *self, const member_input *member, zset_score *score) {
     return member->kind == self->members && zset_get(self->set, member->bytes, score) == ZSET_OK;
 }
 
 int mapping_contains(set_object *self, PyObject *member) {
     MEMBER(sought);
     zset_score score;
-    if (!to_sought_member(member, &sought)) return -1;
+    if (!to_lookup_member(self->state, member, &sought)) return -1;
     GUARD(self);
-    return holds(self, &sought, &score);
+    return find_score(self, &sought, &score);
 }
 
 PyObject *look_up(set_object *self, PyObject *member) {
     MEMBER(sought);
     zset_score score;
-    if (!to_sought_member(member, &sought)) return NULL;
+    if (!to_lookup_member(self->state, member, &sought)) return NULL;
     GUARD(self);
-    return holds(self, &sought, &score) ? from_score(self, score) : NULL;
+    return find_score(self, &sought, &score) ? from_score(self, score) : NULL;
 }
 
 PyObject *mapping_subscript(set_object *self, PyObject *member) {
@@ -33,20 +33,20 @@ PyObject *mapping_subscript(set_object *self, PyObject *member) {
 }
 
 /* 1 if it was there, 0 if not, or -1. `score`, if not NULL, gets the score that it had. */
-static int take_out(set_object *self, PyObject *object, PyObject **score) {
+static int remove_member(set_object *self, PyObject *object, PyObject **score) {
     MEMBER(member);
     zset_score had;
-    if (!to_member(object, &member)) return -1;
+    if (!to_member(self->state, object, &member)) return -1;
     GUARD(self);
-    if (!suits(self, &member)) return -1;
-    if (score && holds(self, &member, &had) && !(*score = from_score(self, had))) return -1;
+    if (!check_member_kind(self, &member)) return -1;
+    if (score && find_score(self, &member, &had) && !(*score = from_score(self, had))) return -1;
     zset_status status = zset_remove(self->set, member.bytes);
     return status == ZSET_NOT_FOUND ? 0 : succeeded(status) ? 1 : -1;
 }
 
 int mapping_assign(set_object *self, PyObject *member, PyObject *score) {
     if (score) return add_entry(self, member, score, 0, NULL) ? 0 : -1;
-    int removed = take_out(self, member, NULL);
+    int removed = PySlice_Check(member) ? 0 : remove_member(self, member, NULL);
     if (removed == 0) raise_missing(member);
     return removed > 0 ? 0 : -1;
 }
@@ -61,30 +61,33 @@ METHOD(get) {
 METHOD(pop) {
     PARSE("pop", 1, 2, {KW_member, KW_default}, 0);
     PyObject *score = NULL;
-    if (take_out(self, given.values[0], &score)) return score;
+    if (remove_member(self, given.values[0], &score)) return score;
     return given.values[1] ? Py_NewRef(given.values[1]) : raise_missing(given.values[0]);
 }
 
 METHOD(discard) {
     PARSE("discard", 1, 1, {KW_member}, 0);
-    int removed = take_out(self, given.values[0], NULL);
+    int removed = remove_member(self, given.values[0], NULL);
     return removed < 0 ? NULL : PyBool_FromLong(removed);
 }
 
 METHOD(setdefault) {
     PARSE("setdefault", 1, 2, {KW_member, KW_default}, 0);
     MEMBER(member);
+    score_input given_score;
     zset_score score;
     bool has_default = is_given(given.values[1]);
-    if (!to_member(given.values[0], &member) ||
-        (has_default && !to_score(given.values[1], self->integers, &score)))
+    if (!to_member(self->state, given.values[0], &member) ||
+        (has_default && !to_score(self->state, given.values[1], &given_score)))
         return NULL;
     GUARD(self);
     zset_outcome outcome = ZSET_UNCHANGED;
-    if (!suits(self, &member) ||
-        (has_default && !succeeded(zset_add(self->set, member.bytes, score, ZSET_NX, &outcome))))
+    if (!check_member_kind(self, &member)) return NULL;
+    if (has_default &&
+        (!check_score_kind(self, &given_score) ||
+         !succeeded(zset_add(self->set, member.bytes, given_score.value, ZSET_NX, &outcome))))
         return NULL;
-    if (!holds(self, &member, &score))
+    if (!find_score(self, &member, &score))
         return PyErr_Format(PyExc_TypeError,
                             "an absent member's default must be a number, not None");
     PyObject *result = from_score(self, score);
@@ -96,8 +99,7 @@ static PyObject *method_update(set_object *self, PyObject *args, PyObject *more)
     PyObject *items = NULL;
     BATCH(all, self);
     if (!PyArg_UnpackTuple(args, "update", 0, 1, &items) ||
-        (items && !batch_add_items(&all, self, items)) ||
-        (more && !batch_add_items(&all, self, more)))
+        (items && !batch_add_items(&all, items)) || (more && !batch_add_items(&all, more)))
         return NULL;
     return batch_apply(&all, self, 0, NULL, NULL) ? Py_NewRef(Py_None) : NULL;
 }
@@ -136,7 +138,7 @@ PyMethodDef mapping_methods[] = {
           "get($self, /, member, default=None)\n--\n\nThe member's score, or default. O(1)."),
     ENTRY(pop, FAST,
           "pop(member[, default])\n\n"
-          "Remove a member and give its score; if it is absent, default or KeyError. O(log n)."),
+          "Remove a member and return its score; if it is absent, default or KeyError. O(log n)."),
     ENTRY(discard, FAST,
           "discard($self, /, member)\n--\n\nRemove a member; whether it was there. O(log n)."),
     ENTRY(setdefault, FAST,

@@ -11,6 +11,15 @@ static PyObject *import_from(const char *module_name, const char *name) {
     return module ? PyObject_GetAttrString(module, name) : NULL;
 }
 
+PyObject *call_function(const char *module, const char *name, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    OWNED *args = Py_VaBuildValue(format, values);
+    va_end(values);
+    OWNED *function = args ? import_from(module, name) : NULL;
+    return function ? PyObject_Call(function, args, NULL) : NULL;
+}
+
 static bool add_type(PyObject *module, PyType_Spec *spec, PyObject **type) {
     *type = PyType_FromModuleAndSpec(module, spec, NULL);
     return *type && PyModule_AddType(module, (PyTypeObject *)*type) == 0;
@@ -28,8 +37,8 @@ static bool add_methods(PyTypeObject *type, PyMethodDef *method) {
 }
 
 static bool add_types(PyObject *module, module_state *state) {
-    PyMethodDef *tables[] = {set_methods,   mapping_methods, score_methods,   range_methods,
-                             board_methods, geo_methods,     snapshot_methods};
+    PyMethodDef *tables[] = {constructor_methods, set_methods,   mapping_methods, score_methods,
+                             range_methods,       board_methods, geo_methods,     snapshot_methods};
     bool added = add_type(module, &set_spec, &state->set_type) &&
                  add_type(module, &iterator_spec, &state->iterator_type);
     for (size_t i = 0; added && i < Py_ARRAY_LENGTH(tables); i++)
@@ -52,8 +61,16 @@ static int module_exec(PyObject *module) {
     module_state *state = PyModule_GetState(module);
     for (int i = 0; i < KEYWORD_COUNT; i++)
         if (!(state->keywords[i] = PyUnicode_InternFromString(keywords[i]))) return -1;
-    state->mapping_abc = import_from("collections.abc", "Mapping");
-    if (!state->mapping_abc || !find_outcomes(state) || !add_types(module, state)) return -1;
+    if (!(state->mapping_abc = import_from("collections.abc", "Mapping")) ||
+        !(state->converters = import_from("zset._scalars", "converters")) ||
+        !(state->search_key = import_from("zset._scalars", "search_key")) ||
+        !(state->arrays = PyImport_ImportModule("zset._arrays")) || !find_outcomes(state) ||
+        !add_types(module, state))
+        return -1;
+    OWNED *radius = PyFloat_FromDouble(ZSET_EARTH_RADIUS);
+    if (PyModule_AddObjectRef(module, "_EARTH_RADIUS", radius) < 0 ||
+        PyModule_AddFunctions(module, redis_functions) < 0)
+        return -1;
     return PyModule_AddStringConstant(module, "__version__", zset_version());
 }
 

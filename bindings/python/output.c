@@ -80,7 +80,7 @@ PyObject *list_items(set_object *self) {
     return from_range(self, all_ranks(self), 0, AS_ITEM);
 }
 
-PyObject *popped(set_object *self, zset_range range, uint32_t flags, PyObject *result) {
+PyObject *remove_if_read(set_object *self, zset_range range, uint32_t flags, PyObject *result) {
     if (result) zset_remove_range(self->set, range, flags & ZSET_REVERSE, NULL);
     return result;
 }

@@ -30,8 +30,8 @@ PyObject *from_range(const set_object *self, zset_range range, uint32_t flags, e
 /* Every entry at one moment. This one takes the guard itself. */
 PyObject *list_items(set_object *self);
 
-/* Removes a range if `result`, which was read from it, is not NULL; gives `result`. */
-PyObject *popped(set_object *self, zset_range range, uint32_t flags, PyObject *result);
+/* Removes a range if `result`, which was read from it, is not NULL; returns `result`. */
+PyObject *remove_if_read(set_object *self, zset_range range, uint32_t flags, PyObject *result);
 
 static inline zset_range all_ranks(const set_object *self) {
     return (zset_range){0, zset_size(self->set)};

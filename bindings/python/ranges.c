@@ -15,14 +15,15 @@ typedef struct {
     size_t offset, limit;
 } request;
 
-static bool to_request(action what, const signature *takes, Py_ssize_t count,
-                       const arguments *given, size_t bounds, request *asked) {
+static bool to_request(const set_object *self, action what, const signature *takes,
+                       Py_ssize_t count, const arguments *given, size_t bounds, request *asked) {
     PyObject *limit = given->values[bounds], *offset = given->values[bounds + 1];
     if (count == 1 && !given->values[MAX])
         return FAIL(PyExc_TypeError,
                     "%s() takes both bounds by position, or one as min= or max=", takes->name);
     *asked = (request){what, given->flags, 0, ZSET_ALL};
-    return to_size(offset, "offset", &asked->offset) && to_limit(limit, &asked->limit);
+    return to_size(self->state, offset, "offset", &asked->offset) &&
+           to_limit(self->state, limit, &asked->limit);
 }
 
 static PyObject *act(set_object *self, const request *asked, zset_range range) {
@@ -31,7 +32,7 @@ static PyObject *act(set_object *self, const request *asked, zset_range range) {
     PyObject *result =
         counts ? PyLong_FromSize_t(range.count) : from_range(self, range, asked->flags, AS_ITEM);
     bool removes = asked->action == POP || asked->action == REMOVE;
-    return removes ? popped(self, range, asked->flags, result) : result;
+    return removes ? remove_if_read(self, range, asked->flags, result) : result;
 }
 
 /* ---- By score ---- */
@@ -42,9 +43,9 @@ static PyObject *by_score(set_object *self, action what, const signature *takes,
     request asked;
     zset_score min = zset_real(-INFINITY), max = zset_real(INFINITY);
     zset_range range;
-    if (!to_request(what, takes, count, given, SCORE_BOUNDS, &asked) ||
-        (is_given(values[MIN]) && !to_score(values[MIN], false, &min)) ||
-        (is_given(values[MAX]) && !to_score(values[MAX], false, &max)))
+    if (!to_request(self, what, takes, count, given, SCORE_BOUNDS, &asked) ||
+        (is_given(values[MIN]) && !to_number(self->state, values[MIN], "min", &min)) ||
+        (is_given(values[MAX]) && !to_number(self->state, values[MAX], "max", &max)))
         return NULL;
 
     /* An end that is left open has nothing to exclude, not even an infinite score. */
@@ -87,21 +88,23 @@ static PyObject *by_lex(set_object *self, action what, const signature *takes, P
     MEMBER(max);
     MEMBER(prefix);
     zset_range range;
-    if (has_prefix && (has_min || has_max))
-        return PyErr_Format(PyExc_ValueError, "give a prefix, or min and max, but not both");
-    if (!to_request(what, takes, count, given, LEX_BOUNDS, &asked) ||
-        (has_min && !to_member(values[MIN], &min)) || (has_max && !to_member(values[MAX], &max)) ||
-        (has_prefix && !to_member(values[PREFIX], &prefix)))
+    if (!to_request(self, what, takes, count, given, LEX_BOUNDS, &asked) ||
+        (has_min && !to_member(self->state, values[MIN], &min)) ||
+        (has_max && !to_member(self->state, values[MAX], &max)) ||
+        (has_prefix && !to_member(self->state, values[PREFIX], &prefix)))
         return NULL;
 
     GUARD_AND_BUILD(self);
-    if ((has_min && !suits(self, &min)) || (has_max && !suits(self, &max)) ||
-        (has_prefix && !suits(self, &prefix)))
+    if ((has_min && !check_member_kind(self, &min)) ||
+        (has_max && !check_member_kind(self, &max)) ||
+        (has_prefix && !check_member_kind(self, &prefix)))
         return NULL;
-    zset_status status = has_prefix
-                             ? zset_find_prefix(self->set, prefix.bytes, given->flags, &range)
-                             : zset_find_lex(self->set, has_min ? &min.bytes : NULL,
-                                             has_max ? &max.bytes : NULL, given->flags, &range);
+    zset_status status =
+        zset_find_members(self->set, has_min ? &min.bytes : NULL, has_max ? &max.bytes : NULL,
+                          has_prefix ? &prefix.bytes : NULL, given->flags, &range);
+    if (status == ZSET_WRONG_MEMBER_KIND)
+        return PyErr_Format(PyExc_TypeError,
+                            "this set has members=int, which have no prefix: use min and max");
     return succeeded(status) ? act(self, &asked, range) : NULL;
 }
 
@@ -132,7 +135,7 @@ static PyObject *pop_end(set_object *self, zset_status (*find)(const zset *, zse
     zset_range range;
     GUARD_AND_BUILD(self);
     if (find(self->set, &range) != ZSET_OK) return PyErr_Format(PyExc_KeyError, "the set is empty");
-    return popped(self, range, 0, from_rank(self, range.first, 0, AS_ITEM));
+    return remove_if_read(self, range, 0, from_rank(self, range.first, 0, AS_ITEM));
 }
 
 static PyObject *method_pop_min(set_object *self, PyObject *Py_UNUSED(none)) {
@@ -157,7 +160,7 @@ PyMethodDef range_methods[] = {
           "Give both bounds by position, or either by keyword."),
     ENTRY(pop_by_score, FAST,
           "pop_by_score" BY_SCORE ", reverse=False, limit=None)\n--\n\n"
-          "Remove and give the entries with scores from min to max. O(log n + k)."),
+          "Remove and return the entries with scores from min to max. O(log n + k)."),
     ENTRY(count_by_score, FAST,
           "count_by_score" BY_SCORE ")\n--\n\nHow many scores lie from min to max. O(log n)."),
     ENTRY(remove_by_score, FAST,
@@ -168,15 +171,15 @@ PyMethodDef range_methods[] = {
           "The entries with members from min to max, or with a prefix. O(log n + k).\n\n"
           "All scores must be equal, and ties by member."),
     ENTRY(count_by_lex, FAST,
-          "count_by_lex" BY_LEX ")\n--\n\nHow many entries range_by_lex would give. O(log n)."),
+          "count_by_lex" BY_LEX ")\n--\n\nHow many entries range_by_lex would return. O(log n)."),
     ENTRY(remove_by_lex, FAST,
           "remove_by_lex" BY_LEX ")\n--\n\n"
-          "Remove the entries that range_by_lex would give; how many. O(log n + k)."),
+          "Remove the entries that range_by_lex would return; how many. O(log n + k)."),
     ENTRY(pop_min, METH_NOARGS,
-          "pop_min($self, /)\n--\n\nRemove and give the entry with the lowest score. O(log n)."),
+          "pop_min($self, /)\n--\n\nRemove and return the entry with the lowest score. O(log n)."),
     ENTRY(pop_max, METH_NOARGS,
-          "pop_max($self, /)\n--\n\nRemove and give the entry with the highest score. O(log n)."),
+          "pop_max($self, /)\n--\n\nRemove and return the entry with the highest score. O(log n)."),
     ENTRY(popitem, METH_NOARGS,
-          "popitem($self, /)\n--\n\nRemove and give the last entry. O(log n)."),
+          "popitem($self, /)\n--\n\nRemove and return the last entry. O(log n)."),
     {0},
 };

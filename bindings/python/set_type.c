@@ -1,91 +1,8 @@
-/* The ZSet type: its life, its options, and what it is as a whole. */
-#include "batch.h"
+/* The ZSet type: its slots, its attributes, and the calls on a set as a whole. */
+#include "input.h"
 #include "output.h"
 
 #include <structmember.h>
-
-static const char *const tie_names[] = {"member", "arrival", NULL};
-
-static zset_options options_of(const zset *set) {
-    zset_options options = {.size = sizeof options};
-    zset_get_options(set, &options);
-    return options;
-}
-
-static void install(set_object *self, zset *set) {
-    zset_options options = options_of(set);
-    self->set = set;
-    self->members = options.members;
-    self->integers = options.scores == ZSET_INTEGER_SCORES;
-}
-
-PyObject *wrap_set(PyTypeObject *type, zset *set) {
-    set_object *self = (set_object *)type->tp_alloc(type, 0);
-    if (!self) {
-        zset_free(set);
-        return NULL;
-    }
-    self->state = state_of_type(type);
-    install(self, set);
-    return (PyObject *)self;
-}
-
-/* A set is whole from here on, whether or not __init__ follows. */
-static PyObject *set_new(PyTypeObject *type, PyObject *Py_UNUSED(args),
-                         PyObject *Py_UNUSED(names)) {
-    zset *set;
-    return succeeded(zset_new(NULL, &set)) ? wrap_set(type, set) : NULL;
-}
-
-static bool to_listpack_limit(PyObject *object, const char *name, int32_t *option) {
-    size_t limit = 0;
-    if (!to_size(object, name, &limit)) return false;
-    if (limit > INT32_MAX) return FAIL(PyExc_ValueError, "%s must be below 2**31", name);
-    *option = object && !limit ? ZSET_LIMIT_ZERO : (int32_t)limit;
-    return true;
-}
-
-static bool parse_options(PyObject *args, PyObject *names, PyObject **items,
-                          zset_options *options) {
-    static char *keywords[] = {"",     "scores",           "members",        "descending",
-                               "ties", "listpack_entries", "listpack_value", NULL};
-    PyObject *scores = (PyObject *)&PyFloat_Type, *members = (PyObject *)&PyUnicode_Type;
-    PyObject *ties = NULL, *entries = NULL, *value = NULL;
-    int descending = 0;
-    if (!PyArg_ParseTupleAndKeywords(args, names, "|O$OOpOOO:ZSet", keywords, items, &scores,
-                                     &members, &descending, &ties, &entries, &value))
-        return false;
-    options->descending = descending;
-    if (scores == (PyObject *)&PyLong_Type)
-        options->scores = ZSET_INTEGER_SCORES;
-    else if (scores != (PyObject *)&PyFloat_Type)
-        return FAIL(PyExc_ValueError, "scores must be float or int, not %R", scores);
-    return to_kind(members, &options->members) &&
-           to_choice(ties, "ties", tie_names, &options->ties) &&
-           to_listpack_limit(entries, "listpack_entries", &options->listpack_entries) &&
-           to_listpack_limit(value, "listpack_value", &options->listpack_value);
-}
-
-/* Builds a new set and swaps it in, so that a second __init__ that fails changes nothing. */
-static int set_init(set_object *self, PyObject *args, PyObject *names) {
-    PyObject *items = NULL;
-    zset_options options = {.size = sizeof options};
-    if (!parse_options(args, names, &items, &options)) return -1;
-    SCOPED(drop_batch)
-    batch all = {options.members, options.scores == ZSET_INTEGER_SCORES, .count = 0};
-    zset *fresh;
-    if (items && !batch_add_items(&all, self, items)) return -1;
-    if (!succeeded(zset_new(&options, &fresh))) return -1;
-    if (!succeeded(zset_add_many(fresh, all.entries, all.count, 0, NULL, NULL))) {
-        zset_free(fresh);
-        return -1;
-    }
-    GUARD(self);
-    self->past_revisions = revision_of(self) + 1;
-    zset_free(self->set);
-    install(self, fresh);
-    return 0;
-}
 
 static void set_dealloc(set_object *self) {
     PyTypeObject *type = Py_TYPE(self);
@@ -127,7 +44,7 @@ static PyObject *dict_of(PyObject *items) {
 
 static PyObject *set_compare(set_object *self, PyObject *other, int operation) {
     if (operation != Py_EQ && operation != Py_NE) Py_RETURN_NOTIMPLEMENTED;
-    if (PyObject_TypeCheck(other, (PyTypeObject *)self->state->set_type))
+    if (is_set(self->state, other))
         return PyBool_FromLong(equals_set(self, (set_object *)other) == (operation == Py_EQ));
     int is_mapping = PyObject_IsInstance(other, self->state->mapping_abc);
     if (!is_mapping) Py_RETURN_NOTIMPLEMENTED;
@@ -142,8 +59,7 @@ static PyObject *set_compare(set_object *self, PyObject *other, int operation) {
 }
 
 static PyObject *set_repr(set_object *self) {
-    OWNED *helpers = PyImport_ImportModule("zset._display");
-    return helpers ? PyObject_CallMethod(helpers, "describe", "(O)", self) : NULL;
+    return call_function("zset._display", "describe", "(O)", self);
 }
 
 static PyObject *set_iter(set_object *self) {

@@ -11,10 +11,22 @@ static PyObject *method_serialize(set_object *self, PyObject *Py_UNUSED(none)) {
     return bytes;
 }
 
+/* Adds the path to the exception that has been raised. */
+static PyObject *failed_in_file(PyObject *path) {
+    append_to_error(" (in %R)", path);
+    return NULL;
+}
+
 static PyObject *raise_for_file(zset_status status, int error, PyObject *path) {
     errno = error;
-    return status == ZSET_SYSTEM ? PyErr_SetFromErrnoWithFilenameObject(PyExc_OSError, path)
-                                 : raise_status(status);
+    if (status == ZSET_SYSTEM) return PyErr_SetFromErrnoWithFilenameObject(PyExc_OSError, path);
+    if (status == ZSET_MOUNT_POINT) {
+        OWNED *args = Py_BuildValue("isO", error, zset_strerror(status), path);
+        if (args) PyErr_SetObject(PyExc_OSError, args);
+        return NULL;
+    }
+    raise_status(status);
+    return failed_in_file(path);
 }
 
 METHOD(save) {
@@ -29,23 +41,22 @@ METHOD(save) {
     return status == ZSET_OK ? Py_NewRef(Py_None) : raise_for_file(status, error, name);
 }
 
-static zset_status expect_text(void *Py_UNUSED(context), const zset_entry *entry) {
+static zset_status check_utf8(void *Py_UNUSED(context), const zset_entry *entry) {
     if (is_ascii(entry->member)) return ZSET_OK;
     OWNED *text = PyUnicode_DecodeUTF8(entry->member.data, (Py_ssize_t)entry->member.size, NULL);
     return text ? ZSET_OK : ZSET_WRONG_MEMBER_KIND;
 }
 
 /* C and Lua put any bytes in a string set; here each must make a str. */
-static bool settle_members(zset *set, PyObject *wanted) {
-    zset_options options = {.size = sizeof options};
-    zset_get_options(set, &options);
+static bool cast_members(zset *set, PyObject *wanted) {
+    zset_options options = options_of(set);
     int32_t kind = options.members;
     if (is_given(wanted) && !to_kind(wanted, &kind)) return false;
     if (zset_cast_members(set, kind) != ZSET_OK)
         return FAIL(PyExc_ValueError, "a snapshot with members=%s cannot load as %s",
                     type_of_kind(options.members)->tp_name, type_of_kind(kind)->tp_name);
     if (kind != ZSET_STRING_MEMBERS ||
-        zset_each(set, (zset_range){0, ZSET_ALL}, 0, expect_text, NULL) == ZSET_OK)
+        zset_each(set, (zset_range){0, ZSET_ALL}, 0, check_utf8, NULL) == ZSET_OK)
         return true;
     if (PyErr_ExceptionMatches(PyExc_UnicodeDecodeError))
         PyErr_SetString(PyExc_ValueError, "a member is not UTF-8: load the set with members=bytes");
@@ -53,7 +64,7 @@ static bool settle_members(zset *set, PyObject *wanted) {
 }
 
 static PyObject *wrap_loaded(PyTypeObject *type, zset *set, PyObject *members) {
-    if (settle_members(set, members)) return wrap_set(type, set);
+    if (cast_members(set, members)) return wrap_set(type, set);
     zset_free(set);
     return NULL;
 }
@@ -83,21 +94,14 @@ CLASS_METHOD(load) {
     zset_status status = zset_load(PyBytes_AS_STRING(path), NULL, &set);
     int error = errno;
     PyEval_RestoreThread(thread);
-    return status == ZSET_OK ? wrap_loaded(type, set, given.values[1])
-                             : raise_for_file(status, error, name);
-}
-
-/* A subclass's own attributes. Before 3.11, object has no __getstate__. */
-static PyObject *instance_state(PyObject *self) {
-    OWNED *found = NULL;
-    if (!find_attribute(self, "__getstate__", &found)) return NULL;
-    if (found) return PyObject_CallNoArgs(found);
-    return find_attribute(self, "__dict__", &found) ? Py_NewRef(found ? found : Py_None) : NULL;
+    if (status != ZSET_OK) return raise_for_file(status, error, name);
+    PyObject *loaded = wrap_loaded(type, set, given.values[1]);
+    return loaded ? loaded : failed_in_file(name);
 }
 
 static PyObject *method___reduce__(set_object *self, PyObject *none) {
     OWNED *restore = PyObject_GetAttrString((PyObject *)Py_TYPE(self), "deserialize");
-    OWNED *state = restore ? instance_state((PyObject *)self) : NULL;
+    OWNED *state = restore ? call_function("zset._protocols", "instance_state", "(O)", self) : NULL;
     OWNED *snapshot = state ? method_serialize(self, none) : NULL;
     return snapshot ? Py_BuildValue("O(O)O", restore, snapshot, state) : NULL;
 }

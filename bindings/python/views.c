@@ -15,7 +15,7 @@ typedef struct {
     view_object view;
     uint64_t revision;
     bool finished;
-    PyObject *pair; /* the last entry given, or NULL */
+    PyObject *pair; /* the last entry returned, or NULL */
     size_t rank;    /* of the entry after those read */
     size_t next, count;
     zset_entry read[LATER_READS]; /* borrowed, for as long as the revision stands */
@@ -148,12 +148,35 @@ static PyObject *method___reversed__(view_object *view, PyObject *Py_UNUSED(none
     return iterator_new(view->owner, view->form, view->flags ^ ZSET_REVERSE);
 }
 
+/* A new list of the scores on either side of `key`, or equal to it. */
+static PyObject *scores_beside(set_object *owner, PyObject *key) {
+    score_input bound;
+    if (!to_score(owner->state, key, &bound)) return NULL;
+    zset_range lower;
+    GUARD_AND_BUILD(owner);
+    if (zset_find_scores(owner->set, zset_real(-INFINITY), bound.value, ZSET_EXCLUDE_MAX, &lower) !=
+        ZSET_OK)
+        return PyList_New(0); /* NaN */
+    uint32_t upward = options_of(owner->set).descending ? ZSET_REVERSE : 0;
+    zset_range both = lower.count ? zset_slice(all_ranks(owner), lower.count - 1, 2)
+                                  : zset_slice(all_ranks(owner), 0, 1);
+    return from_range(owner, both, upward, AS_SCORE);
+}
+
+/* Python's == decides, among the only scores that could be equal: see zset._scalars.search_key. */
+static int contains_score(view_object *view, PyObject *sought) {
+    const module_state *state = view->owner->state;
+    OWNED *key = PyFloat_CheckExact(sought) ? Py_NewRef(sought)
+                                            : PyObject_CallOneArg(state->search_key, sought);
+    if (!key) return -1;
+    OWNED *candidates = key == Py_None ? PySequence_GetSlice((PyObject *)view, 0, PY_SSIZE_T_MAX)
+                                       : scores_beside(view->owner, key);
+    return candidates ? PySequence_Contains(candidates, sought) : -1;
+}
+
 static int view_contains(view_object *view, PyObject *sought) {
     if (view->form == AS_MEMBER) return mapping_contains(view->owner, sought);
-    if (view->form == AS_SCORE) {
-        OWNED *scores = PySequence_GetSlice((PyObject *)view, 0, PY_SSIZE_T_MAX);
-        return scores ? PySequence_Contains(scores, sought) : -1;
-    }
+    if (view->form == AS_SCORE) return contains_score(view, sought);
     if (!PyTuple_Check(sought) || PyTuple_GET_SIZE(sought) != 2) return 0;
     OWNED *score = look_up(view->owner, PyTuple_GET_ITEM(sought, 0));
     if (!score) return PyErr_Occurred() ? -1 : 0;
@@ -215,6 +238,15 @@ static PyObject *view_subscript(view_object *view, PyObject *key) {
     return Py_XNewRef(list);
 }
 
+/* The sequence protocol, which NumPy and bisect ask for. It has made a negative rank positive. */
+static PyObject *view_item(view_object *view, Py_ssize_t rank) {
+    set_object *owner = view->owner;
+    GUARD_AND_BUILD(owner);
+    if ((size_t)rank >= zset_size(owner->set))
+        return PyErr_Format(PyExc_IndexError, "rank out of range");
+    return from_rank(owner, (size_t)rank, view->flags, view->form);
+}
+
 static int view_delete(view_object *view, PyObject *key, PyObject *value) {
     selection ranks;
     if (value) {
@@ -233,8 +265,33 @@ static int view_delete(view_object *view, PyObject *key, PyObject *value) {
     return 0;
 }
 
+/* A new (list, type of its items), both as of one moment. */
+static PyObject *typed_list(view_object *view) {
+    set_object *owner = view->owner;
+    GUARD_AND_BUILD(owner);
+    PyTypeObject *types[FORM_COUNT] = {type_of_kind(owner->members),
+                                       owner->integers ? &PyLong_Type : &PyFloat_Type,
+                                       &PyTuple_Type};
+    return tuple_of(from_range(owner, all_ranks(owner), view->flags, view->form),
+                    Py_NewRef(types[view->form]));
+}
+
+static PyObject *method___array__(view_object *view, PyObject *args, PyObject *names) {
+    static char *keywords[] = {"dtype", "copy", NULL};
+    PyObject *dtype = Py_None, *copy = Py_None;
+    if (!PyArg_ParseTupleAndKeywords(args, names, "|OO:__array__", keywords, &dtype, &copy))
+        return NULL;
+    OWNED *typed = typed_list(view);
+    return typed ? PyObject_CallMethod(view->owner->state->arrays, "to_numpy", "OOOO",
+                                       PyTuple_GET_ITEM(typed, 0), PyTuple_GET_ITEM(typed, 1),
+                                       dtype, copy)
+                 : NULL;
+}
+
 static PyMethodDef view_methods[] = {
     ENTRY(__reversed__, METH_NOARGS, "__reversed__($self, /)\n--\n\nIterate from the last."),
+    ENTRY(__array__, METH_VARARGS | METH_KEYWORDS,
+          "__array__($self, /, dtype=None, copy=None)\n--\n\nA new NumPy array. O(n)."),
     {"__class_getitem__", Py_GenericAlias, METH_O | METH_CLASS, NULL},
     {0},
 };
@@ -246,13 +303,14 @@ static PyType_Slot view_slots[] = {
     {Py_tp_traverse, view_traverse},
     {Py_tp_dealloc, view_dealloc},
     {Py_sq_length, view_length},
+    {Py_sq_item, view_item},
     {Py_sq_contains, view_contains},
     {Py_mp_subscript, view_subscript},
     {Py_mp_ass_subscript, view_delete},
     {0},
 };
 
-/* The package gives these their repr and their set operators, so they are not immutable. */
+/* The package adds their repr, set operators, index and count, so they are not immutable. */
 PyType_Spec view_specs[FORM_COUNT] = {
     {"zset.ZSetKeys", sizeof(view_object), 0, VIEW_FLAGS, view_slots},
     {"zset.ZSetValues", sizeof(view_object), 0, VIEW_FLAGS, view_slots},

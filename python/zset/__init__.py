@@ -1,7 +1,7 @@
 """Redis's sorted set as a library: a mapping from members to scores, kept in order."""
 
 from ._outcome import Outcome
-from ._protocols import enrol_all as _enrol_all
+from ._protocols import register_types as _register_types
 from ._zset import (
     ZSet,
     ZSetItems,
@@ -26,4 +26,4 @@ __all__ = [
     "union",
 ]
 
-_enrol_all()
+_register_types()

@@ -1,5 +1,7 @@
-"""Enrols the extension's types with collections.abc."""
+"""The parts of the standard library's protocols that are simplest to write in Python."""
 
+import copyreg
+import sys
 from collections import abc
 from typing import Any
 
@@ -12,20 +14,42 @@ _SET_METHODS = (
 )
 
 
-def _enrol(concrete: Any, protocol: Any) -> None:
-    protocol.register(concrete)
-    if issubclass(protocol, abc.MappingView):
-        concrete.__repr__ = describe_view
+def index(self: Any, value: Any, start: int = 0, stop: int = sys.maxsize, /) -> int:
+    """The first rank that holds `value`, or ValueError. O(n); ZSet.rank is O(log n)."""
+    return int(self[:].index(value, start, stop))
+
+
+def count(self: Any, value: Any, /) -> int:
+    """How many ranks hold `value`. O(n); ZSet.count_by_score is O(log n)."""
+    return int(self[:].count(value))
+
+
+def _register_view(view: Any, protocol: Any) -> None:
+    protocol.register(view)
+    abc.Sequence.register(view)
+    view.__repr__, view.index, view.count = describe_view, index, count
     if issubclass(protocol, abc.Set):
         # Borrowed, not inherited: a class made in Python would be slower to instantiate.
-        concrete._from_iterable = set
+        view._from_iterable = set
         for name in _SET_METHODS:
-            setattr(concrete, name, getattr(abc.Set, name))
+            setattr(view, name, getattr(abc.Set, name))
 
 
-def enrol_all() -> None:
-    _enrol(ZSet, abc.MutableMapping)
-    _enrol(ZSet, abc.Reversible)
-    _enrol(ZSetKeys, abc.KeysView)
-    _enrol(ZSetValues, abc.ValuesView)
-    _enrol(ZSetItems, abc.ItemsView)
+def register_types() -> None:
+    """Registers the extension's types with collections.abc."""
+    abc.MutableMapping.register(ZSet)
+    abc.Reversible.register(ZSet)
+    _register_view(ZSetKeys, abc.KeysView)
+    _register_view(ZSetValues, abc.ValuesView)
+    _register_view(ZSetItems, abc.ItemsView)
+
+
+def instance_state(instance: Any) -> Any:
+    """A subclass's own attributes, for pickle and copy."""
+    if hasattr(instance, "__getstate__"):
+        return instance.__getstate__()
+    # Python 3.10 has no object.__getstate__. This is what it returns from 3.11 on.
+    names = copyreg._slotnames(type(instance))  # type: ignore[attr-defined]
+    slots = {name: getattr(instance, name) for name in names if hasattr(instance, name)}
+    attributes = getattr(instance, "__dict__", None)
+    return (attributes, slots) if slots else attributes

@@ -5,10 +5,11 @@ from collections.abc import (
     KeysView,
     MutableMapping,
     Reversible,
+    Sequence,
     ValuesView,
 )
 from types import GenericAlias
-from typing import Any, Generic, Literal, SupportsFloat, SupportsIndex, TypeAlias, final, overload
+from typing import Any, Literal, SupportsFloat, SupportsIndex, TypeAlias, final, overload
 
 from _typeshed import ReadableBuffer, StrOrBytesPath, SupportsKeysAndGetItem
 from typing_extensions import Self, TypeVar, disjoint_base
@@ -29,7 +30,7 @@ _Ties: TypeAlias = Literal["member", "arrival"]
 _Aggregate: TypeAlias = Literal["sum", "min", "max", "count"]
 _Unit: TypeAlias = Literal["m", "km", "mi", "ft"]
 
-class _ByRank(Generic[_T]):
+class _ByRank(Sequence[_T]):
     def __class_getitem__(cls, item: Any, /) -> GenericAlias: ...
     @overload
     def __getitem__(self, rank: SupportsIndex, /) -> _T: ...
@@ -37,6 +38,10 @@ class _ByRank(Generic[_T]):
     def __getitem__(self, ranks: slice, /) -> list[_T]: ...
     def __delitem__(self, ranks: SupportsIndex | slice, /) -> None: ...
     def __reversed__(self) -> Iterator[_T]: ...
+    def __len__(self) -> int: ...
+    def index(self, value: Any, start: int = 0, stop: int = ..., /) -> int: ...
+    def count(self, value: Any, /) -> int: ...
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any: ...
 
 @final
 class ZSetKeys(_ByRank[_M], KeysView[_M]):
@@ -51,7 +56,7 @@ class ZSetItems(_ByRank[tuple[_M, _S]], ItemsView[_M, _S]):
 
 @disjoint_base
 class ZSet(MutableMapping[_M, _S], Reversible[_M]):
-    # The options decide the types, and the items must suit them.
+    # The options decide the types, and the items must match them.
     @overload
     def __init__(
         self: ZSet[str, float],
@@ -100,6 +105,21 @@ class ZSet(MutableMapping[_M, _S], Reversible[_M]):
         listpack_entries: SupportsIndex = 128,
         listpack_value: SupportsIndex = 64,
     ) -> None: ...
+    # The arrays may decide the types, which a type checker cannot see: ZSet[int, int].from_arrays.
+    @classmethod
+    def from_arrays(
+        cls,
+        members_: Iterable[Any],
+        scores_: Iterable[Any],
+        /,
+        *,
+        scores: type[_S] = ...,
+        members: type[_M] = ...,
+        descending: bool = False,
+        ties: _Ties = "member",
+        listpack_entries: SupportsIndex = 128,
+        listpack_value: SupportsIndex = 64,
+    ) -> Self: ...
     def __class_getitem__(cls, item: Any, /) -> GenericAlias: ...
     @property
     def scores(self) -> type[_S]: ...
@@ -320,3 +340,13 @@ def difference(sets: Iterable[ZSet[_Member, _Score]]) -> ZSet[_Member, _Score]: 
 def intersection_size(
     sets: Iterable[ZSet[_Member, _Score]], *, limit: SupportsIndex | None = None
 ) -> int: ...
+
+# For zset.redis.
+_Point: TypeAlias = tuple[float, float]
+_EARTH_RADIUS: float
+
+def _cursor_entry(set: ZSet[Any, Any], after: str, reverse: bool, /) -> tuple[float, bytes]: ...
+def _geo_cover(
+    set: ZSet[Any, Any], reach: float, /, **query: Any
+) -> tuple[_Point, _Point, _Point, list[tuple[float, float]]]: ...
+def _metres_in(unit: _Unit, /) -> float: ...

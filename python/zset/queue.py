@@ -1,8 +1,8 @@
 """Delay queues: a job goes in with the time it is due, and comes out once that time has come.
 
-Waiting consumers stand in line. Only the first watches the clock, and it wakes the second as it
-leaves, so a job costs the same however many are waiting. Each event loop has a line of its own,
-since a loop may stop at any time and leave its tasks standing there.
+Waiting consumers are kept in order of arrival. Only the first sleeps until the next job is due, and
+it wakes the second as it leaves, so a job costs the same however many are waiting. Each event loop
+has its own list of waiters, since a loop may stop at any time with its tasks still waiting.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, Generic
 
 from . import ZSet
+from ._times import duration, unix_time
 
 if TYPE_CHECKING:  # a TypeVar takes no default before Python 3.13
     from typing_extensions import Self, TypeVar
@@ -30,81 +31,68 @@ else:
 
 __all__ = ["AsyncDelayQueue", "DelayQueue"]
 
-_LONGEST_SLEEP = 24 * 60 * 60.0  # the system's timers overflow on longer ones
-_TOGETHER = 1.5e-6  # seconds: a datetime drops up to a microsecond, and a float rounds
+_MAX_SLEEP = 24 * 60 * 60.0  # the system's timers overflow on longer ones
+_TIE_WINDOW = 1.5e-6  # seconds: a datetime drops up to a microsecond, and a float rounds
 _CLOCK_STEP = 1.0  # seconds: less may be only a pause between reading the two clocks
 
 
-def _seconds(name: str, value: float | timedelta) -> float:
-    if isinstance(value, timedelta):
-        return value.total_seconds()
-    if not math.isfinite(value):  # unlike float(), this refuses a string
-        raise ValueError(f"{name} must be finite, not {value}")
-    return float(value)
-
-
-def _unix_time(at: float | datetime) -> float:
-    if not isinstance(at, datetime):
-        if isinstance(at, timedelta):
-            raise TypeError("at is a point in time; give a timedelta as delay")
-        return _seconds("at", at)
-    if at.utcoffset() is None:
-        raise ValueError("at must be an aware datetime: give it a tzinfo")
-    return at.timestamp()
+def _finite(name: str, seconds: float) -> float:
+    if not math.isfinite(seconds):
+        raise ValueError(f"{name} must be finite, not {seconds}")
+    return seconds
 
 
 def _deadline(timeout: float | timedelta | None) -> float:
-    if timeout is None or timeout == math.inf:
-        return math.inf
-    if (seconds := _seconds("timeout", timeout)) < 0:
-        raise ValueError("timeout must not be negative")
+    seconds = math.inf if timeout is None else duration("timeout", timeout)
+    if not seconds >= 0:
+        raise ValueError(f"timeout must not be negative or NaN, but is {seconds}")
     return time.monotonic() + seconds
 
 
 def _sleep_time(is_first: bool, until_due: float, deadline: float) -> float:
-    patience = deadline - time.monotonic()
-    if patience <= 0:
+    remaining = deadline - time.monotonic()
+    if remaining <= 0:
         raise TimeoutError("no job came due in time")
-    return min(patience, until_due if is_first else math.inf, _LONGEST_SLEEP)
+    return min(remaining, until_due if is_first else math.inf, _MAX_SLEEP)
 
 
-class _LoopBell:
+class _LoopEvent:
     """An event that a task waits for and any thread sets, even once the loop has stopped."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
-        self._loop, self._event, self._rung = loop, asyncio.Event(), False
+        self._loop, self._event, self._is_set = loop, asyncio.Event(), False
 
     def set(self) -> None:
-        if not self._rung:  # or calls would pile up in a stopped loop
-            self._rung = True
+        if not self._is_set:  # or calls would pile up in a stopped loop
+            self._is_set = True
             with suppress(RuntimeError):  # the loop is closed
                 self._loop.call_soon_threadsafe(self._event.set)
 
     def clear(self) -> None:
         self._event.clear()
-        self._rung = False
+        self._is_set = False
 
     async def wait(self, timeout: float) -> None:
-        alarm = self._loop.call_later(timeout, self._event.set)
+        timer = self._loop.call_later(timeout, self._event.set)
         try:
             await self._event.wait()
         finally:
-            alarm.cancel()
+            timer.cancel()
 
 
-_Bell = threading.Event | _LoopBell
+_Event = threading.Event | _LoopEvent
 
 
 class _Schedule(Generic[_Job]):
     """All of a delay queue but the way a consumer sleeps."""
 
     def __init__(self, *, members: type[_Job] = str) -> None:  # type: ignore[assignment]
-        # Unix times give the order. The monotonic clock has the last word on when a delay is over.
+        # Unix times give the order. The monotonic clock decides when a delay is over.
         self._jobs: ZSet[_Job, float] = ZSet(members=members, ties="arrival")
         self._delay_ends: ZSet[_Job, float] = self._jobs.copy()
         self._epoch = time.time() - time.monotonic()
-        self._lines: dict[asyncio.AbstractEventLoop | None, list[_Bell]] = {}
-        self._lock = threading.RLock()  # an abandoned task leaves its line whenever it is collected
+        self._waiters: dict[asyncio.AbstractEventLoop | None, list[_Event]] = {}
+        self._lock = threading.RLock()  # the collector may end an abandoned wait at any time
 
     def put(
         self,
@@ -119,20 +107,20 @@ class _Schedule(Generic[_Job]):
         """
         if at is not None and delay is not None:
             raise ValueError("give delay or at, not both")
-        date = None if at is None else _unix_time(at)
-        wait = 0.0 if delay is None else _seconds("delay", delay)
+        date = None if at is None else _finite("at", unix_time("at", at))
+        wait = 0.0 if delay is None else _finite("delay", duration("delay", delay))
         with self._lock:
             due = self._now() + wait if date is None else date
             self._discard(job)
-            together = self._jobs.range_by_score(due, due + _TOGETHER, reverse=True, limit=1)
-            self._jobs[job] = together[0][1] if together else due
+            tied = self._jobs.range_by_score(due, due + _TIE_WINDOW, reverse=True, limit=1)
+            self._jobs[job] = tied[0][1] if tied else due
             if date is None:
                 self._delay_ends[job] = time.monotonic() + wait
-            if self._lines and self._jobs.rank(job) == 0:
+            if self._waiters and self._jobs.rank(job) == 0:
                 self._wake()
 
     def cancel(self, job: _Job) -> bool:
-        """Removes a job, and tells whether it was pending. O(log n)."""
+        """Removes a job, and returns whether it was pending. O(log n)."""
         with self._lock:
             return self._discard(job)
 
@@ -155,20 +143,20 @@ class _Schedule(Generic[_Job]):
     @classmethod
     def deserialize(cls, data: bytes) -> Self:
         """The queue that `serialize` described. Jobs that fell due since are due at once. O(n)."""
-        return cls._holding(ZSet.deserialize(data))
+        return cls._from_jobs(ZSet.deserialize(data), "")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """The queue that `save` wrote. Jobs that fell due since are due at once. O(n)."""
-        return cls._holding(ZSet.load(path))
+        return cls._from_jobs(ZSet.load(path), f" (in {os.fspath(path)!r})")
 
     @classmethod
-    def _holding(cls, jobs: ZSet[Any, Any]) -> Self:
+    def _from_jobs(cls, jobs: ZSet[Any, Any], where: str) -> Self:
         options = (jobs.scores, jobs.ties, jobs.descending)
         if options != (float, "arrival", False) or not all(map(math.isfinite, jobs.values())):
             raise ValueError(
                 "not a delay queue's snapshot, which ascends by finite float scores "
-                "and has arrival ties"
+                f"and has arrival ties{where}"
             )
         queue = cls(members=jobs.members)
         queue._jobs = jobs
@@ -194,7 +182,7 @@ class _Schedule(Generic[_Job]):
         return now
 
     def _take(self) -> tuple[_Job | None, float]:
-        """Removes and gives the job that is most overdue, or tells how long until one is due."""
+        """Removes and returns the job that is most overdue, or else how long until one is due."""
         with self._lock:
             if not self._jobs:
                 return None, math.inf
@@ -208,29 +196,29 @@ class _Schedule(Generic[_Job]):
             return job, 0
 
     def _wake(self) -> None:
-        for loop, line in self._lines.copy().items():
+        for loop, waiters in self._waiters.copy().items():
             if loop and loop.is_closed():
-                self._lines.pop(loop, None)
+                self._waiters.pop(loop, None)
             else:
-                line[0].set()
+                waiters[0].set()
 
     @contextmanager
-    def _in_line(
-        self, bell: _Bell, loop: asyncio.AbstractEventLoop | None = None
-    ) -> Iterator[list[_Bell]]:
+    def _waiting(
+        self, event: _Event, loop: asyncio.AbstractEventLoop | None = None
+    ) -> Iterator[list[_Event]]:
         with self._lock:
-            line = self._lines.setdefault(loop, [])
-            line.append(bell)
+            waiters = self._waiters.setdefault(loop, [])
+            waiters.append(event)
         try:
-            yield line
+            yield waiters
         finally:
             with self._lock:
-                was_first = line[0] is bell
-                line.remove(bell)
-                if not line:
-                    self._lines.pop(loop, None)
+                was_first = waiters[0] is event
+                waiters.remove(event)
+                if not waiters:
+                    self._waiters.pop(loop, None)
                 elif was_first and self._jobs:
-                    line[0].set()
+                    waiters[0].set()
 
 
 class DelayQueue(_Schedule[_Job]):
@@ -240,39 +228,39 @@ class DelayQueue(_Schedule[_Job]):
     """
 
     def get(self, *, timeout: float | timedelta | None = None) -> _Job:
-        """Blocks until a job is due and gives it, or raises TimeoutError. O(log n)."""
+        """Blocks until a job is due and returns it, or raises TimeoutError. O(log n)."""
         deadline = _deadline(timeout)
         job, _ = self._take()
         if job is not None:
             return job
-        bell = threading.Event()
-        with self._in_line(bell) as line:
+        event = threading.Event()
+        with self._waiting(event) as waiters:
             while True:
                 job, until_due = self._take()
                 if job is not None:
                     return job
-                bell.wait(_sleep_time(line[0] is bell, until_due, deadline))
-                bell.clear()
+                event.wait(_sleep_time(waiters[0] is event, until_due, deadline))
+                event.clear()
 
 
 class AsyncDelayQueue(_Schedule[_Job]):
     """A DelayQueue whose `get` is awaited. Its other calls are plain, and work from any thread."""
 
     async def get(self, *, timeout: float | timedelta | None = None) -> _Job:
-        """Waits until a job is due and gives it, or raises TimeoutError. O(log n).
+        """Waits until a job is due and returns it, or raises TimeoutError. O(log n).
 
-        Nothing is awaited between taking a job and giving it, so cancelling loses none.
+        Nothing is awaited between taking a job and returning it, so cancelling loses none.
         """
         deadline = _deadline(timeout)
         job, _ = self._take()
         if job is not None:
             return job
         loop = asyncio.get_running_loop()
-        bell = _LoopBell(loop)
-        with self._in_line(bell, loop) as line:
+        event = _LoopEvent(loop)
+        with self._waiting(event, loop) as waiters:
             while True:
                 job, until_due = self._take()
                 if job is not None:
                     return job
-                await bell.wait(_sleep_time(line[0] is bell, until_due, deadline))
-                bell.clear()
+                await event.wait(_sleep_time(waiters[0] is event, until_due, deadline))
+                event.clear()

@@ -170,6 +170,13 @@ CALLS = CONVERTING | {
     "all items": lambda z, a: partial(operator.getitem, z.items(), slice(None)),
     "from a set": lambda z, a: partial(ZSet, z, members=a.members),
     "from a dict": lambda z, a: partial(ZSet, dict(z), members=a.members),
+    "from a set of another order": lambda z, a: partial(ZSet, z, members=a.members, ties="arrival"),
+    "from an iterator": lambda z, a: partial(ZSet, iter(z.items()[:]), members=a.members),
+    "from arrays": lambda z, a: partial(
+        ZSet.from_arrays, z.keys()[:], z.values()[:], members=a.members
+    ),
+    "update from a set": lambda z, a: partial(z.update, a.filled(50)),
+    "score in values": lambda z, a: partial(operator.contains, z.values(), Fraction(2)),
     "equals a dict": lambda z, a: partial(operator.eq, z, dict(z)),
 }
 

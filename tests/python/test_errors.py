@@ -46,7 +46,30 @@ TABLE = {
         "z.range_by_score(limit=1.0)": "limit must be an int, not float",
         "z.get_many('ab')": "an iterable of members, not one str",
         "z.page(1, after=b'')": "cursor must be a str, not bytes",
-        "z.sample(1, seed='s')": "integer",
+        "z.sample(1, seed='s')": "seed must be an int, not str",
+        "z[0:10]": "z.items()[0:10]",
+        "del z[0:10]": "z.items()[0:10]",
+        "z.rank('a', shared='dense')": "shared must be True or False, not str",
+        "z.keys(reverse=[])": "reverse must be True or False, not list",
+        "ZSet(descending='false')": "descending must be True or False, not str",
+        "ZSet(descending=(False,))": "descending must be True or False, not tuple",
+        "z[7] = 1": "cannot be int: convert it to str, or make the set with members=int",
+        "z.add_many([('c', 1), (7, 1)])": "members=int (at index 1)",
+        "z.update({'c': 1, 'd': 2, 'e': '3'})": "not str (at index 2)",
+        "z.update(['ab'])": "a (member, score) pair, not str (at index 0)",
+        "z.subset(['a', 'b', None])": "(at index 2)",
+        "z.update(whole)": "this set has members=str, and the other has members=int",
+        "ZSet(whole)": "this set has members=str, and the other has members=int",
+        "z.count_by_score(0, '1')": "not str (for max)",
+        "z.geo_add('a', lon=1, lat='2')": "not str (for lat)",
+        "z.geo_search(polygon=[(0, 0), (1, None)])": "(for lat) (at index 1 of polygon)",
+        "zset.union([z, z], weights=[1, '2'])": "not str (at index 1 of weights)",
+        "zset.union([z, z, 1])": "not int (at index 2)",
+        "whole.range_by_lex(prefix=7)": "no prefix: use min and max",
+        "ZSet.from_arrays(members=['a'], scores=[1])": "two arrays by position",
+        "ZSet.from_arrays('ab', [1, 2])": "an iterable of members, not one str",
+        "ZSet.from_arrays([1], [1])": "members=int (at index 0)",
+        "ZSet.from_arrays([], [], order=1)": "'order'",
         "z.keys()['a']": "an int or a slice, not str",
         "z.values()[0] = 1": "cannot be assigned to",
         "z.geo_add('a', 1, 2)": "at most 1 positional",
@@ -84,6 +107,14 @@ TABLE = {
         "z.sample(-1)": "count must not be negative",
         "z.range_by_lex(min='a', prefix='a')": "not both",
         "z.count_by_lex()": "all scores to be equal",
+        "z.add_many([('c', 1), ('d', 2**53 + 1)])": "scores=int (at index 1)",
+        "z.add_many([('c', 1), ('\\ud800', 1)])": "surrogates not allowed (at index 1)",
+        "whole.update({1: 1, 2: 1.5})": "scores=float (at index 1)",
+        "whole.update({1: 1, 2: 2, 3: Decimal('1e-400')})": "scores=float (at index 2)",
+        "ZSet(ZSet({'a': 1, 'b': 1.5}), scores=int)": "scores=float (at index 1)",
+        "ZSet(ties='arrival').count_by_lex()": "ties='member'",
+        "ZSet.from_arrays(['a', 'b'], [1])": "so one is missing (at index 1)",
+        "ZSet.from_arrays(['a', None], [1, 2])": "members has a null or a NaN (at index 1)",
         "z.page(0)": "at least 1",
         "z.page(1, after='')": "cursor is damaged",
         "z.page(1, after='мост')": "cursor is damaged",
@@ -113,6 +144,7 @@ TABLE = {
         "whole[7] = 2**63": "64 bits",
         "whole[7] = 1e19": "64 bits",
         "whole[7] = Decimal(2**63 + 1)": "64 bits",
+        "whole.add_many([(1, 1), (2, 2**63)])": "64 bits (at index 1)",
         "whole.incr(7, 2**63 - 1)": "64 bits",
         "z.count_by_score(0, 2**64)": "64 bits",
     },
@@ -158,6 +190,29 @@ def test_a_mistake_is_named_and_changes_nothing(mistake):
     with pytest.raises(mistake.error, match=re.escape(mistake.words)):
         mistake.make(sets)
     assert sets == fresh_sets()
+
+
+def test_one_nan_in_a_long_batch_is_found():
+    entries = [(n, float("nan") if n == 76_543 else n) for n in range(100_000)]
+    z = ZSet(members=int)
+    for add in (z.add_many, z.update, lambda items: ZSet(items, members=int)):
+        for container in (list, iter):
+            with pytest.raises(ValueError, match=r"NaN.* \(at index 76543\)$"):
+                add(container(entries))
+    assert not z
+
+
+def test_an_exception_of_the_callers_own_type_keeps_its_arguments():
+    class Custom(ValueError):
+        pass
+
+    class Score:
+        def __float__(self):
+            raise Custom("mine", 7)
+
+    with pytest.raises(Custom) as raised:
+        ZSet({"a": Score()})
+    assert raised.value.args == ("mine", 7)
 
 
 def test_a_member_past_the_size_limit():

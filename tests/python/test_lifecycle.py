@@ -47,6 +47,10 @@ class Slotted(ZSet):
     __slots__ = ("title",)
 
 
+class MoreSlotted(Slotted):
+    __slots__ = ("__dict__", "__secret", "unset")
+
+
 def options_of(z):
     return {name: getattr(z, name) for name in OPTIONS}
 
@@ -76,10 +80,13 @@ def test_an_iterator_notices_an_init_that_rebuilds_the_same_set():
         next(iterator)
 
 
-def test_a_second_init_that_fails_changes_nothing():
+@pytest.mark.parametrize("container", [dict, iter])
+@pytest.mark.parametrize("valid", [0, 5000])
+def test_a_second_init_that_fails_changes_nothing(container, valid):
     z = ZSet(ENTRIES, **OPTIONS)
-    with pytest.raises(ValueError, match="NaN"):
-        z.__init__({"a": float("nan")})
+    entries = [(str(n), n) for n in range(valid)] + [("a", float("nan"))]
+    with pytest.raises(ValueError, match=rf"NaN.*index {valid}\b"):
+        z.__init__(container(entries))
     assert (list(z.items()), options_of(z)) == (ENTRIES, OPTIONS)
 
 
@@ -134,12 +141,20 @@ def test_a_subclass_is_copied_with_its_attributes(copier):
     assert (type(twin), twin.heading(), list(twin.items())) == (Board, "DAILY", ENTRIES)
 
 
-@pytest.mark.skipif(sys.version_info < (3, 11), reason="built-in containers drop slots there too")
 @pytest.mark.parametrize("copier", COPIERS)
 def test_a_subclass_is_copied_with_its_slots(copier):
     z = Slotted({"a": 1})
     z.title = "daily"
     assert (copier(z).title, copier(z)) == ("daily", {"a": 1})
+
+
+@pytest.mark.parametrize("copier", COPIERS)
+def test_inherited_private_and_unset_slots_are_copied_beside_a_dict(copier):
+    z = MoreSlotted()
+    z.title, z._MoreSlotted__secret, z.extra = "daily", 7, [1]
+    twin = copier(z)
+    assert (twin.title, twin._MoreSlotted__secret, vars(twin)) == ("daily", 7, {"extra": [1]})
+    assert not hasattr(twin, "unset")
 
 
 @pytest.mark.parametrize("copier", COPIERS[1:])

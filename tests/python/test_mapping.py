@@ -1,15 +1,22 @@
 """ZSet as a MutableMapping, and its views and iterators, against a dict and a list."""
 
+import bisect
 import itertools
 import operator
 import pickle
+import random
 import sys
+import tracemalloc
 from collections import Counter, UserDict, abc
+from decimal import Decimal
+from fractions import Fraction
 from types import MappingProxyType
 from unittest.mock import ANY
 
+import numpy as np
 import pytest
 from calls import SIZES, Plain, outcome
+from sought_scores import SOUGHT_SCORES, STORED_SCORES
 from zset import Outcome, ZSet
 
 SCORES = {"jerry": 85, "tom": 90, "spike": 95}
@@ -81,18 +88,18 @@ def test_any_mapping_or_pairs_will_do(items):
     assert ZSet(items).items()[:] == list(SCORES.items())
 
 
-@pytest.mark.parametrize("stranger", [1, 2**70, 1.5, b"tom", None, [], ("tom",), "\ud800"])
-def test_a_lookup_of_the_wrong_kind_finds_nothing(z, stranger):
-    assert stranger not in z
-    assert (stranger, 90) not in z.items()
-    assert z.get(stranger, "none") == "none"
-    assert z.get_many([stranger, "tom", stranger]) == [None, 90, None]
+@pytest.mark.parametrize("wrong_kind", [1, 2**70, 1.5, b"tom", None, [], ("tom",), "\ud800"])
+def test_a_lookup_of_the_wrong_kind_finds_nothing(z, wrong_kind):
+    assert wrong_kind not in z
+    assert (wrong_kind, 90) not in z.items()
+    assert z.get(wrong_kind, "none") == "none"
+    assert z.get_many([wrong_kind, "tom", wrong_kind]) == [None, 90, None]
     with pytest.raises(KeyError) as raised:
-        z[stranger]
-    assert raised.value.args == (stranger,)
+        z[wrong_kind]
+    assert raised.value.args == (wrong_kind,)
 
 
-def test_a_long_batch_of_lookups_with_strangers_among_them():
+def test_a_long_batch_of_lookups_with_wrong_kinds_among_them():
     scores = {n: n / 2 for n in range(0, 2000, 3)}
     sought = [str(n) if n % 7 == 0 or 500 < n < 800 else n for n in range(2000)]
     assert ZSet(scores, members=int).get_many(sought) == [scores.get(m) for m in sought]
@@ -185,6 +192,58 @@ def test_a_view_deletes_as_a_list_does(size, name, reverse):
         results = [outcome(lambda s=s, k=key: operator.delitem(s, k)) for s in (view, expected)]
         assert (results[0], view[:]) == (results[1], expected), key
         z.check()
+
+
+@every_view
+def test_a_view_is_a_sequence(size, name, reverse):
+    _, view, expected = view_and_list(size, name, reverse)
+    assert isinstance(view, abc.Sequence)
+    count = min(size, 5)
+    assert random.Random(1).sample(view, count) == random.Random(1).sample(expected, count)
+    for item in expected[7:9]:
+        assert bisect.bisect(view, item) == bisect.bisect(expected, item)
+    for item in [*expected[:3], None]:
+        assert view.count(item) == expected.count(item)
+        assert outcome(lambda i=item: view.index(i, 1)) == outcome(
+            lambda i=item: expected.index(i, 1)
+        )
+
+
+def test_numpy_reads_a_view_as_an_array():
+    z = ZSet({"a\0": 1, "b": 2, "c": 2**62 + 1}, scores=int, descending=True)
+    assert np.median(ZSet(SCORES).values()) == 90
+    for view, dtype, expected in [
+        (z.keys(), object, ["c", "b", "a\0"]),
+        (z.values(reverse=True), np.int64, [1, 2, 2**62 + 1]),
+        (z.items(), object, [["c", 2**62 + 1], ["b", 2], ["a\0", 1]]),
+        (ZSet(members=int).keys(), np.int64, []),
+        (ZSet().values(), np.float64, []),
+    ]:
+        array = np.asarray(view)
+        assert (array.dtype, array.tolist()) == (dtype, expected)
+    assert np.asarray(z.values(), np.float32).dtype == np.float32
+    with pytest.raises(ValueError, match="copy"):
+        np.asarray(z.values(), copy=False)
+
+
+@pytest.mark.parametrize("descending", [False, True])
+@pytest.mark.parametrize(("scores", "stored"), STORED_SCORES.items())
+def test_a_score_is_in_the_values_as_in_a_list(scores, stored, descending):
+    for some in (stored, stored[::2], stored[1::2], []):
+        z = ZSet(enumerate(some), members=int, scores=scores, descending=descending)
+        for value in SOUGHT_SCORES:
+            assert (value in z.values()) == (value in some), value
+
+
+def test_seeking_a_score_builds_no_list():
+    values = ZSet(((n, n) for n in range(50_000)), members=int).values()
+    sought = [7, 7.5, 2**70, True, Decimal(7), Fraction(1, 3), np.float32(7), 7 + 0j, "7", None]
+    tracemalloc.start()
+    found = [value in values for value in sought]
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert found == [True, False, False, True, True, False, True, True, False, False]
+    assert peak < len(values)
 
 
 def test_a_view_is_live(z):

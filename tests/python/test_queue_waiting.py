@@ -39,7 +39,7 @@ def in_thread(work):
 
 
 def waiting(queue):
-    return sum(map(len, queue._lines.copy().values()))
+    return sum(map(len, queue._waiters.copy().values()))
 
 
 def waiter(queue, timeout=None):
@@ -210,4 +210,4 @@ def test_tasks_that_are_cancelled_and_time_out_get_each_job_once():
 
     in_thread(main).result(PATIENCE)
     assert sorted(got) == list(range(1000))
-    assert queue._lines == {}
+    assert queue._waiters == {}

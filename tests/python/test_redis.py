@@ -5,6 +5,7 @@ import copy
 import inspect
 import itertools
 import math
+import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -14,6 +15,7 @@ import pytest
 import redis
 import redis.asyncio
 from redis_server import redis_cluster
+from sought_scores import SOUGHT_SCORES, STORED_SCORES
 from zset import Outcome, ZSet, union
 from zset.redis import RedisZSet
 
@@ -166,6 +168,61 @@ def test_a_bound_with_only_a_conversion_is_exact(board, conversion, value, count
             z.count_by_score(min=bound),
             z.count_by_score(max=bound, exclude_max=True),
         ) == counts
+
+
+def test_a_score_is_in_the_values_as_in_a_list(client):
+    board, stored = RedisZSet(client, "board", members=int, descending=True), STORED_SCORES[float]
+    for some in (stored, stored[::2], stored[1::2], []):
+        board.upload(ZSet(enumerate(some), members=int))
+        for value in SOUGHT_SCORES:
+            assert (value in board.values()) == (value in some), value
+
+
+def test_a_score_is_found_without_fetching_the_set(client, board):
+    board.upload(players(20_000))
+    before = client.info("stats")["total_net_output_bytes"]
+    assert [score in board.values() for score in (1, 1.5, "1")] == [True, False, False]
+    assert client.info("stats")["total_net_output_bytes"] - before < len(board)
+
+
+def test_a_view_is_a_sequence(board):
+    board.update(players(30))
+    for name in "keys", "values", "items":
+        view, expected = getattr(board, name)(), list(getattr(players(30), name)())
+        assert random.Random(1).sample(view, 3) == random.Random(1).sample(expected, 3)
+        assert (view.index(expected[7]), view.count(expected[7])) == (7, 1)
+
+
+def test_a_slice_points_to_the_views(board):
+    for use in board.__getitem__, board.__delitem__:
+        with pytest.raises(TypeError, match=r"items\(\)\[0:10\]"):
+            use(slice(0, 10))
+    assert slice(0, 10) not in board
+
+
+def test_every_flag_rejects_a_string(client, board):
+    required = {"member": "tom", "score": 1, "items": [], "lon": 0, "lat": 0}
+    required |= dict.fromkeys(["limit", "each_side", "size", "count"], 1)
+    flags = set()
+    for z, name in itertools.product([board, ZSet()], dir(RedisZSet)):
+        if (
+            name[0] == "_"
+            or name == "pop"
+            or not inspect.isroutine(method := getattr(z, name, None))
+        ):
+            continue
+        parameters = inspect.signature(method).parameters
+        arguments = {key: value for key, value in required.items() if key in parameters}
+        if name == "geo_search":
+            del arguments["member"]
+        for flag in (key for key, parameter in parameters.items() if parameter.default is False):
+            flags.add(flag)
+            with pytest.raises(TypeError, match=f"{flag} must be True or False, not str"):
+                method(**arguments, **{flag: "no"})
+    assert len(flags) == 9
+    with pytest.raises(TypeError, match="descending must be True or False"):
+        RedisZSet(client, "board", descending="no")
+    assert not board
 
 
 def test_members_are_utf8_whatever_the_clients_encoding(redis_socket, client):

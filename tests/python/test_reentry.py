@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 
 import pytest
+import zset
 from calls import CALLS, CONVERTING, SIZES, Float, Hooked, Plain, outcome
 from zset import ZSet
 
@@ -78,6 +79,30 @@ def test_an_exception_during_conversion_passes_through_and_changes_nothing(name,
         with pytest.raises(ZeroDivisionError):
             CALLS[name](z, Hooked(on_turn(turn, lambda _: 1 / 0, z)))()
         assert state(z) == before
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda z, score: z.add("a", score),
+        lambda z, score: z.incr("a", score),
+        lambda z, score: z.setdefault("a", score),
+        lambda z, score: z.add_many([("a", score)]),
+        lambda z, score: zset.union([z], weights=[score]),
+    ],
+)
+@pytest.mark.parametrize(("before", "after"), [(float, int), (int, float)])
+def test_a_score_is_checked_against_the_kind_that_the_set_has_when_it_is_written(
+    write, before, after
+):
+    class NearlyOne(Fraction):
+        def __float__(self):
+            z.__init__(scores=after)
+            return 1.0
+
+    z = ZSet(scores=before)
+    result = outcome(lambda: write(z, NearlyOne(10**30 + 1, 10**30)))
+    assert (result is ValueError) == (after is int)
 
 
 def as_finalizer(action):

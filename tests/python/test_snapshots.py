@@ -3,12 +3,17 @@
 import mmap
 import os
 import pickle
+import re
 import struct
+import sys
+import tempfile
+from functools import partial
 from pathlib import Path
 
 import pytest
 from programs import c_program, run
 from zset import ZSet
+from zset.queue import DelayQueue
 
 HERE = Path(__file__).parent
 FIXTURES = HERE.parent / "fixtures" / "format-1"
@@ -60,6 +65,66 @@ def test_a_file_error_names_the_file(tmp_path, use):
             use(tmp_path / name)
         assert raised.value.filename == str(tmp_path / name)
     assert os.listdir(tmp_path) == ["folder"]
+
+
+@pytest.mark.parametrize(
+    ("load", "contents", "cause"),
+    [
+        (ZSet.load, b"plain text, which is no snapshot", "not a libzset snapshot"),
+        (ZSet.load, ZSet().serialize()[:-1], "truncated"),
+        (partial(ZSet.load, members=int), ZSet().serialize(), "cannot load as int"),
+        (partial(ZSet.load, members=str), ZSet({b"\xff": 1}, members=bytes).serialize(), "UTF-8"),
+        (DelayQueue.load, ZSet().serialize(), "not a delay queue's"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_error_in_a_files_contents_names_the_file(tmp_path, load, contents, cause):
+    path = tmp_path / "board"
+    path.write_bytes(contents)
+    with pytest.raises(ValueError, match=f"{cause}.*{re.escape(str(path))}"):
+        load(path)
+
+
+SAVE_AS_A_USER = """
+import os, zset
+if os.getuid() == 0:  # who may write to any file
+    os.setuid(65534)
+zset.ZSet({"old": 1}).save("board")
+os.chmod("board", 0o444)
+try:
+    zset.ZSet({"new": 1}).save("board")
+except PermissionError as error:
+    print(error.filename, *zset.ZSet.load("board"), *os.listdir())
+"""
+
+
+def test_a_read_only_file_is_not_replaced():
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        assert run(sys.executable, "-c", SAVE_AS_A_USER, cwd=folder) == "board old board\n"
+
+
+# What Linux does when the target is a mount point. Making a real one takes privileges.
+BUSY_RENAME = """
+#include <errno.h>
+int rename(void) { return errno = EBUSY, -1; }
+int renameat(void) { return rename(); }
+"""
+SAVE_AND_REPORT = """
+import errno, zset
+try:
+    zset.ZSet().save("board")
+except OSError as error:
+    print(errno.errorcode[error.errno], error)
+"""
+
+
+def test_saving_onto_a_mounted_file_says_to_mount_its_folder(tmp_path):
+    (tmp_path / "board").touch()
+    run("cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "busy.so", input=BUSY_RENAME)
+    environment = os.environ | {"LD_PRELOAD": str(tmp_path / "busy.so")}
+    report = run(sys.executable, "-Bc", SAVE_AND_REPORT, cwd=tmp_path, env=environment)
+    assert re.fullmatch(r"EBUSY .*mount its folder.*: 'board'\n", report)
 
 
 def test_any_buffer_is_read_and_let_go():

@@ -1,6 +1,7 @@
 """The many Python types that can be a member or a score."""
 
 import enum
+import operator
 from decimal import Decimal
 from fractions import Fraction
 
@@ -100,6 +101,28 @@ def test_text_never_becomes_a_number(text):
 def test_an_array_that_is_no_number(array):
     with pytest.raises(TypeError):
         ZSet().add("a", array)
+
+
+class Tensor:
+    """As in PyTorch, it has both conversions whatever it holds."""
+
+    def __init__(self, value):
+        self.value = value
+
+    def __index__(self):
+        return operator.index(self.value)
+
+    def __float__(self):
+        return float(self.value)
+
+    def __eq__(self, other):
+        return self.value == other
+
+
+def test_another_librarys_tensor_is_read_by_what_it_holds():
+    assert ZSet({"a": Tensor(2**60 + 1), "b": Tensor(2.0)}, scores=int) == {"a": 2**60 + 1, "b": 2}
+    with pytest.raises(TypeError, match="expected a number"):
+        ZSet({"a": Tensor("1")})
 
 
 def test_arrays_as_batches_sizes_and_flags():

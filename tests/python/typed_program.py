@@ -3,6 +3,7 @@
 A line that must be an error is marked as ignored: under --strict, a needless mark is an error too.
 """
 
+import random
 from collections.abc import MutableMapping
 from decimal import Decimal
 from pathlib import Path
@@ -22,6 +23,9 @@ assert_type(ZSet(members=bytes, scores=float), ZSet[bytes, float])
 assert_type(ZSet.load(Path("board")), ZSet[str, float])
 assert_type(ZSet.load("board", members=bytes), ZSet[bytes, float])
 assert_type(ZSet[int, int].deserialize(b""), ZSet[int, int])
+assert_type(ZSet.from_arrays(["tom"], [90]), ZSet[str, float])
+assert_type(ZSet.from_arrays([7], [90], members=int, scores=int), ZSet[int, int])
+assert_type(random.sample(board.keys(), 1), list[str])
 
 assert_type(board.add("tom", Decimal(1), gt=True), Outcome)
 assert_type(board.incr("tom"), float)

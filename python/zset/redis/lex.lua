@@ -1,4 +1,4 @@
--- RedisZSet's lex ranges, called as _redis_ranges.lua's are. Over unequal scores Redis's answer
+-- RedisZSet's lex ranges, called as ranges.lua's are. Over unequal scores Redis's answer
 -- would depend on the encoding, so there is none.
 
 -- luacheck: read globals ARGV KEYS cjson redis

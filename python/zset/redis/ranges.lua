@@ -117,8 +117,15 @@ function calls.shared_rank(direction, member)
     return score and ahead_of(direction == "1", score)
 end
 
+-- The lowest score from `min` up, and the highest from `max` down, where there are any.
+function calls.scores_beside(min, max)
+    local above = call("ZRANGEBYSCORE", min, "+inf", "WITHSCORES", "LIMIT", 0, 1)[2]
+    local below = call("ZREVRANGEBYSCORE", max, "-inf", "WITHSCORES", "LIMIT", 0, 1)[2]
+    return above and { above, below } or { below }
+end
+
 -- ZRANDMEMBER is only roughly uniform, so this draws ranks from a hash of `nonce`, and shuffles
--- them with a sparse Fisher-Yates. It gives nothing if reading the whole set is cheaper.
+-- them with a sparse Fisher-Yates. It returns nothing if reading the whole set is cheaper.
 function calls.sample(nonce, count, replace)
     local size, entries, moved = call("ZCARD"), {}, {}
     if tonumber(count) >= size then
@@ -135,13 +142,13 @@ function calls.sample(nonce, count, replace)
     return cjson.encode(entries)
 end
 
--- The entries in some score ranges, or only their count if that is above `most`.
-function calls.gather(most, ...)
+-- The entries in some score ranges, or only their count if that is above `max_count`.
+function calls.gather(max_count, ...)
     local bounds, count, entries = { ... }, 0, {}
     for i = 1, #bounds, 2 do
         count = count + call("ZCOUNT", bounds[i], bounds[i + 1])
     end
-    if count > tonumber(most) then
+    if count > tonumber(max_count) then
         return count
     end
     for i = 1, #bounds, 2 do

@@ -1,15 +1,15 @@
--- RedisZSet's writes by member, and its uploads. They are called as _redis_ranges.lua's are, and
+-- RedisZSet's writes by member, and its uploads. They are called as ranges.lua's are, and
 -- stand apart because Redis builds every function of a script each time it runs one.
 
 -- luacheck: read globals ARGV KEYS cjson redis unpack
 
 local BATCH = 2000 -- arguments a command: unpack() fails near 8,000
-local key, draft = KEYS[1], KEYS[2]
+local key, temporary = KEYS[1], KEYS[2]
 
 ---@type table<string, fun(...: string): any>
 local calls = {}
 
--- ZADD counts what it added or what it changed, never both. This gives the value of an Outcome.
+-- ZADD counts what it added or what it changed, never both. This returns the value of an Outcome.
 function calls.add(...)
     local size = redis.call("ZCARD", key)
     if redis.call("ZADD", key, "CH", ...) == 0 then
@@ -31,7 +31,7 @@ function calls.add_many(json, ...)
     return { added, changed - added }
 end
 
--- The arguments are flags, an increment and a member. A sum that ZSet might refuse is not made:
+-- The arguments are flags, an increment and a member. A sum that ZSet might reject is not made:
 -- the old score goes back instead, in an array.
 function calls.incr(...)
     local score = redis.call("ZSCORE", key, ARGV[#ARGV])
@@ -60,18 +60,18 @@ function calls.pop(member)
     return score
 end
 
--- The draft has an expiry from its first moment, so an upload that dies leaves nothing for long.
+-- The temporary key expires from its first moment, so an upload that dies leaves nothing for long.
 function calls.begin_upload(seconds, score, member)
-    redis.call("ZADD", draft, score, member)
-    redis.call("EXPIRE", draft, seconds)
+    redis.call("ZADD", temporary, score, member)
+    redis.call("EXPIRE", temporary, seconds)
 end
 
 function calls.finish_upload(size)
-    if redis.call("ZCARD", draft) ~= tonumber(size) then
+    if redis.call("ZCARD", temporary) ~= tonumber(size) then
         return redis.error_reply("ERR the upload expired or was evicted before it was complete")
     end
     local deadline = redis.call("PEXPIRETIME", key)
-    redis.call("RENAME", draft, key)
+    redis.call("RENAME", temporary, key)
     return deadline >= 0 and redis.call("PEXPIREAT", key, deadline) or redis.call("PERSIST", key)
 end
 

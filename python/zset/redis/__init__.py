@@ -1,7 +1,7 @@
 """RedisZSet: ZSet's calls on a key in Redis, Valkey or Redis Cluster. Needs the `redis` extra.
 
-ZSet keeps the rules. A call is first made on an empty local set, which raises whatever ZSet would,
-and then goes to the server as one command or one script.
+A call is first made on an empty local set, which raises whatever ZSet would, and then goes to the
+server as one command or one script.
 """
 
 from __future__ import annotations
@@ -9,25 +9,28 @@ from __future__ import annotations
 import math
 import os
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Literal
 
-from . import Outcome, ZSet
-from ._redis_codec import Member, clamp, cursor_entry, score_bounds
-from ._redis_geo import Search
-from ._redis_key import LEX, POP, RANGES
-from ._redis_mapping import RedisMapping, checked, require_redis_options
+from .. import Outcome, ZSet
+from .._arrays import lookup_column, rows
+from .._times import duration
+from .._zset import _cursor_entry
+from ._codec import Member, clamp, score_bounds
+from ._geo import Search
+from ._key import LEX, POP, RANGES
+from ._mapping import RedisMapping, checked, require_redis_options
 
 __all__ = ["RedisZSet"]
 
 _Unit = Literal["m", "km", "mi", "ft"]
 
-_LONGEST_EXPIRY = 9e15  # seconds: Redis keeps the deadline as 63 bits of milliseconds
+_MAX_EXPIRY = 9e15  # seconds: Redis keeps the deadline as 63 bits of milliseconds
 
 
-def _answered(reply: Any) -> Any:
-    """No reply means a lex range over unequal scores, which ZSet has the words for."""
+def _lex_reply(reply: Any) -> Any:
+    """No reply means a lex range over unequal scores, for which ZSet raises the error."""
     return ZSet({"a": 0, "b": 1}).count_by_lex() if reply is None else reply
 
 
@@ -54,11 +57,10 @@ class RedisZSet(RedisMapping[Member]):
 
     def expire(self, seconds: float | timedelta) -> bool:
         """Has the set deleted that long from now. False if it is empty, and so has no key."""
-        if isinstance(seconds, timedelta):
-            seconds = seconds.total_seconds()
-        if not math.isfinite(seconds) or not 0 <= float(seconds) <= _LONGEST_EXPIRY:
-            raise ValueError(f"seconds must be from 0 to {_LONGEST_EXPIRY:g}, not {seconds}")
-        return bool(self._key.write("PEXPIRE", math.ceil(float(seconds) * 1000)))
+        seconds = duration("seconds", seconds)
+        if not 0 <= seconds <= _MAX_EXPIRY:
+            raise ValueError(f"seconds must be from 0 to {_MAX_EXPIRY:g}, not {seconds}")
+        return bool(self._key.write("PEXPIRE", math.ceil(seconds * 1000)))
 
     def copy(self) -> ZSet[Member, float]:
         """The same as `download`: a copy is local."""
@@ -72,14 +74,14 @@ class RedisZSet(RedisMapping[Member]):
 
     def subset(self, members: Iterable[Member]) -> ZSet[Member, float]:
         """A local ZSet of those members that are present."""
-        members = self._listed(members)
+        members = lookup_column(members, "members")
         self._empty.subset(members)
         scores = self._key.read("ZMSCORE", *map(self._codec.encode, members)) if members else ()
         found = zip(members, scores, strict=True)
         return self._local([(member, float(score)) for member, score in found if score is not None])
 
     def serialize(self) -> bytes:
-        """A snapshot of what `download` gives."""
+        """A snapshot of what `download` returns."""
         return self.download().serialize()
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -118,7 +120,7 @@ class RedisZSet(RedisMapping[Member]):
     def page(
         self, limit: int, *, after: str | None = None, reverse: bool = False
     ) -> tuple[list[tuple[Member, float]], str | None]:
-        query = ("after", *cursor_entry(after)) if after else ("all",)
+        query = ("after", *_cursor_entry(self._empty, after, reverse)) if after else ("all",)
         with_next = self._codec.entries(self._range("read", query, reverse, 0, clamp(limit) + 1))
         return self._local(with_next).page(limit, reverse=reverse)
 
@@ -138,15 +140,15 @@ class RedisZSet(RedisMapping[Member]):
         return self._pop(b"ZREVRANGE" if self._down(reverse) else b"ZRANGE", clamp(size), -1)
 
     def pop_min(self) -> tuple[Member, float]:
-        """Removes and gives the entry with the lowest score; KeyError if there is none."""
+        """Removes and returns the entry with the lowest score; KeyError if there is none."""
         return (self._pop(b"ZRANGE", b"0", b"0") or [self._empty.pop_min()])[0]
 
     def pop_max(self) -> tuple[Member, float]:
-        """Removes and gives the entry with the highest score; KeyError if there is none."""
+        """Removes and returns the entry with the highest score; KeyError if there is none."""
         return (self._pop(b"ZREVRANGE", b"0", b"0") or [self._empty.pop_max()])[0]
 
     def popitem(self) -> tuple[Member, float]:
-        """Removes and gives the last entry; KeyError if there is none."""
+        """Removes and returns the last entry; KeyError if there is none."""
         return self.pop_min() if self.descending else self.pop_max()
 
     # Ranges
@@ -223,7 +225,7 @@ class RedisZSet(RedisMapping[Member]):
     ) -> list[tuple[Member, float]]:
         bounds = self._codec.lex_bounds(min, max, exclude_min, exclude_max, prefix)
         window = self._window(reverse, offset, limit)
-        return self._codec.ties(_answered(self._key.read_script(LEX, b"read", *bounds, *window)))
+        return self._codec.ties(_lex_reply(self._key.read_script(LEX, b"read", *bounds, *window)))
 
     @checked
     def count_by_lex(
@@ -236,7 +238,7 @@ class RedisZSet(RedisMapping[Member]):
         exclude_max: bool = False,
     ) -> int:
         bounds = self._codec.lex_bounds(min, max, exclude_min, exclude_max, prefix)
-        return int(_answered(self._key.read_script(LEX, b"ZLEXCOUNT", *bounds)))
+        return int(_lex_reply(self._key.read_script(LEX, b"ZLEXCOUNT", *bounds)))
 
     @checked
     def remove_by_lex(
@@ -249,7 +251,7 @@ class RedisZSet(RedisMapping[Member]):
         exclude_max: bool = False,
     ) -> int:
         bounds = self._codec.lex_bounds(min, max, exclude_min, exclude_max, prefix)
-        return int(_answered(self._key.write_script(LEX, b"ZREMRANGEBYLEX", *bounds)))
+        return int(_lex_reply(self._key.write_script(LEX, b"ZREMRANGEBYLEX", *bounds)))
 
     # GEO
 
@@ -263,15 +265,15 @@ class RedisZSet(RedisMapping[Member]):
 
     def geo_position(self, member: Member) -> tuple[float, float] | None:
         """A place's longitude and latitude, or None."""
-        return self.subset([member]).geo_position(member)
+        return self._places(member).geo_position(member)
 
     def geo_hash(self, member: Member) -> str | None:
         """A place's geohash of 11 characters, or None."""
-        return self.subset([member]).geo_hash(member)
+        return self._places(member).geo_hash(member)
 
     def geo_distance(self, a: Member, b: Member, *, unit: _Unit = "m") -> float | None:
         """The distance between two places, or None if either is absent."""
-        return self.subset([a, b]).geo_distance(a, b, unit=unit)
+        return self._places(a, b).geo_distance(a, b, unit=unit)
 
     def geo_search(
         self,
@@ -288,14 +290,21 @@ class RedisZSet(RedisMapping[Member]):
         reverse: bool = False,
     ) -> list[tuple[Member, float]]:
         """The places in a shape and their distances, nearest first, exactly as ZSet finds them."""
-        corners = None if polygon is None else [tuple(corner) for corner in polygon]
+        if polygon is not None:  # it is read more than once, which an iterator would not survive
+            corners = rows(polygon, "polygon")
+            polygon = [tuple(pair) if isinstance(pair, Iterator) else pair for pair in corners]
         query: dict[str, Any] = {"lon": lon, "lat": lat, "member": member, "unit": unit}
         query |= {"limit": limit, "reverse": reverse}
-        query |= {"radius": radius, "width": width, "height": height, "polygon": corners}
+        query |= {"radius": radius, "width": width, "height": height, "polygon": polygon}
         while True:
-            centre = self._empty if member is None else self.subset([member])
+            centre = self._empty if member is None else self._places(member)
             if (hits := Search(self, centre, query).hits()) is not None:
                 return hits
+
+    def _places(self, *members: Member) -> ZSet[Member, float]:
+        for member in members:
+            self._empty.rank(member)  # raises without the index that subset would add
+        return self.subset(members)
 
     def _range(
         self,
@@ -323,16 +332,16 @@ class RedisZSet(RedisMapping[Member]):
 
     def _rows(self, reply: Any, shared: bool) -> list[tuple[int, Member, float]]:
         first, shared_rank, entries = reply
-        rows: list[tuple[int, Member, float]] = []
+        standings: list[tuple[int, Member, float]] = []
         for rank, (member, score) in enumerate(self._codec.entries(entries), first):
-            if rows and score != rows[-1][2]:
+            if standings and score != standings[-1][2]:
                 shared_rank = rank
-            rows.append((shared_rank if shared else rank, member, score))
-        return rows
+            standings.append((shared_rank if shared else rank, member, score))
+        return standings
 
     if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
 
         def __getattr__(self, name: str) -> Any:
             is_local = not name.startswith("_") and hasattr(ZSet, name)
-            hint = ": only a local ZSet has it, such as download() gives" if is_local else ""
+            hint = ": only a local ZSet has it, such as download() returns" if is_local else ""
             raise AttributeError(f"RedisZSet has no {name!r}{hint}")

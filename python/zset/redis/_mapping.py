@@ -8,10 +8,12 @@ from typing import Any, Literal, TypeVar, cast, overload
 
 from redis import Redis, RedisCluster
 
-from . import Outcome, ZSet
-from ._redis_codec import Codec, Member, as_score, flag_words
-from ._redis_key import WRITES, Key
-from ._redis_views import Items, Keys, Values
+from .. import Outcome, ZSet
+from .._arrays import lookup_column, pairs
+from .._scalars import plain
+from ._codec import Codec, Member, as_score, flag_words
+from ._key import WRITES, Key
+from ._views import Items, Keys, Values
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 _Default = TypeVar("_Default")
@@ -20,13 +22,14 @@ _OUTCOMES = {outcome.value: outcome for outcome in Outcome}  # quicker than call
 
 
 def checked(method: _Method) -> _Method:
-    """Lets ZSet's method of the same name refuse the arguments first."""
+    """Has ZSet's method of the same name validate the arguments, then passes their plain values."""
     check = getattr(ZSet, method.__name__)
 
     @functools.wraps(method)
     def call(self: RedisMapping[Any], /, *arguments: Any, **options: Any) -> Any:
         check(self._empty.copy(), *arguments, **options)
-        return method(self, *arguments, **options)
+        options = {name: plain(value) for name, value in options.items()}
+        return method(self, *map(plain, arguments), **options)
 
     call.__doc__ = method.__doc__ or check.__doc__
     return cast(_Method, call)
@@ -81,9 +84,9 @@ class RedisMapping(MutableMapping[Member, float]):
         return reversed(self.keys())
 
     def __getitem__(self, member: Member) -> float:
-        sought = self._sought(member)
+        sought = self._lookup_bytes(member)
         if sought is None or (score := self._key.read("ZSCORE", sought)) is None:
-            raise KeyError(member)
+            return self._empty[member]  # raises
         return as_score(score)
 
     @checked
@@ -91,8 +94,11 @@ class RedisMapping(MutableMapping[Member, float]):
         self._key.write("ZADD", as_score(score), self._codec.encode(member))
 
     def __delitem__(self, member: Member) -> None:
-        if not self.discard(member):
-            raise KeyError(member)
+        if isinstance(member, slice) or not self.discard(member):
+            del self._empty[member]  # raises
+
+    def __contains__(self, member: Any) -> bool:
+        return self.get(member) is not None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} at {self._key.name!r}>"
@@ -103,11 +109,13 @@ class RedisMapping(MutableMapping[Member, float]):
     def get(self, member: Member, default: _Default) -> float | _Default: ...
     def get(self, member: Member, default: Any = None) -> Any:
         """A member's score, or `default`."""
-        return super().get(member, default)
+        sought = self._lookup_bytes(member)
+        score = None if sought is None else self._key.read("ZSCORE", sought)
+        return default if score is None else as_score(score)
 
     def get_many(self, members: Iterable[object]) -> list[float | None]:
         """The score of each member, or None."""
-        sought = [self._sought(member) for member in self._listed(members)]
+        sought = [self._lookup_bytes(member) for member in lookup_column(members, "members")]
         asked = [member for member in sought if member is not None]
         replies = iter(self._key.read("ZMSCORE", *asked) if asked else ())
         scores = (None if member is None else next(replies) for member in sought)
@@ -122,7 +130,7 @@ class RedisMapping(MutableMapping[Member, float]):
     @overload
     def pop(self, member: Member, default: _Default) -> float | _Default: ...
     def pop(self, member: Member, default: Any = _MISSING) -> Any:
-        """Removes a member and gives its score; if it is absent, `default` or KeyError."""
+        """Removes a member and returns its score; if it is absent, `default` or KeyError."""
         self._empty.pop(member, None)
         score = self._key.write_script(WRITES, b"pop", self._codec.encode(member))
         if score is None and default is _MISSING:
@@ -133,7 +141,7 @@ class RedisMapping(MutableMapping[Member, float]):
         """The member's score, after adding it with `default` if it was absent."""
         if default is None:
             score = self.get(member)
-            return self._empty.setdefault(member) if score is None else score  # ZSet refuses
+            return self._empty.setdefault(member) if score is None else score  # raises
         self._empty.copy().setdefault(member, default)
         entry = as_score(default), self._codec.encode(member)
         return as_score(self._key.write_script(WRITES, b"setdefault", *entry))
@@ -150,15 +158,15 @@ class RedisMapping(MutableMapping[Member, float]):
 
     def keys(self, *, reverse: bool = False) -> Keys[Member]:
         """A live view of the members, which also indexes, slices and deletes by rank."""
-        return Keys(self, self._down(reverse))
+        return Keys(self, self._view_down(reverse))
 
     def values(self, *, reverse: bool = False) -> Values:
         """Such a view of the scores."""
-        return Values(self, self._down(reverse))
+        return Values(self, self._view_down(reverse))
 
     def items(self, *, reverse: bool = False) -> Items[Member]:
         """Such a view of the entries."""
-        return Items(self, self._down(reverse))
+        return Items(self, self._view_down(reverse))
 
     @checked
     def add(
@@ -183,13 +191,14 @@ class RedisMapping(MutableMapping[Member, float]):
         gt: bool = False,
         lt: bool = False,
     ) -> tuple[int, int]:
-        """Adds entries as if one by one, and gives how many were added and how many updated."""
-        given: Any = items
-        if hasattr(given, "keys"):
-            given = (given if hasattr(given, "items") else dict(given)).items()
-        entries: list[Any] = [tuple(entry) for entry in given]
+        """Adds entries as if one by one, and returns how many were added and how many updated."""
+        # Each pair is read twice, which an iterator would not survive.
+        entries: list[Any] = [
+            tuple(pair) if type(pair) is not tuple and isinstance(pair, Iterator) else pair
+            for pair in pairs(items)
+        ]
         self._empty.copy().add_many(entries, nx=nx, xx=xx, gt=gt, lt=lt)
-        words = self._codec.batch(entries), *flag_words(nx, xx, gt, lt)
+        words = self._codec.batch(entries), *flag_words(*map(plain, (nx, xx, gt, lt)))
         added, updated = self._key.write_script(WRITES, b"add_many", *words)
         return added, updated
 
@@ -206,7 +215,7 @@ class RedisMapping(MutableMapping[Member, float]):
     ) -> float | None:
         words = *flag_words(nx, xx, gt, lt), as_score(by), self._codec.encode(member)
         reply = self._key.write_script(WRITES, b"incr", *words)
-        while isinstance(reply, list):  # the sum may be NaN or inexact, which is for ZSet to say
+        while isinstance(reply, list):  # the sum may be NaN or inexact, which ZSet decides
             (score,) = reply
             self._local([(member, float(score))]).incr(member, by, nx=nx, xx=xx, gt=gt, lt=lt)
             reply = self._key.write_script(WRITES, b"incr_from", score, *words)
@@ -216,17 +225,16 @@ class RedisMapping(MutableMapping[Member, float]):
         """Whether ranks in that direction count from the highest score."""
         return self._empty.descending != bool(reverse)
 
+    def _view_down(self, reverse: bool) -> bool:
+        self._empty.keys(reverse=reverse)  # validates the flag
+        return self._down(plain(reverse))
+
     def _local(self, entries: Iterable[tuple[Member, float]]) -> ZSet[Member, float]:
         local = self._empty.copy()
         local.add_many(entries)
         return local
 
-    def _listed(self, members: Iterable[Any]) -> list[Any]:
-        if isinstance(members, str | bytes):
-            self._empty.get_many(members)  # type: ignore[arg-type]  # refuses one for many
-        return list(members)
-
-    def _sought(self, member: Any) -> bytes | None:
+    def _lookup_bytes(self, member: Any) -> bytes | None:
         """A member to look up, or None if no set of this kind could hold it."""
         try:
             self._empty.rank(member)

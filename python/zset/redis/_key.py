@@ -18,7 +18,7 @@ from redis.exceptions import NoScriptError
 _RAW = {NEVER_DECODE: True}
 
 _CHUNK = 1000  # entries a ZADD
-_CHUNKS_A_TRIP = 16
+_CHUNKS_PER_TRIP = 16
 _UPLOAD_TTL = 60  # seconds, renewed each trip
 
 
@@ -26,7 +26,7 @@ class Script:
     """A Lua file of this package. Its text is sent only to a server that does not have it."""
 
     def __init__(self, name: str) -> None:
-        self._text = (files("zset") / name).read_bytes()
+        self._text = (files("zset.redis") / name).read_bytes()
         self._digest = hashlib.sha1(self._text, usedforsecurity=False).hexdigest().encode()
 
     def run(self, send: Callable[..., Any], *arguments: object) -> Any:
@@ -36,17 +36,17 @@ class Script:
             return send("EVAL", self._text, *arguments)
 
 
-LEX = Script("_redis_lex.lua")
-POP = Script("_redis_pop.lua")
-RANGES = Script("_redis_ranges.lua")
-WRITES = Script("_redis_writes.lua")
+LEX = Script("lex.lua")
+POP = Script("pop.lua")
+RANGES = Script("ranges.lua")
+WRITES = Script("writes.lua")
 
 
 class Key:
     """Sends commands about one key. Replies are bytes, whether or not the client decodes.
 
-    redis-py sends a command again when its reply is lost. That suits a read, but would double an
-    increment or drop a popped entry, so a write is sent once.
+    redis-py sends a command again when its reply is lost. That is safe for a read, but would
+    double an increment or drop a popped entry, so a write is sent once.
     """
 
     def __init__(self, client: Redis | RedisCluster, name: str | bytes) -> None:
@@ -77,17 +77,17 @@ class Key:
         if size == 0:
             self.write("UNLINK")
             return
-        draft = self._draft_name()
-        WRITES.run(self._send, 2, self.name, draft, "begin_upload", _UPLOAD_TTL, *next(pairs))
+        temporary = self._temporary_name()
+        WRITES.run(self._send, 2, self.name, temporary, "begin_upload", _UPLOAD_TTL, *next(pairs))
         chunks = iter(lambda: list(chain.from_iterable(islice(pairs, _CHUNK))), [])
-        while trip := list(islice(chunks, _CHUNKS_A_TRIP)):
+        while trip := list(islice(chunks, _CHUNKS_PER_TRIP)):
             with self._client.pipeline(transaction=False) as pipeline:
                 for chunk in trip:
-                    pipeline.execute_command("ZADD", draft, *chunk)
-                pipeline.expire(draft, _UPLOAD_TTL).execute()
-        WRITES.run(self._send_once, 2, self.name, draft, "finish_upload", size)
+                    pipeline.execute_command("ZADD", temporary, *chunk)
+                pipeline.expire(temporary, _UPLOAD_TTL).execute()
+        WRITES.run(self._send_once, 2, self.name, temporary, "finish_upload", size)
 
-    def _draft_name(self) -> bytes:
+    def _temporary_name(self) -> bytes:
         """A new name in this key's cluster slot.
 
         Not every key can be put in braces, and an ACL may demand its prefix, so this tries

@@ -1,14 +1,14 @@
-"""Members, scores and bounds as Redis spells them. What comes in, a ZSet has already accepted."""
+"""Members, scores and bounds as Redis writes them. A ZSet has already validated the arguments."""
 
 from __future__ import annotations
 
-import base64
 import json
 import math
 import operator
-import struct
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, SupportsInt
+
+from .._scalars import plain
 
 if TYPE_CHECKING:  # a TypeVar takes no default before Python 3.13
     from typing_extensions import TypeVar
@@ -21,6 +21,7 @@ else:
 
 ALL = 2**40  # more than a key can hold, and exact in Lua
 _SIGN = 2**63
+_SIMPLE_NUMBERS = float, int, bytes  # the last in replies
 
 
 def _pack(member: int) -> bytes:
@@ -44,8 +45,12 @@ class Codec(Generic[Member]):
     """Converts one kind of member."""
 
     def __init__(self, members: type[Member]) -> None:
-        self.encode: Callable[[Member], bytes] = _CONVERSIONS[members][0]
+        self._members = members
+        self._encode = _CONVERSIONS[members][0]
         self.decode: Callable[[bytes], Member] = _CONVERSIONS[members][1]
+
+    def encode(self, member: Member) -> bytes:
+        return self._encode(member if type(member) is self._members else plain(member))
 
     def entries(self, reply: Any) -> list[tuple[Member, float]]:
         """Reads a script's JSON, RESP2's flat array or RESP3's pairs."""
@@ -89,7 +94,7 @@ class Codec(Generic[Member]):
 
 def as_score(value: Any) -> float:
     """An argument or a reply as a float. Adding 0 turns -0 into 0."""
-    return float(value) + 0.0
+    return float(value if type(value) in _SIMPLE_NUMBERS else plain(value)) + 0.0
 
 
 def clamp(count: SupportsIndex | None) -> int:
@@ -126,11 +131,3 @@ def flag_words(nx: bool, xx: bool, gt: bool, lt: bool) -> list[bytes]:
         return []
     flags = {b"NX": nx, b"XX": xx, b"GT": gt, b"LT": lt}
     return [word for word, is_set in flags.items() if is_set]
-
-
-def cursor_entry(cursor: str) -> tuple[float, bytes]:
-    """The score and the member that a cursor names. libzset/src/cursor.c has its layout."""
-    payload = base64.urlsafe_b64decode(cursor + "==")
-    key = int.from_bytes(payload[1:9], "little") - _SIGN
-    (magnitude,) = struct.unpack("<d", abs(key).to_bytes(8, "little"))
-    return math.copysign(magnitude, key), payload[9:-4]

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import math
 import operator
-from collections.abc import ItemsView, Iterator, KeysView, ValuesView
-from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, TypeVar, overload
+from collections.abc import ItemsView, Iterator, KeysView, Sequence, ValuesView
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar, overload
 
-from ._redis_codec import Member, clamp
-from ._redis_key import RANGES
+from .._protocols import count, index
+from .._scalars import search_key
+from ._codec import Member, clamp, score_bounds
+from ._key import RANGES
 
 if TYPE_CHECKING:
-    from ._redis_mapping import RedisMapping
+    from ._mapping import RedisMapping
 
 _Item = TypeVar("_Item")
 
 
 def _inclusive(down: bool, ranks: slice) -> tuple[bool, int, int, int]:
     """A slice as Redis takes it: a direction, the first and the last rank, and a positive step."""
-    ranks.indices(0)  # refuses a step of 0, and what is no integer
+    ranks.indices(0)  # raises for a step of 0, and for what is no integer
     start, stop, step = ranks.start, ranks.stop, 1 if ranks.step is None else clamp(ranks.step)
     start, stop = (None if rank is None else clamp(rank) for rank in (start, stop))
     if step < 0:
@@ -28,12 +31,18 @@ def _inclusive(down: bool, ranks: slice) -> tuple[bool, int, int, int]:
     return down, start or 0, (stop or 0) - 1, step
 
 
-class _View(Generic[_Item]):
+class _View(Sequence[_Item]):
     """Iterating reads the whole set in one command, and sees no later write."""
 
     def __init__(self, board: RedisMapping[Any], down: bool) -> None:
         self._mapping = board
         self._down = down  # whether ranks count from the highest score
+
+    # Sequence's own would make a round trip for each rank.
+    index, count = index, count
+
+    def __len__(self) -> int:
+        return len(self._mapping)
 
     @overload
     def __getitem__(self, ranks: SupportsIndex) -> _Item: ...
@@ -76,6 +85,9 @@ class _View(Generic[_Item]):
 
 
 class Keys(_View[Member], KeysView[Member]):
+    def __contains__(self, member: object) -> bool:
+        return member in self._mapping
+
     def _read(self, command: str, first: int, last: int) -> list[Member]:
         board = self._mapping
         return list(map(board._codec.decode, board._key.read(command, first, last)))
@@ -83,7 +95,13 @@ class Keys(_View[Member], KeysView[Member]):
 
 class Values(_View[float], ValuesView[float]):
     def __contains__(self, score: object) -> bool:
-        return score in self[:]
+        if (key := search_key(score)) is None:
+            return score in self[:]
+        if math.isnan(key):
+            return False
+        bounds = score_bounds(key, key, False, False)
+        beside = self._mapping._key.read_script(RANGES, b"scores_beside", *bounds)
+        return any(float(candidate) == score for candidate in beside)
 
     def _read(self, command: str, first: int, last: int) -> list[float]:
         return [score for _, score in super()._read(command, first, last)]
@@ -91,4 +109,7 @@ class Values(_View[float], ValuesView[float]):
 
 class Items(_View[tuple[Member, float]], ItemsView[Member, float]):
     def __contains__(self, entry: object) -> bool:
-        return isinstance(entry, tuple) and len(entry) == 2 and super().__contains__(entry)
+        if not isinstance(entry, tuple) or len(entry) != 2:
+            return False
+        score = self._mapping.get(entry[0])
+        return score is not None and bool(score == entry[1])

@@ -1,0 +1,71 @@
+#include "errors.h"
+
+static PyObject *exception_for(zset_status status) {
+    switch (status) {
+    case ZSET_WRONG_MEMBER_KIND:
+    case ZSET_MIXED_KINDS: return PyExc_TypeError;
+    case ZSET_OVERFLOW:
+    case ZSET_FULL: return PyExc_OverflowError;
+    default: return PyExc_ValueError;
+    }
+}
+
+/* libzset's messages name the cause. The remedy depends on the language. */
+static const char *remedy_for(zset_status status) {
+    switch (status) {
+    case ZSET_INEXACT: return ": make the set with scores=int";
+    case ZSET_NOT_WHOLE: return ": round the value, or make the set with scores=float";
+    case ZSET_LEX_ARRIVAL_TIES: return ": make the set with ties='member'";
+    case ZSET_CURSOR_DIRECTION: return ": pass the same reverse= as for the page that returned it";
+    case ZSET_MIXED_KINDS: return ": make them alike, as with ZSet(z, members=..., scores=...)";
+    default: return "";
+    }
+}
+
+PyObject *raise_status(zset_status status) {
+    if (status == ZSET_NO_MEMORY) return PyErr_NoMemory();
+    if (status == ZSET_SYSTEM) return PyErr_SetFromErrno(PyExc_OSError);
+    return PyErr_Format(exception_for(status), "%s%s", zset_strerror(status), remedy_for(status));
+}
+
+PyObject *raise_missing(PyObject *member) {
+    if (PySlice_Check(member))
+        return PyErr_Format(PyExc_TypeError, "a set is indexed by member: to slice by rank, use a "
+                                             "view, as in z.items()[0:10]");
+    OWNED *wrapped = PyTuple_Pack(1, member); /* or a tuple would become the arguments */
+    if (wrapped) PyErr_SetObject(PyExc_KeyError, wrapped);
+    return NULL;
+}
+
+bool clear_error(PyObject *type) {
+    bool matches = PyErr_ExceptionMatches(type);
+    if (matches) PyErr_Clear();
+    return matches;
+}
+
+/* The exception is changed in place, which keeps its traceback and its cause. A subclass may give
+ * its arguments another meaning, so it is left alone. */
+static void extend_message(PyObject *error, PyObject *suffix) {
+    PyObject *type = (PyObject *)Py_TYPE(error);
+    if (type == PyExc_UnicodeEncodeError) {
+        OWNED *reason = PyUnicodeEncodeError_GetReason(error);
+        OWNED *longer = reason ? PyUnicode_Concat(reason, suffix) : NULL;
+        if (longer) PyObject_SetAttrString(error, "reason", longer);
+    } else if (type == PyExc_TypeError || type == PyExc_ValueError || type == PyExc_OverflowError) {
+        OWNED *args = Py_BuildValue("(N)", PyUnicode_FromFormat("%S%U", error, suffix));
+        if (args) PyObject_SetAttrString(error, "args", args);
+    }
+}
+
+bool append_to_error(const char *format, ...) {
+    PyObject *type, *error, *traceback;
+    PyErr_Fetch(&type, &error, &traceback);
+    PyErr_NormalizeException(&type, &error, &traceback);
+    va_list values;
+    va_start(values, format);
+    OWNED *suffix = PyUnicode_FromFormatV(format, values);
+    va_end(values);
+    if (suffix) extend_message(error, suffix);
+    PyErr_Restore(type, error, traceback); /* over any error in extending it */
+    return false;
+}
