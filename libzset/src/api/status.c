@@ -12,15 +12,17 @@ const char *zset_strerror(zset_status status) {
     case ZSET_MOUNT_POINT:
         return "the file is a mount point, so it cannot be replaced: mount its folder instead";
 
-    case ZSET_BAD_OPTIONS: return "an option has a value that it does not take";
-    case ZSET_BAD_FLAGS: return "a flag does not apply to this call";
+    case ZSET_BAD_OPTIONS:
+        return "invalid options: a value is out of range, the allocator lacks a function, or the "
+               "struct's size suits no version";
+    case ZSET_BAD_FLAGS: return "a flag does not apply to this call, or to these arguments";
     case ZSET_CLASHING_FLAGS: return "flags clash: nx excludes xx, gt and lt, and gt excludes lt";
     case ZSET_FULL: return "the set is full: the limit is 2^31 - 1 members";
 
     case ZSET_NAN: return "a score, bound, weight or sum is NaN (not a number)";
     case ZSET_INEXACT:
-        return "an integer beyond 2^53 is inexact as a float score: make the set with the integer "
-               "scores option (scores=int in Python, scores = \"integer\" in Lua)";
+        return "an integer beyond 2^53 is inexact as a float score, and needs the integer scores "
+               "option";
     case ZSET_NOT_WHOLE: return "an integer set takes whole numbers, not a fraction or an infinity";
     case ZSET_OVERFLOW: return "integer overflow: the value does not fit in 64 bits";
     case ZSET_BAD_SCORE: return "a score has both its real and its integer field set";
@@ -47,7 +49,8 @@ const char *zset_strerror(zset_status status) {
         return "a polygon needs at least three points, besides one that closes the ring";
     case ZSET_BAD_GEO_QUERY:
         return "a search needs one known shape and one centre: lon and lat, or a member";
-    case ZSET_NOT_A_PLACE: return "the member's score is not a geohash";
+    case ZSET_NOT_A_PLACE:
+        return "the member's score is not a geohash: it is below 0, or from 2^54 up";
     case ZSET_INCOMPLETE_CENTRE: return "a centre needs both lon and lat";
     case ZSET_INCOMPLETE_BOX: return "a box needs both width and height";
     case ZSET_CLASHING_SHAPES: return "give one shape: radius, width and height, or polygon";
@@ -55,7 +58,8 @@ const char *zset_strerror(zset_status status) {
 
     case ZSET_NOT_A_SNAPSHOT: return "the data is not a libzset snapshot";
     case ZSET_SNAPSHOT_TRUNCATED: return "the snapshot is truncated";
-    case ZSET_SNAPSHOT_DAMAGED: return "the snapshot is damaged";
+    case ZSET_SNAPSHOT_DAMAGED:
+        return "the snapshot is damaged: a checksum, a field or an entry is wrong";
     case ZSET_SNAPSHOT_TOO_NEW: return "the snapshot has a newer version than this libzset reads";
 
     default: return "unknown status";

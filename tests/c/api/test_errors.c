@@ -182,6 +182,13 @@ TEST(only_an_unseeded_sample_needs_entropy) {
     zset_free(set);
 }
 
+TEST(no_message_speaks_a_binding_s_language) {
+    static const char *const foreign[] = {"Python", "Lua", "=", "None", "nil"};
+    for (zset_status status = 0; status < STATUS_LIMIT; status++)
+        for (size_t i = 0; i < COUNT_OF(foreign); i++)
+            assert_null(strstr(zset_strerror(status), foreign[i]));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_library_is_the_version_of_its_header),
@@ -196,6 +203,7 @@ int main(void) {
         cmocka_unit_test(a_member_past_the_limit_is_rejected),
         cmocka_unit_test(a_set_gets_no_hash_key_without_entropy),
         cmocka_unit_test(only_an_unseeded_sample_needs_entropy),
+        cmocka_unit_test(no_message_speaks_a_binding_s_language),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
