@@ -48,7 +48,7 @@ typedef struct {
     lua_State *thread; /* never run: a handle on the Lua state that outlives any coroutine */
     bool retrying;     /* inside retry_call */
 
-    /* lifetime.c */
+    /* sweep.c */
     set_node *nodes;
     size_t node_count, peak_node_count, made_since_sweep;
     bool has_sentinel;
@@ -126,10 +126,25 @@ INTERNAL int retry_call(lua_State *L, int arguments);
  * garbage and retries the current function, once. */
 INTERNAL int retry_or_raise(lua_State *L, int arguments, const char *subject, zset_status status);
 
-/* ---- lifetime.c ---- */
+/* ---- state.c ---- */
+
+/* Names in the registry. */
+#define SENTINEL_METATABLE "zset.sentinel"
+#define HITS_METATABLE "zset.hits"
 
 /* Pushes the module's state, which the first call makes. */
 INTERNAL void push_state(lua_State *L);
+
+/* As state_of, for a function that lacks the upvalues. */
+INTERNAL module_state *registered_state(lua_State *L);
+
+/* Pushes a new table whose __gc is that function. */
+INTERNAL void push_finalizer_metatable(lua_State *L, lua_CFunction finalizer);
+
+/* ---- sweep.c ---- */
+
+INTERNAL void start_tracking(lua_State *L, module_state *state);
+INTERNAL void free_all_sets(module_state *state);
 
 /* Pushes a closed set, for a library call to fill... */
 INTERNAL set_box *push_box(lua_State *L);
@@ -144,12 +159,6 @@ INTERNAL size_t review_idle_sets(module_state *state);
 
 /* Runs a full collection, even if the collector is stopped, and frees every unreachable set. */
 INTERNAL void collect_garbage(lua_State *L, module_state *state);
-
-/* Pushes a new table whose __gc is that function. */
-INTERNAL void push_finalizer_metatable(lua_State *L, lua_CFunction finalizer);
-
-/* The registry's name for the metatable of a search's hits. */
-#define HITS_METATABLE "zset.hits"
 
 /* ---- memory.c ---- */
 

@@ -1,4 +1,4 @@
-/* The sets' allocator, and when to collect garbage on their account.
+/* The sets' allocator, and when to collect garbage because of them.
  *
  * The collector sees a set as a few bytes, so it would let dropped sets pile up, and in
  * generational mode stepping it does not free them. So the binding asks for a full collection:
@@ -66,7 +66,7 @@ static void collect_idle_sets(lua_State *L, module_state *state) {
     state->backed_off = state->held > before - idle / 8;
 }
 
-/* Lua's API cannot say what the cap is, so this asks for the memory and returns it untouched. */
+/* Lua's API cannot say what the cap is, so this allocates the memory and frees it untouched. */
 static bool has_room(const module_state *state, size_t size) {
     void *memory = size ? host_reallocate(state, NULL, 0, size) : NULL;
     if (memory) host_reallocate(state, memory, size, 0);

@@ -7,7 +7,6 @@
 #include "geo.c"
 #include "input.c"
 #include "leaderboard.c"
-#include "lifetime.c"
 #include "members.c"
 #include "memory.c"
 #include "options.c"
@@ -16,6 +15,8 @@
 #include "retry.c"
 #include "set.c"
 #include "snapshot.c"
+#include "state.c"
+#include "sweep.c"
 
 /* Last, since it lists the others' functions. */
 #include "module.c"

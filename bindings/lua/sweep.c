@@ -4,15 +4,8 @@
  * that saves its set in its own __gc would find the set closed. Instead, each userdata is a key in
  * a weak table, which Lua clears only when the key is about to be freed, and each set is also in a
  * list of nodes. A sweep frees the nodes whose key has gone. It runs after each cycle of the
- * collector, from the finalizer of a sentinel object.
- *
- * At lua_close, the sets that remain are freed by the finalizer of the module's state, which is
- * older than any object that was made after `require`. */
+ * collector, from the finalizer of a sentinel object. */
 #include "binding.h"
-
-#define STATE_KEY "zset.state"
-#define THREAD_KEY "zset.thread"
-#define SENTINEL_METATABLE "zset.sentinel"
 
 /* The stack of the state's thread, where these can be read without allocating. */
 enum {
@@ -28,13 +21,6 @@ struct set_node {
     uint64_t reviewed_revision;
     bool marked;
 };
-
-static module_state *registered_state(lua_State *L) {
-    lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
-    module_state *state = lua_touserdata(L, -1);
-    lua_pop(L, 1);
-    return state;
-}
 
 /* ---- Weak tables ---- */
 
@@ -97,7 +83,7 @@ static void free_unmarked_nodes(module_state *state) {
     }
 }
 
-/* O(peak_node_count). It neither allocates nor raises. */
+/* O(peak_node_count), which is about the size of the table. It neither allocates nor raises. */
 static void sweep(module_state *state) {
     lua_State *thread = state->thread;
     state->has_sentinel = false;
@@ -240,19 +226,17 @@ void close_box(set_box *box) {
     box->set = box->node->set = NULL;
 }
 
-/* ---- The module's state ---- */
+/* ---- The first and last steps ---- */
 
-static void remove_finalizer(lua_State *L, const char *metatable) {
-    luaL_getmetatable(L, metatable);
-    if (lua_istable(L, -1)) {
-        lua_pushnil(L);
-        lua_setfield(L, -2, "__gc");
-    }
-    lua_pop(L, 1);
+void start_tracking(lua_State *L, module_state *state) {
+    push_weak_table(L, "k", 0);
+    lua_pushnil(L);
+    lua_xmove(L, state->thread, 2); /* TRACKED and WATCHED */
+    push_finalizer_metatable(L, finalize_sentinel);
+    lua_setfield(L, LUA_REGISTRYINDEX, SENTINEL_METATABLE);
 }
 
-static int finalize_state(lua_State *L) {
-    module_state *state = lua_touserdata(L, 1);
+void free_all_sets(module_state *state) {
     lua_State *thread = state->thread;
     for (lua_pushnil(thread); lua_next(thread, TRACKED);) {
         if (lua_touserdata(thread, -1)) close_box(lua_touserdata(thread, -2));
@@ -264,37 +248,4 @@ static int finalize_state(lua_State *L) {
         lua_rawset(thread, TRACKED);
     }
     free_unmarked_nodes(state);
-
-    /* LuaJIT would run these, for objects made during lua_close, after unloading their code. */
-    remove_finalizer(L, SENTINEL_METATABLE);
-    remove_finalizer(L, HITS_METATABLE);
-    return 0;
-}
-
-void push_finalizer_metatable(lua_State *L, lua_CFunction finalizer) {
-    lua_createtable(L, 0, 1);
-    lua_pushcfunction(L, finalizer);
-    lua_setfield(L, -2, "__gc");
-}
-
-/* The state is registered, and given its finalizer, only once nothing else can fail. */
-void push_state(lua_State *L) {
-    lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
-    if (!lua_isnil(L, -1)) return;
-    lua_pop(L, 1);
-
-    module_state *state = push_userdata(L, sizeof *state);
-    *state = (module_state){.allocator = counting_allocator(state)};
-    state->thread = lua_newthread(L);
-    lua_setfield(L, LUA_REGISTRYINDEX, THREAD_KEY);
-    push_weak_table(L, "k", 0);
-    lua_pushnil(L);
-    lua_xmove(L, state->thread, 2); /* TRACKED and WATCHED */
-    push_finalizer_metatable(L, finalize_sentinel);
-    lua_setfield(L, LUA_REGISTRYINDEX, SENTINEL_METATABLE);
-
-    push_finalizer_metatable(L, finalize_state);
-    lua_pushvalue(L, -2);
-    lua_setfield(L, LUA_REGISTRYINDEX, STATE_KEY);
-    lua_setmetatable(L, -2);
 }

@@ -1,0 +1,55 @@
+/* The module's data in one Lua state, from `require` to lua_close. The sets that remain then are
+ * freed by its finalizer, which runs after that of any object made since `require`. */
+#include "binding.h"
+
+#define STATE_KEY "zset.state"
+#define THREAD_KEY "zset.thread"
+
+module_state *registered_state(lua_State *L) {
+    lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
+    module_state *state = lua_touserdata(L, -1);
+    lua_pop(L, 1);
+    return state;
+}
+
+void push_finalizer_metatable(lua_State *L, lua_CFunction finalizer) {
+    lua_createtable(L, 0, 1);
+    lua_pushcfunction(L, finalizer);
+    lua_setfield(L, -2, "__gc");
+}
+
+static void remove_finalizer(lua_State *L, const char *metatable) {
+    luaL_getmetatable(L, metatable);
+    if (lua_istable(L, -1)) {
+        lua_pushnil(L);
+        lua_setfield(L, -2, "__gc");
+    }
+    lua_pop(L, 1);
+}
+
+static int finalize_state(lua_State *L) {
+    free_all_sets(lua_touserdata(L, 1));
+
+    /* LuaJIT would run these, for objects made during lua_close, after unloading their code. */
+    remove_finalizer(L, SENTINEL_METATABLE);
+    remove_finalizer(L, HITS_METATABLE);
+    return 0;
+}
+
+/* The state is registered, and given its finalizer, only once nothing else can fail. */
+void push_state(lua_State *L) {
+    lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
+    if (!lua_isnil(L, -1)) return;
+    lua_pop(L, 1);
+
+    module_state *state = push_userdata(L, sizeof *state);
+    *state = (module_state){.allocator = counting_allocator(state)};
+    state->thread = lua_newthread(L);
+    lua_setfield(L, LUA_REGISTRYINDEX, THREAD_KEY);
+    start_tracking(L, state);
+
+    push_finalizer_metatable(L, finalize_state);
+    lua_pushvalue(L, -2);
+    lua_setfield(L, LUA_REGISTRYINDEX, STATE_KEY);
+    lua_setmetatable(L, -2);
+}
