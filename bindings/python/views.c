@@ -18,7 +18,7 @@ typedef struct {
     PyObject *pair; /* the last entry returned, or NULL */
     size_t rank;    /* of the entry after those read */
     size_t next, count;
-    zset_entry read[LATER_READS]; /* borrowed, for as long as the revision stands */
+    zset_entry read[LATER_READS]; /* borrowed, while the revision is unchanged */
 } iterator_object;
 
 static view_object *allocate(PyObject *type, set_object *owner, entry_form form, uint32_t flags) {

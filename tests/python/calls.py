@@ -1,6 +1,6 @@
-"""Every call that takes or builds something, for the tests that try each one under duress.
+"""Every call that takes or builds something, for the tests that try each one as things go wrong.
 
-An entry of CALLS takes a set and a maker of arguments, and gives the call, ready to make.
+An entry of CALLS takes a set and a maker of arguments, and returns the call, ready to make.
 """
 
 import operator
@@ -36,7 +36,7 @@ class Plain:
         return self.many([self.member(n) for n in (3, 4, 900)])
 
     def filled(self, size, call=""):
-        """A set that suits the call named: a lex range needs equal scores."""
+        """A set fit for the call named: a lex range needs equal scores."""
         plain = Plain(self.members)
         entries = [(plain.member(n), 0 if "lex" in call else n // 2) for n in range(size)]
         return ZSet(entries, members=self.members)
@@ -182,7 +182,7 @@ CALLS = CONVERTING | {
 
 
 def outcome(call):
-    """What a call gives, or the type of what it raises."""
+    """What a call returns, or the type of what it raises."""
     try:
         return call()
     except (LookupError, OverflowError, TypeError, ValueError, RuntimeError) as error:

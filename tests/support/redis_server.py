@@ -12,20 +12,20 @@ import redis
 
 LOOPBACK = "127.0.0.1"
 SLOTS = 16384
-PATIENCE = 30  # seconds
+WAIT_SECONDS = 30  # seconds
 
 
 def wait_until(condition, what):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + WAIT_SECONDS
     while not condition():
         if time.monotonic() > deadline:
-            raise TimeoutError(f"waited {PATIENCE} s for {what}")
+            raise TimeoutError(f"waited {WAIT_SECONDS} s for {what}")
         time.sleep(0.01)
 
 
 @contextmanager
 def redis_server(*options):
-    """Runs a server with no TCP port and no persistence, and gives its Unix socket's path."""
+    """Runs a server with no TCP port and no persistence, and returns its Unix socket's path."""
     with tempfile.TemporaryDirectory(prefix="zset-") as folder:
         path, log = Path(folder, "redis.sock"), Path(folder, "redis.log")
         command = [os.environ.get("REDIS_SERVER", "redis-server"), "--unixsocket", path]
@@ -56,7 +56,7 @@ def free_ports(count):
 
 @contextmanager
 def redis_cluster(size=3):
-    """Runs a cluster of `size` primaries on loopback, and gives the URL of one."""
+    """Runs a cluster of `size` primaries on loopback, and returns the URL of one."""
     ports = free_ports(2 * size)
     with ExitStack() as stack:
         nodes = []

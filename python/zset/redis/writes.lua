@@ -1,5 +1,5 @@
 -- RedisZSet's writes by member, and its uploads. They are called as ranges.lua's are, and
--- stand apart because Redis builds every function of a script each time it runs one.
+-- are separate because Redis builds every function of a script each time it runs one.
 
 -- luacheck: read globals ARGV KEYS cjson redis unpack
 

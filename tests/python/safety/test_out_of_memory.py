@@ -1,0 +1,147 @@
+"""With no memory left, a call raises MemoryError and leaves the set as it was."""
+
+import itertools
+import multiprocessing
+import resource
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+import zset
+from calls import CALLS, SIZES, Plain
+from zset import ZSet
+
+# A batch is written first, and then the pair that reports it is made.
+REPORTS_AFTERWARDS = {"add_many"}
+
+
+def failing_once(allocation, call):
+    hooks = pytest.importorskip("_testcapi", reason="this Python has no allocation hooks")
+    # What comes from a free list cannot fail. Lists are left some, since a free-threaded
+    # PyList_New frees an unset pointer when it cannot fill in an object that is brand new.
+    free_list_fill = [(n + 0.5, (n, n), (n, n, n)) for n in range(2100)]
+    [[] for _ in range(10)]
+    hooks.set_nomemory(allocation, allocation + 1)
+    try:
+        return call()
+    except MemoryError:
+        return MemoryError
+    finally:
+        hooks.remove_mem_hooks()
+        free_list_fill.clear()
+
+
+@pytest.mark.parametrize("members", [str, int])
+@pytest.mark.parametrize("name", CALLS)
+def test_each_of_pythons_allocations_fails_in_turn(name, members):
+    arguments = Plain(members)
+    original = arguments.filled(12, name)
+    finished = original.copy()
+    expected = CALLS[name](finished, arguments)()
+
+    successes = 0  # in a row: the interpreter gets over some failures of its own
+    for allocation in itertools.count():
+        z = original.copy()
+        result = failing_once(allocation, CALLS[name](z, arguments))
+        z.check()
+        if result is MemoryError:
+            assert z == original or (name in REPORTS_AFTERWARDS and z == finished)
+            successes = 0
+        else:
+            assert (result, z) == (expected, finished)
+            if (successes := successes + 1) == 5:
+                break
+
+
+@contextmanager
+def room_for(megabytes):
+    pages = int(Path("/proc/self/statm").read_text().split()[0])
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    room = pages * resource.getpagesize() + (megabytes << 20)
+    resource.setrlimit(resource.RLIMIT_AS, (room, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, limits)
+
+
+def fill_up_and_remove(_):
+    z = ZSet()
+    entries = [(f"{n:0200}", float(n)) for n in range(200_000)]
+    ranks = z.keys()
+    with room_for(16):
+        try:
+            for member, score in entries:
+                z[member] = score
+        except MemoryError:
+            del z[entries[0][0]]
+            del ranks[:9]
+            z.remove_by_score(10.0, 9999.0)
+    z.check()
+    assert 10_000 < score < entries[-1][1]
+    assert z.items()[:] == entries[10_000 : int(score)]
+
+
+def ask_for_too_much(folder):
+    # Members so long that each needs memory of its own, which no earlier call has left spare.
+    huge = "x" * 2**26
+    z = ZSet({huge + str(n): n for n in range(2)} | {"small": 5})
+    snapshot = z.serialize()
+    z.save(folder / "board")
+    for call in (
+        z.copy,
+        z.serialize,
+        z.pop_min,
+        z.pop_by_score,
+        lambda: z.add(huge, 1),
+        lambda: z.incr(huge),
+        lambda: z.add_many([(huge, 1)]),
+        lambda: z.__init__([(huge, 1)]),
+        lambda: z.trim(0, reverse=True),
+        lambda: z.items()[:],
+        lambda: next(iter(z)),
+        lambda: z.page(1),
+        lambda: z.sample(10**8, replace=True),
+        lambda: zset.union([z, z]),
+        lambda: ZSet.deserialize(snapshot),
+        lambda: ZSet.load(folder / "board"),
+    ):
+        with room_for(8), pytest.raises(MemoryError):
+            call()
+    z.check()
+    assert z.serialize() == snapshot
+
+
+def ask_a_small_set_for_everything(_):
+    for size, huge in itertools.product(SIZES.values(), [2**31, 2**63 - 1, 2**64, 10**30]):
+        z = Plain(str).filled(size, "lex")
+        member = z.keys()[0]
+        with room_for(8):
+            results = [
+                z.range_by_score(limit=huge),
+                z.range_by_lex(limit=huge),
+                z.standings(huge),
+                z.around(member, huge),
+                z.page(huge)[0],
+                z.sample(huge),
+                z.items()[-huge:huge],
+                z.geo_search(member=member, limit=huge),
+                z.copy().pop_by_score(limit=huge),
+            ]
+            assert [len(result) for result in results] == [size] * len(results)
+            assert z.range_by_score(offset=huge, limit=huge) == z.standings(1, offset=huge) == []
+            assert z.trim(huge) == ZSet().sample(huge, replace=True) == []
+            assert zset.intersection_size([z], limit=huge) == size
+            assert ZSet(z, listpack_entries=2**31 - 1, listpack_value=2**31 - 1) == z
+
+
+@pytest.mark.parametrize(
+    "scenario", [fill_up_and_remove, ask_for_too_much, ask_a_small_set_for_everything]
+)
+def test_under_an_address_space_limit(scenario, tmp_path, monkeypatch):
+    # A free-threaded Python would take a gigabyte of addresses before the limit is set.
+    monkeypatch.setenv("MIMALLOC_ARENA_RESERVE", "0")
+    process = multiprocessing.get_context("spawn").Process(target=scenario, args=[tmp_path])
+    process.start()
+    process.join()
+    assert process.exitcode == 0

@@ -1,0 +1,1 @@
+"""A naive model of libzset, which supplies the answers that Redis cannot."""
