@@ -47,13 +47,14 @@ bool to_kind(PyObject *type, int32_t *members) {
 bool raise_wrong_kind(int32_t wanted, const member_input *member) {
     if (wanted == ZSET_INTEGER_MEMBERS && member->kind == OVERSIZED_INTEGER)
         return succeeded(ZSET_OVERFLOW);
-    bool has_kind = member->kind >= 0;
     PyObject *value = member->converted ? member->converted : member->object;
-    return FAIL(PyExc_TypeError,
-                "this set has members=%s, so a member cannot be %s: convert it to %s%s%s",
-                type_of_kind(wanted)->tp_name, type_name(member->object, value),
-                type_of_kind(wanted)->tp_name, has_kind ? ", or make the set with members=" : "",
-                has_kind ? type_of_kind(member->kind)->tp_name : "");
+    const char *name = type_of_kind(wanted)->tp_name;
+    PyErr_Format(PyExc_TypeError, "this set has members=%s, so a member cannot be %s", name,
+                 type_name(member->object, value));
+    if (value != Py_None) append_to_error(": convert it to %s", name);
+    if (member->kind >= 0)
+        append_to_error(", or make the set with members=%s", type_of_kind(member->kind)->tp_name);
+    return false;
 }
 
 static inline bool read_member(PyObject *value, member_input *member) {

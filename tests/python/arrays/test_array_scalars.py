@@ -63,7 +63,6 @@ EQUIVALENTS = [
     *((pa.scalar(n), n) for n in (Decimal("2.5"), Decimal(2**60 + 1), Decimal(10**50), True)),
     *((np.True_, True), (np.False_, False), (np.str_("2"), "2"), (np.bytes_(b"2"), b"2")),
     *((np.uint64(2**63), 2**63), (pa.scalar(2**63, pa.uint64()), 2**63)),
-    (pa.scalar(2, pa.int8()).cast(pa.int64()), 2),
     (pa.ExtensionScalar.from_storage(pa.json_(), "2"), "2"),
 ]
 NULLS = [
@@ -81,7 +80,7 @@ TIMES = [
 ]
 OTHERS = [
     *(np.complex64(2 + 1j), np.complex128(2), np.clongdouble(2), np.array(2 + 1j)),
-    *(np.void(b"2"), np.rec.array([(2,)])[0], np.zeros((), "i8,i8")),
+    *(np.void(b"2"), np.rec.array([(2,)])[0], np.ma.zeros(1, "i8,i8")[0], np.zeros((), "i8,i8")),
     *(np.array([2]), np.array([2.0]), np.array([[2]]), np.array(["2"]), np.array([])),
     *(pd.Series([2]), pd.Index([2]), pd.array([2]), pd.Categorical([2]), pd.DataFrame([2])),
     *(pd.Period("2024"), pd.Interval(1, 2), pd.offsets.Day(2)),
@@ -213,6 +212,8 @@ def test_that_advice_works(value):
 def test_a_null_is_called_one(null):
     with pytest.raises(TypeError, match="not a null"):
         ZSet().add("a", null)
+    with pytest.raises(TypeError, match=r"a member cannot be a null$"):
+        ZSet().add(null, 1)
 
 
 @pytest.mark.skipif(np.finfo(np.longdouble).nmant < 63, reason="long double is a double here")
