@@ -75,6 +75,8 @@ def column(values: Any, name: str) -> list[Any]:
 
 def lookup_column(members: Any, name: str) -> list[Any]:
     """As `column`. pandas stores integers as floats once one is missing, so they are restored."""
+    if type(members) is list:
+        return members.copy()
     items = column(members, name)
     if type(members).__module__.startswith("pandas") and members.dtype == "float64":
         return [int(x) if x.is_integer() and abs(x) < _EXACT_FLOAT_LIMIT else x for x in items]

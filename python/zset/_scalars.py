@@ -8,13 +8,14 @@ imported here: if a value comes from one, it is loaded already.
 import functools
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime, timedelta
 from numbers import Number
 from typing import Any, NoReturn
 
 _Converter = Callable[[Any], Any]
 
+_PLAIN_TYPES = frozenset([str, bytes, int, float, bool, type(None)])
 _NUMERIC_MODULES = "decimal", "fractions", "numpy"
 _TIME_REMEDIES = {
     datetime: "value.timestamp()",
@@ -118,6 +119,11 @@ def plain(value: Any) -> Any:
     """
     converter = converters[type(value)]
     return converter(value) if converter else value
+
+
+def all_plain(values: Iterable[Any]) -> bool:
+    """A quick way to know that `plain` would change none of them. False proves nothing."""
+    return _PLAIN_TYPES.issuperset(map(type, values))
 
 
 @functools.lru_cache(256)

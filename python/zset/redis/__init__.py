@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from .. import Outcome, ZSet
 from .._arrays import lookup_column, rows
+from .._scalars import plain
 from .._times import duration
 from .._zset import _cursor_entry
 from ._codec import Member, clamp, score_bounds
@@ -76,6 +77,7 @@ class RedisZSet(RedisMapping[Member]):
         """A local ZSet of those members that are present."""
         members = lookup_column(members, "members")
         self._empty.subset(members)
+        members = list(map(plain, members))
         scores = self._key.read("ZMSCORE", *map(self._codec.encode, members)) if members else ()
         found = zip(members, scores, strict=True)
         return self._local([(member, float(score)) for member, score in found if score is not None])
@@ -304,7 +306,7 @@ class RedisZSet(RedisMapping[Member]):
     def _places(self, *members: Member) -> ZSet[Member, float]:
         for member in members:
             self._empty.rank(member)  # raises without the index that subset would add
-        return self.subset(members)
+        return self.subset(list(members))
 
     def _range(
         self,

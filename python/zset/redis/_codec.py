@@ -1,4 +1,7 @@
-"""Members, scores and bounds as Redis writes them. A ZSet has already validated the arguments."""
+"""Members, scores and bounds as Redis writes them.
+
+Arguments are plain values, as zset._scalars has it, and a ZSet has already validated them.
+"""
 
 from __future__ import annotations
 
@@ -7,8 +10,6 @@ import math
 import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, SupportsInt
-
-from .._scalars import plain
 
 if TYPE_CHECKING:  # a TypeVar takes no default before Python 3.13
     from typing_extensions import TypeVar
@@ -21,7 +22,6 @@ else:
 
 ALL = 2**40  # more than a key can hold, and exact in Lua
 _SIGN = 2**63
-_SIMPLE_NUMBERS = float, int, bytes  # the last in replies
 
 
 def _pack(member: int) -> bytes:
@@ -45,12 +45,8 @@ class Codec(Generic[Member]):
     """Converts one kind of member."""
 
     def __init__(self, members: type[Member]) -> None:
-        self._members = members
-        self._encode = _CONVERSIONS[members][0]
+        self.encode: Callable[[Member], bytes] = _CONVERSIONS[members][0]
         self.decode: Callable[[bytes], Member] = _CONVERSIONS[members][1]
-
-    def encode(self, member: Member) -> bytes:
-        return self._encode(member if type(member) is self._members else plain(member))
 
     def entries(self, reply: Any) -> list[tuple[Member, float]]:
         """Reads a script's JSON, RESP2's flat array or RESP3's pairs."""
@@ -94,7 +90,7 @@ class Codec(Generic[Member]):
 
 def as_score(value: Any) -> float:
     """An argument or a reply as a float. Adding 0 turns -0 into 0."""
-    return float(value if type(value) in _SIMPLE_NUMBERS else plain(value)) + 0.0
+    return float(value) + 0.0
 
 
 def clamp(count: SupportsIndex | None) -> int:

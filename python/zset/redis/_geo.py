@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from .. import ZSet
 from .._scalars import plain
 from .._zset import _EARTH_RADIUS, _geo_cover, _metres_in
-from ._codec import ALL, as_score, clamp
+from ._codec import ALL, clamp
 from ._key import RANGES
 from ._mapping import RedisMapping
 
@@ -65,7 +65,7 @@ class Search:
         covering = self._cover(math.inf)
         if not covering.is_safe_for_geosearch():
             return None
-        metres = as_score(self._query["radius"]) * self._metres + _MARGIN
+        metres = float(plain(self._query["radius"])) * self._metres + _MARGIN
         circle = b"FROMLONLAT", *covering.centre, b"BYRADIUS", metres, b"m"
         reply = self._board._key.read("GEOSEARCH", *circle, b"COUNT", self._limit + 1, b"WITHHASH")
         decode = self._board._codec.decode
@@ -102,7 +102,7 @@ class Search:
         """About how far the shape extends from its centre."""
         sizes = {"radius": 1, "width": 0.5, "height": 0.5}
         given = [
-            as_score(self._query[name]) * part
+            float(plain(self._query[name])) * part
             for name, part in sizes.items()
             if self._query[name] is not None
         ]

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
+from itertools import chain
 from typing import Any, Literal, TypeVar, cast, overload
 
 from redis import Redis, RedisCluster
 
 from .. import Outcome, ZSet
 from .._arrays import lookup_column, pairs
-from .._scalars import plain
+from .._scalars import all_plain, plain
 from ._codec import Codec, Member, as_score, flag_words
 from ._key import WRITES, Key
 from ._views import Items, Keys, Values
@@ -28,8 +29,10 @@ def checked(method: _Method) -> _Method:
     @functools.wraps(method)
     def call(self: RedisMapping[Any], /, *arguments: Any, **options: Any) -> Any:
         check(self._empty.copy(), *arguments, **options)
-        options = {name: plain(value) for name, value in options.items()}
-        return method(self, *map(plain, arguments), **options)
+        if not all_plain(arguments) or (options and not all_plain(options.values())):
+            arguments = tuple(map(plain, arguments))
+            options = {name: plain(value) for name, value in options.items()}
+        return method(self, *arguments, **options)
 
     call.__doc__ = method.__doc__ or check.__doc__
     return cast(_Method, call)
@@ -132,7 +135,7 @@ class RedisMapping(MutableMapping[Member, float]):
     def pop(self, member: Member, default: Any = _MISSING) -> Any:
         """Removes a member and returns its score; if it is absent, `default` or KeyError."""
         self._empty.pop(member, None)
-        score = self._key.write_script(WRITES, b"pop", self._codec.encode(member))
+        score = self._key.write_script(WRITES, b"pop", self._codec.encode(plain(member)))
         if score is None and default is _MISSING:
             raise KeyError(member)
         return default if score is None else as_score(score)
@@ -143,7 +146,7 @@ class RedisMapping(MutableMapping[Member, float]):
             score = self.get(member)
             return self._empty.setdefault(member) if score is None else score  # raises
         self._empty.copy().setdefault(member, default)
-        entry = as_score(default), self._codec.encode(member)
+        entry = as_score(plain(default)), self._codec.encode(plain(member))
         return as_score(self._key.write_script(WRITES, b"setdefault", *entry))
 
     def update(self, items: Any = (), /, **scores: float) -> None:
@@ -198,6 +201,8 @@ class RedisMapping(MutableMapping[Member, float]):
             for pair in pairs(items)
         ]
         self._empty.copy().add_many(entries, nx=nx, xx=xx, gt=gt, lt=lt)
+        if not all_plain(chain.from_iterable(entries)):
+            entries = [(plain(member), plain(score)) for member, score in entries]
         words = self._codec.batch(entries), *flag_words(*map(plain, (nx, xx, gt, lt)))
         added, updated = self._key.write_script(WRITES, b"add_many", *words)
         return added, updated
@@ -240,4 +245,4 @@ class RedisMapping(MutableMapping[Member, float]):
             self._empty.rank(member)
         except (TypeError, ValueError, OverflowError):
             return None
-        return self._codec.encode(member)
+        return self._codec.encode(plain(member))
