@@ -10,7 +10,7 @@ add_link_options(-fsanitize=fuzzer ${sanitizers})
 
 # Only the library's coverage guides the search. Tiny nodes let short inputs split and merge them.
 add_library(library OBJECT ../../libzset/zset.c)
-target_compile_definitions(library PRIVATE ZSET_TINY)
+target_compile_definitions(library PRIVATE ZSET_TINY ZSET_ASSERTIONS)
 target_compile_options(library PRIVATE -fsanitize=fuzzer-no-link)
 add_library(harness OBJECT ${harness_sources})
 

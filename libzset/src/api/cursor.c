@@ -1,6 +1,7 @@
 /* Cursors. One names the last entry of a page by value, so no write can move it:
  *
- *     base64url of [ kinds: 1 | key: 8 | the member, or with arrival ties the stamp | check: 4 ] */
+ *     base64url of [ kinds: 1 | key: 8 | the member, or with arrival ties the sequence number |
+ * check: 4 ] */
 #include <math.h>
 
 #include "../set/set.h"
@@ -44,7 +45,7 @@ zset_status zset_cursor(const zset *set, zset_range page, uint32_t flags, char *
     size_t count = set_clamp(set, page), end = page.first + count;
     if (!count || end == set_size(set)) return ZSET_NOT_FOUND;
     item last = set_item_at(set, set_mirror(set, set_downward(set, flags), end - 1, 1));
-    size_t checked = CURSOR_HEAD + (set->arrival ? sizeof last.stamp : last.member.size);
+    size_t checked = CURSOR_HEAD + (set->arrival ? sizeof(uint64_t) : last.member.size);
     size_t size = checked + CURSOR_CHECK;
     *length = (4 * size + 2) / 3;
     if (capacity <= *length) return ZSET_SHORT_BUFFER;
@@ -53,7 +54,7 @@ zset_status zset_cursor(const zset *set, zset_range page, uint32_t flags, char *
     bytes[0] = cursor_kinds(set, flags);
     store64(bytes + 1, last.key);
     if (set->arrival)
-        store64(bytes + CURSOR_HEAD, last.stamp);
+        store64(bytes + CURSOR_HEAD, load64_big(last.ties));
     else
         member_copy(bytes + CURSOR_HEAD, last.member);
     store32(bytes + checked, (uint32_t)checksum_of(bytes, checked));
@@ -67,7 +68,7 @@ static size_t decoded_size(zset_member text) {
     return size >= least && size - least <= ZSET_MAX_MEMBER_SIZE ? size : 0;
 }
 
-/* Decodes `text` into `bytes`, where the member of `last` then points. */
+/* Decodes `text` into `bytes`, where `last` then points. */
 static zset_status parse_cursor(const zset *set, zset_member text, uint32_t flags, uint8_t *bytes,
                                 item *last) {
     size_t size = decoded_size(text), checked = size - CURSOR_CHECK;
@@ -78,7 +79,8 @@ static zset_status parse_cursor(const zset *set, zset_member text, uint32_t flag
         mismatch & ~CURSOR_REVERSE || (set->arrival && tail.size != sizeof(uint64_t)))
         return ZSET_BAD_CURSOR;
     if (mismatch) return ZSET_CURSOR_DIRECTION;
-    *last = (item){load64(bytes + 1), set->arrival ? load64(tail.data) : 0, tail};
+    if (set->arrival) store64_big(bytes + CURSOR_HEAD, load64(tail.data));
+    *last = (item){load64(bytes + 1), tail.data, tail};
     return ZSET_OK;
 }
 
@@ -101,16 +103,18 @@ zset_status zset_cursor_entry(const zset *set, zset_member cursor, uint32_t flag
 static zset_status rank_after(const zset *set, zset_member text, uint32_t flags, size_t *rank) {
     size_t size = decoded_size(text);
     uint8_t on_stack[STACK_CURSOR], *bytes = on_stack;
-    if (size > STACK_CURSOR) bytes = scratch_allocate(set->account.allocator, size, 1);
+    if (size > STACK_CURSOR) bytes = scratch_allocate(set_allocator(set), size, 1);
     if (!bytes) return ZSET_NO_MEMORY;
     item last;
     zset_status status = parse_cursor(set, text, flags, bytes, &last);
     if (status == ZSET_OK) {
         bool downward = set_downward(set, flags);
-        size_t index = set_index_of_probe(set, &(probe){last, downward ? JUST_BEFORE : JUST_PAST});
-        *rank = set_mirror(set, downward, index, 0);
+        /* A sequence number stands for its entry, whatever the member. */
+        search_key gap = {last, downward ? BEFORE_ITEM : set->arrival ? AFTER_PREFIX : AFTER_ITEM};
+        if (set->arrival) gap.at.member.size = 0;
+        *rank = set_mirror(set, downward, set_index_of_gap(set, &gap), 0);
     }
-    if (bytes != on_stack) scratch_release(set->account.allocator, bytes, size, 1);
+    if (bytes != on_stack) scratch_release(set_allocator(set), bytes, size, 1);
     return status;
 }
 

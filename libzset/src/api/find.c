@@ -31,8 +31,8 @@ static zset_status lex_key(const zset *set, uint64_t *key) {
     return size && set_item_at(set, size - 1).key != *key ? ZSET_LEX_UNEQUAL_SCORES : ZSET_OK;
 }
 
-static size_t index_of_member(const zset *set, uint64_t key, zset_member member, reach how) {
-    return set_index_of_probe(set, &(probe){{key, 0, member}, how});
+static size_t index_of_member(const zset *set, uint64_t key, zset_member member, bound_kind kind) {
+    return set_index_of_gap(set, &(search_key){{key, NULL, member}, kind});
 }
 
 zset_status zset_find_lex(const zset *set, const zset_member *min, const zset_member *max,
@@ -44,9 +44,9 @@ zset_status zset_find_lex(const zset *set, const zset_member *min, const zset_me
     TRY(lex_key(set, &key));
     size_t low = 0, high = set_size(set);
     if (min)
-        low = index_of_member(set, key, *min, flags & ZSET_EXCLUDE_MIN ? JUST_PAST : JUST_BEFORE);
+        low = index_of_member(set, key, *min, flags & ZSET_EXCLUDE_MIN ? AFTER_ITEM : BEFORE_ITEM);
     if (max)
-        high = index_of_member(set, key, *max, flags & ZSET_EXCLUDE_MAX ? JUST_BEFORE : JUST_PAST);
+        high = index_of_member(set, key, *max, flags & ZSET_EXCLUDE_MAX ? BEFORE_ITEM : AFTER_ITEM);
     *range = range_of_indexes(set, flags, low, high);
     return ZSET_OK;
 }
@@ -58,8 +58,8 @@ zset_status zset_find_prefix(const zset *set, zset_member prefix, uint32_t flags
     if (set->members == ZSET_INTEGER_MEMBERS) return ZSET_WRONG_MEMBER_KIND;
     TRY(set_check_member(set, prefix));
     TRY(lex_key(set, &key));
-    *range = range_of_indexes(set, flags, index_of_member(set, key, prefix, JUST_BEFORE),
-                              index_of_member(set, key, prefix, PAST_PREFIX));
+    *range = range_of_indexes(set, flags, index_of_member(set, key, prefix, BEFORE_ITEM),
+                              index_of_member(set, key, prefix, AFTER_PREFIX));
     return ZSET_OK;
 }
 

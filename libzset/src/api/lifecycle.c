@@ -2,14 +2,12 @@
 #include "../set/set.h"
 #include "../util/abi.h"
 
-enum { DEFAULT_LISTPACK_ENTRIES = 128, DEFAULT_LISTPACK_VALUE = 64 };
-
 const char *zset_version(void) {
     return ZSET_VERSION;
 }
 
 zset_member zset_pack_integer(int64_t value, unsigned char bytes[8]) {
-    store64(bytes, __builtin_bswap64(key_of_integer(value)));
+    store64_big(bytes, key_of_integer(value));
     return (zset_member){bytes, 8};
 }
 
@@ -17,49 +15,15 @@ int64_t zset_unpack_integer(zset_member member) {
     return integer_of_key(member_window(member, 0));
 }
 
-static bool within(int32_t value, int32_t last) {
-    return value >= 0 && value <= last;
-}
-
-static bool options_are_valid(const zset_options *options) {
-    const zset_allocator *allocator = options->allocator;
-    return within(options->scores, ZSET_INTEGER_SCORES) &&
-           within(options->members, ZSET_INTEGER_MEMBERS) &&
-           within(options->ties, ZSET_ARRIVAL_TIES) &&
-           options->listpack_entries >= ZSET_LIMIT_ZERO &&
-           options->listpack_value >= ZSET_LIMIT_ZERO &&
-           (!allocator || (allocator->allocate && allocator->release));
-}
-
-static uint32_t limit_of_option(int32_t option, uint32_t fallback) {
-    return option == ZSET_LIMIT_ZERO ? 0 : option ? (uint32_t)option : fallback;
-}
-
 zset_status zset_new(const zset_options *options, zset **set) {
     zset_options known = {0};
     if (options && !abi_import(&known, sizeof known, options, OPTIONS_SIZE_1_0))
         return ZSET_BAD_OPTIONS;
-    options = &known;
-    if (!options_are_valid(options)) return ZSET_BAD_OPTIONS;
-
-    account owner = {.allocator = options->allocator ? options->allocator : default_allocator()};
-    zset *fresh = account_allocate(&owner, sizeof *fresh);
-    if (!fresh) return ZSET_NO_MEMORY;
-    *fresh = (zset){
-        .account = owner,
-        .listpack_entries = limit_of_option(options->listpack_entries, DEFAULT_LISTPACK_ENTRIES),
-        .listpack_value = limit_of_option(options->listpack_value, DEFAULT_LISTPACK_VALUE),
-        .members = (uint8_t)options->members,
-        .integers = options->scores == ZSET_INTEGER_SCORES,
-        .descending = options->descending,
-        .arrival = options->ties == ZSET_ARRIVAL_TIES,
-    };
-    *set = fresh;
-    return ZSET_OK;
+    return set_create(&known, set);
 }
 
 void zset_get_options(const zset *set, zset_options *options) {
-    const zset_allocator *allocator = set->account.allocator;
+    const zset_allocator *allocator = set_allocator(set);
     zset_options known = {
         .scores = set->integers ? ZSET_INTEGER_SCORES : ZSET_FLOAT_SCORES,
         .members = set->members,
@@ -73,13 +37,17 @@ void zset_get_options(const zset *set, zset_options *options) {
 }
 
 void zset_free(zset *set) {
-    if (!set) return;
-    zset_clear(set);
-    scratch_release(set->account.allocator, set, 1, sizeof *set);
+    if (set) set_free(set);
+}
+
+void zset_clear(zset *set) {
+    set->revision += set_size(set) > 0;
+    set_release_entries(set);
+    set->outgrown = false;
 }
 
 zset_status zset_cast_members(zset *set, int32_t members) {
-    if (!within(members, ZSET_INTEGER_MEMBERS)) return ZSET_BAD_OPTIONS;
+    if (members < 0 || members > ZSET_INTEGER_MEMBERS) return ZSET_BAD_OPTIONS;
     if ((members == ZSET_INTEGER_MEMBERS) != (set->members == ZSET_INTEGER_MEMBERS))
         return ZSET_WRONG_MEMBER_KIND;
     set->members = (uint8_t)members;
@@ -95,5 +63,15 @@ uint64_t zset_revision(const zset *set) {
 }
 
 size_t zset_memory_usage(const zset *set) {
-    return set->account.held;
+    return set->pool.memory.held;
+}
+
+const char *zset_encoding(const zset *set) {
+    return set->outgrown || !set->listpack_entries ? "skiplist" : "listpack";
+}
+
+zset_status zset_check(const zset *set, const char **problem) {
+    const char *broken = set_check(set);
+    if (broken && problem) *problem = broken;
+    return broken ? ZSET_CORRUPT : ZSET_OK;
 }

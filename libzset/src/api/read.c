@@ -4,7 +4,7 @@
 zset_status zset_get(const zset *set, zset_member member, zset_score *score) {
     lookup found;
     TRY(set_find_present(set, member, &found));
-    *score = score_of_key(set->integers, found.key);
+    *score = score_of_key(set->integers, entry_key(found.entry));
     return ZSET_OK;
 }
 
@@ -16,8 +16,9 @@ zset_status zset_get_many(const zset *set, const zset_member *members, size_t co
         size_t size = MIN(count - done, CHUNK);
         set_find_many(set, members + done, size, some);
         for (size_t i = 0; i < size; i++, done++) {
-            found[done] = some[i].present;
-            scores[done] = score_of_key(set->integers, some[i].present ? some[i].key : KEY_OF_ZERO);
+            found[done] = some[i].entry != NULL;
+            scores[done] =
+                score_of_key(set->integers, found[done] ? entry_key(some[i].entry) : KEY_OF_ZERO);
         }
     }
     return ZSET_OK;
@@ -28,20 +29,55 @@ zset_status zset_rank(const zset *set, zset_member member, uint32_t flags, size_
     TRY(allow_flags(flags, ZSET_REVERSE | ZSET_SHARED));
     TRY(set_find_present(set, member, &found));
     bool downward = set_downward(set, flags);
-    *rank = flags & ZSET_SHARED ? set_shared_rank(set, downward, found.key)
+    *rank = flags & ZSET_SHARED ? set_shared_rank(set, downward, entry_key(found.entry))
                                 : set_mirror(set, downward, set_index_of(set, &found), 1);
     return ZSET_OK;
+}
+
+/* `integers` is a constant at each call, so that the loop does not test it. */
+INLINE void convert_slice(entry_layout layout, bool integers, block_slice slice, zset_entry *to) {
+    for (const zset_entry *end = to + slice.count; to < end; to++, slice.offsets += slice.step) {
+        const uint8_t *entry = block_at(slice.in, *slice.offsets);
+        uint64_t key = entry_key(entry);
+        to->member = entry_member(layout, entry);
+        /* In order, the sign changes once at most, so a branch on it is cheaper than none. */
+        if (__builtin_expect_with_probability(key < KEY_OF_ZERO, 0, 1))
+            to->score = score_of_key(integers, key);
+        else
+            to->score = score_of_key(integers, key | KEY_OF_ZERO);
+    }
+}
+
+INLINE void read_slice(const zset *set, block_slice slice, zset_entry *to) {
+    if (set->integers)
+        convert_slice(set->layout, true, slice, to);
+    else
+        convert_slice(set->layout, false, slice, to);
+}
+
+NOINLINE void read_walk(const zset *set, position first, size_t count, bool downward,
+                        zset_entry *to) {
+    for (walk over = walk_at(set, first, count, downward); over.left;) {
+        block_slice slice = walk_slice(&over, ZSET_ALL);
+        read_slice(set, slice, to);
+        to += slice.count;
+    }
 }
 
 zset_status zset_read(const zset *set, zset_range range, uint32_t flags, zset_entry *entries,
                       size_t capacity, size_t *count) {
     TRY(allow_flags(flags, ZSET_REVERSE));
-    size_t size = set_clamp(set, (zset_range){range.first, MIN(range.count, capacity)});
+    size_t size = *count = set_clamp(set, (zset_range){range.first, MIN(range.count, capacity)});
+    if (!size) return ZSET_OK;
     bool downward = set_downward(set, flags);
-    *count = size;
-    if (size)
-        set_read(set, &(reading){set_mirror(set, downward, range.first, 1), size, downward,
-                                 set->integers, entries, NULL});
+    position first = set_seek(set, set_mirror(set, downward, range.first, 1));
+    block_slice slice = block_slice_from(first, downward);
+    if (size > MIN(slice.count, LONG_WALK)) {
+        read_walk(set, first, size, downward, entries);
+    } else {
+        slice.count = size;
+        read_slice(set, slice, entries);
+    }
     return ZSET_OK;
 }
 
@@ -52,14 +88,14 @@ zset_status zset_read_ranks(const zset *set, zset_range range, uint32_t flags, s
     for (size_t i = 0; i < range.count; i++) ranks[i] = range.first + i;
     if (!(flags & ZSET_SHARED)) return ZSET_OK;
 
-    chunk some;
-    size_t done = 0;
+    item items[CHUNK];
     uint64_t key = 0;
-    for (walk over = walk_range(set, range, flags); walk_next(&over, &some);) {
-        for (size_t i = 0; i < some.count; key = some.keys[i++], done++) {
+    walk over = walk_range(set, range, flags);
+    for (size_t done = 0, some; (some = walk_next(&over, items));) {
+        for (size_t i = 0; i < some; key = items[i++].key, done++) {
             if (done == 0)
-                ranks[0] = set_shared_rank(set, over.downward, some.keys[0]);
-            else if (some.keys[i] == key)
+                ranks[0] = set_shared_rank(set, over.downward, items[0].key);
+            else if (items[i].key == key)
                 ranks[done] = ranks[done - 1];
         }
     }

@@ -35,14 +35,14 @@ static zset_status draw_distinct(const zset *set, size_t count, uint64_t *state,
                                  zset_entry *entries) {
     swap on_stack[STACK_SWAPS], *table = on_stack;
     size_t size = (size_t)2 << bit_length(count);
-    if (size > STACK_SWAPS) table = scratch_allocate(set->account.allocator, size, sizeof *table);
+    if (size > STACK_SWAPS) table = scratch_allocate(set_allocator(set), size, sizeof *table);
     if (!table) return ZSET_NO_MEMORY;
     memset(table, 0, size * sizeof *table);
     for (size_t i = 0; i < count; i++) {
         size_t slot = i + (size_t)random_below(state, set_size(set) - i);
         entries[i] = entry_at(set, draw_unseen(table, size, i, slot));
     }
-    if (table != on_stack) scratch_release(set->account.allocator, table, size, sizeof *table);
+    if (table != on_stack) scratch_release(set_allocator(set), table, size, sizeof *table);
     return ZSET_OK;
 }
 

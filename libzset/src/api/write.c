@@ -1,5 +1,5 @@
 /* Adding, incrementing and removing. One primitive, write_member, is behind every new score. */
-#include "../set/set.h"
+#include "../set/staging.h"
 
 enum { WRITE_FLAGS = ZSET_NX | ZSET_XX | ZSET_GT | ZSET_LT };
 
@@ -18,25 +18,28 @@ INLINE zset_status check_entry(const zset *set, zset_member member, zset_score s
 
 /* The key that a write would leave: `*key` itself, or, given the increment `by` that it stands for,
  * the sum. ZSET_SKIPPED if a flag stops the write. */
-INLINE zset_status plan_write(const zset *set, const lookup *found, uint64_t *key,
+INLINE zset_status plan_write(const zset *set, bool present, uint64_t old, uint64_t *key,
                               const zset_score *by, uint32_t flags) {
-    if (flags & (found->present ? ZSET_NX : ZSET_XX)) return ZSET_SKIPPED;
-    if (!found->present) return ZSET_OK;
-    if (by) TRY(key_increment(set->integers, found->key, key, *by));
-    if (UNLIKELY(flags) &&
-        ((flags & ZSET_GT && *key <= found->key) || (flags & ZSET_LT && *key >= found->key)))
+    if (flags & (present ? ZSET_NX : ZSET_XX)) return ZSET_SKIPPED;
+    if (!present) return ZSET_OK;
+    if (by) TRY(key_increment(set->integers, old, key, *by));
+    if (UNLIKELY(flags) && ((flags & ZSET_GT && *key <= old) || (flags & ZSET_LT && *key >= old)))
         return ZSET_SKIPPED;
     return ZSET_OK;
 }
 
+INLINE uint64_t old_key(const lookup *found) {
+    return found->entry ? entry_key(found->entry) : 0;
+}
+
 INLINE zset_status write_member(zset *set, zset_member member, uint64_t *key, const zset_score *by,
                                 uint32_t flags, zset_outcome *outcome) {
-    lookup found = set_find(set, member);
+    lookup found = by || flags ? set_find(set, member) : set_find_for_write(set, member, *key);
     *outcome = ZSET_UNCHANGED;
-    TRY(plan_write(set, &found, key, by, flags));
-    if (found.present && *key == found.key) return ZSET_OK;
+    TRY(plan_write(set, found.entry, old_key(&found), key, by, flags));
+    if (found.entry && *key == old_key(&found)) return ZSET_OK;
     TRY(set_write(set, &found, member, *key));
-    *outcome = found.present ? ZSET_UPDATED : ZSET_ADDED;
+    *outcome = found.entry ? ZSET_UPDATED : ZSET_ADDED;
     return ZSET_OK;
 }
 
@@ -69,7 +72,7 @@ zset_status zset_incr_preview(const zset *set, zset_member member, zset_score by
     TRY(check_write_flags(flags));
     TRY(check_entry(set, member, by, &key));
     lookup found = set_find(set, member);
-    TRY(plan_write(set, &found, &key, &by, flags));
+    TRY(plan_write(set, found.entry, old_key(&found), &key, &by, flags));
     *result = score_of_key(set->integers, key);
     return ZSET_OK;
 }
@@ -86,32 +89,72 @@ zset_status zset_validate_entries(const zset *set, const zset_entry *entries, si
     return ZSET_OK;
 }
 
-/* Entries that are valid, and a count of each outcome. */
-typedef struct {
-    const zset_entry *entries;
-    size_t count;
-    uint32_t flags;
-    size_t *outcomes;
-} valid_batch;
+/* ---- Batches of valid entries. `outcomes` counts how many had each. ---- */
 
-static zset_status add_batch(zset *set, const void *source) {
-    valid_batch left = *(const valid_batch *)source;
-    for (size_t size; left.count; left.entries += size, left.count -= size) {
+/* Up to CHUNK entries, taken apart. */
+static size_t split_entries(const zset *set, const zset_entry *entries, size_t count,
+                            zset_member *members, uint64_t *keys) {
+    count = MIN(count, CHUNK);
+    for (size_t i = 0; i < count; i++) {
+        members[i] = entries[i].member;
+        key_of_score(set->integers, entries[i].score, &keys[i]);
+    }
+    return count;
+}
+
+static zset_status add_each(zset *set, const zset_entry *entries, size_t count, uint32_t flags,
+                            size_t *outcomes) {
+    for (size_t done = 0, some; done < count; done += some) {
         zset_member members[CHUNK];
         uint64_t keys[CHUNK];
-        size = MIN(left.count, CHUNK);
-        for (size_t i = 0; i < size; i++) {
-            members[i] = left.entries[i].member;
-            TRY(key_of_score(set->integers, left.entries[i].score, &keys[i]));
-        }
-        set_prefetch_writes(set, members, keys, size);
-        for (size_t i = 0; i < size; i++) {
+        some = split_entries(set, entries + done, count - done, members, keys);
+        set_prefetch_writes(set, members, keys, some);
+        for (size_t i = 0; i < some; i++) {
             zset_outcome what;
-            zset_status status = write_member(set, members[i], &keys[i], NULL, left.flags, &what);
-            if (status != ZSET_SKIPPED) TRY(status);
-            left.outcomes[what]++;
+            TRY(zset_add(set, members[i], entries[done + i].score, flags, &what));
+            outcomes[what]++;
         }
     }
+    return ZSET_OK;
+}
+
+static zset_status stage_each(const zset *set, staging *stage, const zset_entry *entries,
+                              size_t count, uint32_t flags, size_t *outcomes) {
+    for (size_t done = 0, some; done < count; done += some) {
+        zset_member members[CHUNK];
+        uint64_t keys[CHUNK], hashes[CHUNK];
+        some = split_entries(set, entries + done, count - done, members, keys);
+        TRY(staging_prepare(stage, members, some, hashes));
+        for (size_t i = 0; i < some; i++) {
+            bool added;
+            staged *row = staging_put(stage, members[i], hashes[i], &added);
+            bool changes = plan_write(set, !added, row->key, &keys[i], NULL, flags) == ZSET_OK &&
+                           (added || keys[i] != row->key);
+            size_t writes = outcomes[ZSET_ADDED] + outcomes[ZSET_UPDATED];
+            if (changes) row->key = keys[i];
+            if (changes && set->arrival)
+                set_store_arrival(set, staged_ties(stage, row), set->arrivals + writes);
+            outcomes[!changes ? ZSET_UNCHANGED : added ? ZSET_ADDED : ZSET_UPDATED]++;
+        }
+    }
+    return ZSET_OK;
+}
+
+/* Into an empty set, it is quicker to sort a large batch once. It is applied whole or not at all.
+ */
+static zset_status add_in_bulk(zset *set, const zset_entry *entries, size_t count, uint32_t flags,
+                               size_t *outcomes) {
+    size_t staged_outcomes[3] = {0};
+    staging stage;
+    zset_status status =
+        staging_init(&stage, set_allocator(set), set->layout.tie_size, count, count);
+    if (status == ZSET_OK) status = stage_each(set, &stage, entries, count, flags, staged_outcomes);
+    if (status == ZSET_OK) status = staging_finish(&stage, set);
+    staging_free(&stage);
+    TRY(status);
+    memcpy(outcomes, staged_outcomes, sizeof staged_outcomes);
+    if (set->arrival) set->arrivals += outcomes[ZSET_ADDED] + outcomes[ZSET_UPDATED];
+    set->revision++;
     return ZSET_OK;
 }
 
@@ -122,10 +165,9 @@ zset_status zset_add_batch(zset *set, const zset_entry *entries, size_t count, u
     TRY(zset_validate_entries(set, entries, count, NULL));
 
     size_t outcomes[3] = {0};
-    valid_batch all = {entries, count, flags, outcomes};
-    zset_status status =
-        set_size(set) ? add_batch(set, &all) : set_fill(set, 0, count, add_batch, &all);
-    if (status != ZSET_OK && !set_size(set)) memset(outcomes, 0, sizeof outcomes); /* undone */
+    bool in_bulk = !set_size(set) && count > IF_TINY(6, 128) && !(flags & ZSET_XX) &&
+                   count <= MAX_ARRIVALS - set->arrivals;
+    zset_status status = (in_bulk ? add_in_bulk : add_each)(set, entries, count, flags, outcomes);
     if (added) *added = outcomes[ZSET_ADDED];
     if (updated) *updated = outcomes[ZSET_UPDATED];
     if (done) *done = outcomes[ZSET_UNCHANGED] + outcomes[ZSET_ADDED] + outcomes[ZSET_UPDATED];

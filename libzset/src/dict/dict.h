@@ -1,80 +1,121 @@
-/* The dict: from a member to its record.
+/* The dict: from a member to the handle of its entry.
  *
- *     hash = [ tag: 8 | bucket: 32 | counter: 2 | directory: 22 ]
+ *     hash = [ tag: 8 | bucket: 32 | directory: 24 ]
  *
- * A directory picks a segment, which is a small open-addressed table. A segment that fills splits
- * in two by one more bit of the hash, and two sparse halves merge again (extendible hashing). So
- * no write moves more than one segment's entries, and a read never looks in two tables.
+ * It is extendible hashing. A directory picks a segment, which is a small open-addressed table. A
+ * segment that fills grows, or splits in two by one more bit of the hash, and two sparse halves
+ * merge again. So no write moves more than one segment's entries, and a read never looks in two
+ * tables.
  *
- * A bucket is one cache line. An entry whose bucket is full takes the next one with room, and is
- * counted in each bucket that it passed. A search stops where the count is 0, and a removal
- * counts down again, so there are no tombstones. */
+ * A bucket is one cache line. As in F14, an entry whose bucket is full takes the next one with
+ * room, and adds to an overflow count in each bucket that it passes. A search stops where the count
+ * is 0, and a removal counts down again, so there are no tombstones. */
 #ifndef ZSET_DICT_H
 #define ZSET_DICT_H
 
-#include "../entry/records.h"
+#include "../block/table.h"
+#include "../simd/simd.h"
 #include "../util/hash.h"
+#include "../util/pool.h"
 
-enum { BUCKET_SLOTS = 12 };
+enum { BUCKET_SLOTS = 10, OVERFLOW_COUNTS = 4 };
 
 typedef struct {
-    uint8_t tags[BUCKET_SLOTS]; /* 0 is a free slot */
-    uint8_t passed[4];          /* four counts, so that few searches meet one that is not 0 */
-    handle records[BUCKET_SLOTS];
+    uint8_t tags[BUCKET_SLOTS];         /* 0 is a free slot */
+    uint8_t overflows[OVERFLOW_COUNTS]; /* the tag picks one, so few searches meet one above 0 */
+    uint8_t handles[BUCKET_SLOTS][HANDLE_BITS / 8];
 } bucket;
 
-/* A segment that uses `depth` bits is listed at every index that ends in them. Only the lowest of
- * those keeps `count`. */
+/* It holds the members whose hashes end in the `depth` bits of `suffix`. */
 typedef struct {
-    bucket *buckets;
-    uint16_t bucket_count;
+    uint8_t kind;
     uint8_t depth;
-    uint8_t padding; /* between the allocation and `buckets` */
+    uint32_t suffix;
+    uint32_t bucket_count;
     uint32_t count;
+    uint32_t min_count, max_count; /* past these it shrinks and grows */
+    _Alignas(CACHE_LINE) bucket buckets[];
 } segment;
 
+/* The bucket count is repeated here, so that a read need not load the segment's header. */
 typedef struct {
-    segment *directory; /* NULL while there is nothing to find */
-    uint32_t mask;      /* the directory's size, less one */
+    segment *part;
+    size_t bucket_count;
+} directory_entry;
+
+typedef struct {
+    directory_entry *directory; /* a segment is listed at each index that ends in its suffix */
+    uint32_t mask;              /* the directory's size, less one */
+    entry_layout layout;
+    uint16_t entry_size; /* the mean in a recent leaf, to guess how much to prefetch */
     hash_secret secret;
-    const records *store;
+    block_table table;
+    pool *pool;
 } dict;
 
-/* Where an entry lies, until the dict next changes. */
+/* Where a handle is stored, until the dict next grows or shrinks. */
 typedef struct {
-    bucket *bucket;
-    unsigned slot;
-} dict_place;
+    bucket *in;
+    size_t slot;
+} dict_slot;
 
-/* Sizes an empty dict for `count` entries. */
-INTERNAL bool dict_reserve(dict *table, size_t count);
-INTERNAL void dict_clear(dict *table);
+/* A member that was found: its slot, and what the handle there names. */
+typedef struct {
+    uint8_t *entry; /* NULL if it is absent */
+    block *in;
+    dict_slot slot;
+} dict_match;
 
-/* NO_HANDLE if absent. These, and all below, need a dict that has been reserved. */
-ALWAYS_INLINE handle dict_find(const dict *table, zset_member member, uint64_t hash,
-                               dict_place *place);
-ALWAYS_INLINE dict_place dict_locate(const dict *table, handle record, uint64_t hash);
+/* Sizes a dict that has no directory for `count` entries. After a failure, clear it. */
+INTERNAL bool dict_reserve(dict *members, size_t count);
+
+/* The same, with the handles of another dict whose secret it has. */
+INTERNAL bool dict_copy(dict *members, const dict *from);
+INTERNAL void dict_clear(dict *members);
+
+ALWAYS_INLINE dict_match dict_find(const dict *members, zset_member member, uint64_t hash);
+
+/* Finds a handle that is present, without reading any entry. */
+ALWAYS_INLINE dict_slot dict_locate(const dict *members, handle entry, uint64_t hash);
 
 /* Making room is the step that can fail; inserting a member that is absent then cannot. */
-ALWAYS_INLINE bool dict_make_room(dict *table, uint64_t hash);
-ALWAYS_INLINE void dict_insert(dict *table, handle record, uint64_t hash);
-ALWAYS_INLINE void dict_remove(dict *table, dict_place place, uint64_t hash);
+ALWAYS_INLINE bool dict_make_room(dict *members, uint64_t hash);
+ALWAYS_INLINE void dict_insert(dict *members, handle entry, uint64_t hash);
+
+/* It may read the entry of any other handle in the dict. */
+ALWAYS_INLINE void dict_remove(dict *members, dict_slot found, uint64_t hash);
 
 /* A search's two cache misses, for a batch to start early. */
-ALWAYS_INLINE void dict_prefetch_bucket(const dict *table, uint64_t hash);
-ALWAYS_INLINE void dict_prefetch_record(const dict *table, uint64_t hash);
+ALWAYS_INLINE void dict_prefetch_bucket(const dict *members, uint64_t hash);
+ALWAYS_INLINE void dict_prefetch_entry(const dict *members, uint64_t hash);
 
-/* NULL, or the invariant that is broken. Adds the dict's memory to `bytes`. */
-INTERNAL const char *dict_check(const dict *table, size_t count, size_t *bytes);
+/* Lists a segment in the directory, as when the pool has moved it. */
+INTERNAL void dict_list_segment(dict *members, segment *part);
 
-INLINE uint64_t dict_hash(const dict *table, zset_member member) {
-    return hash_member(&table->secret, member);
+/* NULL, or the invariant that is broken. Adds its memory to `bytes`. */
+INTERNAL const char *dict_check(const dict *members, size_t count, byte_count *bytes);
+
+INLINE handle slot_handle(dict_slot at) {
+    /* Eight bytes that end with the handle's five. */
+    return load64((const uint8_t *)at.in + offsetof(bucket, handles) + 5 * at.slot - 3) >> 24;
 }
 
-INLINE uint64_t dict_hash_of_record(const dict *table, handle record) {
-    uint64_t hash;
-    if (record_keeps_hash(table->store, record, &hash)) return hash;
-    return dict_hash(table, record_member(table->store, record));
+INLINE void slot_set_handle(dict_slot at, handle entry) {
+    store32(at.in->handles[at.slot], (uint32_t)entry);
+    at.in->handles[at.slot][4] = (uint8_t)(entry >> 32);
+}
+
+INLINE uint16_t match_offset(dict_match found) {
+    return (uint16_t)(found.entry - (uint8_t *)found.in);
+}
+
+INLINE uint64_t dict_hash(const dict *members, zset_member member) {
+    return hash_member(&members->secret, member);
+}
+
+/* For a member that the set holds. */
+INLINE uint64_t dict_stored_hash(const dict *members, zset_member member) {
+    return member_is_long(member) ? long_member_of(member)->hash : dict_hash(members, member);
 }
 
 #endif

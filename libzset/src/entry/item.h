@@ -1,47 +1,57 @@
-/* An entry as the engine sees it, and the one order that both encodings keep: by key, then by
- * member or, with arrival ties, by stamp. It always ascends; a descending set is read backwards. */
+/* An entry as the engine passes it around, and the one order that every structure keeps: by key,
+ * then by tie bytes, then by member. It always ascends; a descending set is read backwards. */
 #ifndef ZSET_ITEM_H
 #define ZSET_ITEM_H
 
 #include "../util/bytes.h"
 
+/* Tie bytes order equal keys ahead of the member. They compare as bytes, so a number in them is
+ * big-endian, and inverted if it runs the other way. With arrival ties they are a sequence number;
+ * otherwise there are none. */
+enum { MAX_TIE_SIZE = 8 };
+
+/* What the entries of one set have in common. entry.h draws one. */
+typedef struct {
+    uint8_t tie_size;
+    uint8_t member_at; /* the bytes that precede the member */
+} entry_layout;
+
+/* It borrows its tie bytes and its member. */
 typedef struct {
     uint64_t key;
-    uint64_t stamp; /* 0 with member ties */
+    const uint8_t *ties;
     zset_member member;
 } item;
 
-/* Stamps lie in the second quarter of the 64-bit numbers, so their top two bits alone tell them
- * from a probe that stands before or past them all. */
-#define STAMP_COUNT ((uint64_t)1 << 62)
-#define STAMP_BEFORE_ALL 0
-#define STAMP_PAST_ALL UINT64_MAX
+typedef enum {
+    BEFORE_KEY, /* before every entry with this key; the rest of the item is not read */
+    BEFORE_ITEM,
+    AFTER_ITEM,
+    AFTER_PREFIX, /* after every entry that equals the item but for a longer member */
+} bound_kind;
 
-/* A point between entries: just before `at`, just past it, or past all that start with it. */
-typedef enum { JUST_BEFORE, JUST_PAST, PAST_PREFIX } reach;
-
+/* A gap between entries. */
 typedef struct {
     item at;
-    reach reach;
-} probe;
+    bound_kind kind;
+} search_key;
 
-INLINE int item_compare(bool arrival, const item *a, const item *b) {
+INLINE int item_compare(entry_layout layout, const item *a, const item *b) {
     if (a->key != b->key) return a->key < b->key ? -1 : 1;
-    if (arrival) return (a->stamp > b->stamp) - (a->stamp < b->stamp);
-    return member_compare(a->member, b->member);
+    int order = member_compare((zset_member){a->ties, layout.tie_size},
+                               (zset_member){b->ties, layout.tie_size});
+    return order ? order : member_compare(a->member, b->member);
 }
 
-INLINE bool item_precedes(bool arrival, item entry, const probe *point) {
-    if (point->reach == PAST_PREFIX)
-        entry.member.size = MIN(entry.member.size, point->at.member.size);
-    return item_compare(arrival, &entry, &point->at) < (point->reach != JUST_BEFORE);
+INLINE bool item_precedes(entry_layout layout, item entry, const search_key *gap) {
+    if (gap->kind == BEFORE_KEY) return entry.key < gap->at.key;
+    if (gap->kind == AFTER_PREFIX) entry.member.size = MIN(entry.member.size, gap->at.member.size);
+    return item_compare(layout, &entry, &gap->at) < (gap->kind != BEFORE_ITEM);
 }
 
-/* Where an entry that is written now belongs. Its stamp is the newest, so it goes to one end of
- * its ties, and need not be compared with them. */
-INLINE probe probe_for_write(const item *entry, bool newest_first) {
-    return (probe){{entry->key, newest_first ? STAMP_BEFORE_ALL : STAMP_PAST_ALL, entry->member},
-                   JUST_BEFORE};
+/* The first bytes that order equal keys. */
+INLINE zset_member item_tiebreak(entry_layout layout, const item *entry) {
+    return layout.tie_size ? (zset_member){entry->ties, layout.tie_size} : entry->member;
 }
 
 #endif

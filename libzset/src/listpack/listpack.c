@@ -3,203 +3,172 @@
 #include "../simd/simd.h"
 #include "../util/hash.h"
 
-enum { SLOT_BYTES = sizeof(uint32_t) + sizeof(uint64_t), LONG_SIZE = UINT8_MAX };
+/* A search reads whole rows of digests, and so up to this far into the heap. */
+enum { MIN_HEAP_SIZE = ROW * sizeof(uint16_t) };
 
-INLINE uint32_t *refs_of(const listpack *pack) {
-    return (uint32_t *)pack->memory + pack->first;
-}
-
-INLINE uint64_t *keys_of(const listpack *pack) {
-    return (uint64_t *)pack->memory + pack->capacity / 2 + pack->first;
-}
-
-INLINE uint8_t *heap_of(const listpack *pack) {
-    return pack->memory + (size_t)pack->capacity * SLOT_BYTES;
-}
-
-INLINE size_t memory_size(const listpack *pack) {
-    return (size_t)pack->capacity * SLOT_BYTES + pack->heap_size;
-}
-
-ALWAYS_INLINE uint64_t listpack_hash(zset_member member) {
-    static const hash_secret well_mixed = {{0x243f6a8885a308d3, 0x93198a2e03707345}};
-    return hash_bytes(&well_mixed, member);
-}
-
-/* ---- The heap. A size is one byte, or LONG_SIZE and four more. ---- */
-
-INLINE uint32_t stored_size(bool arrival, zset_member member) {
-    return (uint32_t)member.size + (member.size < LONG_SIZE ? 1 : 5) + (arrival ? 8 : 0);
-}
-
-ALWAYS_INLINE item listpack_item(const listpack *pack, bool arrival, uint32_t index) {
-    const uint8_t *bytes = heap_of(pack) + (refs_of(pack)[index] & pack->offset_mask);
-    size_t size = *bytes++;
-    if (UNLIKELY(size == LONG_SIZE)) {
-        size = load32(bytes);
-        bytes += 4;
-    }
-    return (item){keys_of(pack)[index], arrival ? load64(bytes) : 0, {bytes + 8 * arrival, size}};
-}
-
-/* Appends to the heap, and gives the ref. */
-INLINE uint32_t heap_append(listpack *pack, bool arrival, uint32_t hash, const item *entry) {
-    uint32_t ref = (hash & ~pack->offset_mask) | pack->heap_used;
-    uint8_t *bytes = heap_of(pack) + pack->heap_used;
-    pack->heap_used += stored_size(arrival, entry->member);
-    *bytes++ = (uint8_t)MIN(entry->member.size, LONG_SIZE);
-    if (UNLIKELY(entry->member.size >= LONG_SIZE)) {
-        store32(bytes, (uint32_t)entry->member.size);
-        bytes += 4;
-    }
-    if (arrival) store64(bytes, entry->stamp);
-    member_copy(bytes + 8 * arrival, entry->member);
-    return ref;
+ALWAYS_INLINE uint16_t listpack_digest(zset_member member) {
+    static const hash_secret secret = PUBLIC_SECRET;
+    return (uint16_t)(hash_bytes(&secret, member) >> 24);
 }
 
 /* ---- Reading ---- */
 
-ALWAYS_INLINE lookup listpack_find(const listpack *pack, bool arrival, zset_member member) {
-    uint64_t hash = listpack_hash(member);
-    uint32_t wanted = (uint32_t)hash & ~pack->offset_mask;
-    for (uint32_t at = 0; at < pack->count; at++) {
-        at += words_scan(refs_of(pack) + at, pack->count - at, wanted, pack->offset_mask);
-        if (at >= pack->count) break;
-        item entry = listpack_item(pack, arrival, at);
-        if (LIKELY(member_equal(entry.member, member))) return (lookup){hash, entry.key, at, true};
+ALWAYS_INLINE bool listpack_find(entry_layout layout, const block *pack, zset_member member,
+                                 uint16_t digest, unsigned *index) {
+    if (!pack) return false;
+    /* Backwards and to the end: leaving at the first match would be a branch that nothing
+     * predicts. */
+    const uint16_t *digests = block_digests(pack);
+    unsigned first = pack->count;
+    for (unsigned at = (unsigned)round_up(pack->count, ROW); at > 0;) {
+        at -= ROW;
+        uint64_t matches = row16_equal(digests + at, digest);
+        unsigned here = at + (unsigned)__builtin_ctzll(matches | (uint64_t)1 << 63);
+        first ^= (first ^ here) & -(unsigned)(matches != 0);
     }
-    return (lookup){.hash = hash};
+    for (*index = first; *index < pack->count; ++*index)
+        if (LIKELY(digests[*index] == digest &&
+                   entry_has_member(layout, block_entry(pack, *index), member)))
+            return true;
+    return false;
 }
 
-NOINLINE uint32_t rank_among_ties(const listpack *pack, bool arrival, uint32_t low,
-                                  const probe *point) {
+NOINLINE unsigned search_among_ties(entry_layout layout, const block *pack, unsigned low,
+                                    search_key gap) {
     /* Most ties are few, so gallop to the last of them before halving. */
-    uint32_t step = 1;
-    while (low + step < pack->count && keys_of(pack)[low + step] == point->at.key) step *= 2;
-    for (uint32_t high = MIN(low + step, pack->count); low < high;) {
-        uint32_t middle = (low + high) / 2;
-        if (item_precedes(arrival, listpack_item(pack, arrival, middle), point))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    unsigned step = 1;
+    while (low + step < pack->count && entry_key(block_entry(pack, low + step)) == gap.at.key)
+        step *= 2;
+    return block_search(layout, pack, low, MIN(low + step, pack->count), &gap);
 }
 
-ALWAYS_INLINE uint32_t listpack_rank_of_probe(const listpack *pack, bool arrival,
-                                              const probe *point) {
-    if (!pack->count) return 0;
-    const uint64_t *keys = keys_of(pack), *low = keys;
-    for (uint32_t left = pack->count; left > 1; left -= left / 2)
-        low += left / 2 & -(uint32_t)(low[left / 2 - 1] < point->at.key);
-    uint32_t rank = (uint32_t)(low - keys);
-    bool before_ties = arrival ? point->at.stamp == STAMP_BEFORE_ALL
-                               : !point->at.member.size && point->reach == JUST_BEFORE;
-    if (!before_ties && UNLIKELY(*low == point->at.key))
-        return rank_among_ties(pack, arrival, rank, point);
-    return rank + (*low < point->at.key);
-}
+ALWAYS_INLINE unsigned listpack_search(entry_layout layout, const block *pack,
+                                       const search_key *gap) {
+    if (!pack) return 0;
+    const uint16_t *offsets = block_offsets(pack), *low = offsets;
+    const uint64_t key = gap->at.key;
+    size_t left = pack->count;
 
-ALWAYS_INLINE void listpack_read(const listpack *pack, bool arrival, const reading *read) {
-    const listpack steady = *pack; /* which the entries written cannot alias */
-    uint32_t index = (uint32_t)read->index, step = read->downward ? UINT32_MAX : 1;
-    for (size_t done = 0; done < read->count; done++, index += step)
-        reading_emit(read, done, listpack_item(&steady, arrival, index));
+    /* By quarters, as three loads at once take no longer than one. */
+    for (size_t quarter; (quarter = left / 4); left -= 3 * quarter)
+        low += quarter * (size_t)((entry_key(block_at(pack, low[quarter - 1])) < key) +
+                                  (entry_key(block_at(pack, low[2 * quarter - 1])) < key) +
+                                  (entry_key(block_at(pack, low[3 * quarter - 1])) < key));
+    for (; left > 1; left--) low += entry_key(block_at(pack, *low)) < key;
+
+    unsigned index = (unsigned)(low - offsets);
+    uint64_t found = entry_key(block_at(pack, *low));
+    if (gap->kind != BEFORE_KEY && UNLIKELY(found == key))
+        return search_among_ties(layout, pack, index, *gap);
+    return index + (found < key);
 }
 
 /* ---- Writing ---- */
 
-INLINE void slide(listpack *pack, uint32_t to, uint32_t from, uint32_t count) {
-    memmove(refs_of(pack) + to, refs_of(pack) + from, count * sizeof(uint32_t));
-    memmove(keys_of(pack) + to, keys_of(pack) + from, count * sizeof(uint64_t));
+INTERNAL block *listpack_new(counting_allocator *memory, unsigned count, unsigned bytes) {
+    unsigned size = MIN(block_heap_start(count) + MAX(bytes, MIN_HEAP_SIZE), UINT16_MAX);
+    block *fresh = counted_allocate(memory, size);
+    if (!fresh) return NULL;
+    block_init(fresh, count, 0, size);
+    memset(block_at(fresh, fresh->end), 0, MIN_HEAP_SIZE);
+
+    /* It may take twice what its entries need, and a little more. */
+    if (size > 2048) fresh->min_live = (uint16_t)((size - 1920) * 3 / 8);
+    return fresh;
 }
 
-/* Packs the live entries into a new allocation, with room for `needed` more bytes and to grow. */
-NOINLINE bool repack(listpack *pack, account *owner, bool arrival, uint32_t needed) {
-    const listpack old = *pack;
-    uint64_t bytes = needed;
-    for (uint32_t i = 0; i < old.count; i++)
-        bytes += stored_size(arrival, listpack_item(&old, arrival, i).member);
+INTERNAL void listpack_free(counting_allocator *memory, block *pack) {
+    if (pack) counted_release(memory, pack, pack->size);
+}
 
-    listpack fresh = {.capacity = (old.count + old.count / 2 + 5) & ~1U, .count = old.count};
-    bytes = MIN(bytes * fresh.capacity / (old.count + 1), 2 * bytes + 256);
-    fresh.heap_size = (uint32_t)MAX(bytes, SCAN_OVERREAD);
-    fresh.offset_mask = (uint32_t)low_mask(bit_length(fresh.heap_size)) | old.offset_mask;
-    fresh.memory = account_allocate(owner, memory_size(&fresh));
-    if (!fresh.memory) return false;
-
-    /* A scan reads past the live refs; tools that track unset memory would object. */
-    memset(refs_of(&fresh) + old.count, 0, (fresh.capacity - old.count) * 4 + SCAN_OVERREAD);
-    for (uint32_t i = 0; i < old.count; i++) {
-        item entry = listpack_item(&old, arrival, i);
-        refs_of(&fresh)[i] = heap_append(&fresh, arrival, refs_of(&old)[i], &entry);
-        keys_of(&fresh)[i] = entry.key;
+/* A copy with room for an entry of `size`, and for half as many again as it has. */
+NOINLINE block *repack(counting_allocator *memory, entry_layout layout, const block *old,
+                       unsigned size) {
+    unsigned count = listpack_count(old), columns = (count + count / 2 + 5) & ~1U;
+    unsigned bytes = (old ? old->live : 0) + size;
+    block *fresh =
+        listpack_new(memory, columns, MIN(bytes * columns / (count + 1), 2 * bytes + 256));
+    for (unsigned i = 0; fresh && i < count; i++) {
+        item entry = block_item(layout, old, i);
+        block_append(layout, fresh, &entry, block_digests(old)[i]);
     }
-    *pack = fresh;
+    return fresh;
+}
+
+INLINE void move_columns(block *pack, unsigned to, unsigned from, unsigned count) {
+    uint16_t *offsets = block_offsets(pack), *digests = block_digests(pack);
+    memmove(offsets + to, offsets + from, count * sizeof *offsets);
+    memmove(digests + to, digests + from, count * sizeof *digests);
+}
+
+/* Moves one column, past those between its old index and its new one. */
+INLINE void move_column(block *pack, unsigned to, unsigned from) {
+    uint16_t offset = block_offsets(pack)[from], digest = block_digests(pack)[from];
+    unsigned low = MIN(to, from), up = to > from;
+    move_columns(pack, low + !up, low + up, MAX(to, from) - low);
+    block_offsets(pack)[to] = offset;
+    block_digests(pack)[to] = digest;
+}
+
+ALWAYS_INLINE bool listpack_insert(counting_allocator *memory, entry_layout layout, block **pack,
+                                   const item *entry, uint16_t digest) {
+    block *old = *pack, *in = old;
+    unsigned index = listpack_search(layout, old, &(search_key){*entry, BEFORE_ITEM});
+    unsigned size = entry_size_for(layout, entry->member);
+    if (UNLIKELY(!old || old->first + old->count == old->columns || old->end + size > old->size)) {
+        if (!(in = repack(memory, layout, old, size))) return false;
+        *pack = in;
+    }
+    block_append(layout, in, entry, digest);
+    move_column(in, index, in->count - 1U);
+    if (UNLIKELY(in != old)) listpack_free(memory, old); /* last: the member may be from it */
     return true;
 }
 
-ALWAYS_INLINE bool listpack_insert(listpack *pack, account *owner, bool arrival, uint64_t hash,
-                                   const item *entry, const probe *point) {
-    uint32_t index = listpack_rank_of_probe(pack, arrival, point);
-    uint32_t needed = stored_size(arrival, entry->member);
-    listpack old = {0}; /* kept to the end, as the new member may be borrowed from it */
-    if (UNLIKELY(pack->first + pack->count == pack->capacity ||
-                 needed > pack->heap_size - pack->heap_used)) {
-        old = *pack;
-        if (!repack(pack, owner, arrival, needed)) return false;
+ALWAYS_INLINE void listpack_rescore(entry_layout layout, block *pack, unsigned index,
+                                    const item *entry) {
+    uint8_t *stored = block_entry(pack, index);
+    unsigned before = index - (index > 0), after = index + (index + 1U < pack->count);
+    bool keeps_index = (before == index || entry_key(block_entry(pack, before)) < entry->key) &
+                       (after == index || entry_key(block_entry(pack, after)) > entry->key);
+    if (!keeps_index) {
+        unsigned to = listpack_search(layout, pack, &(search_key){*entry, BEFORE_ITEM});
+        move_column(pack, to - (to > index), index);
     }
-    slide(pack, index + 1, index, pack->count++ - index);
-    keys_of(pack)[index] = entry->key;
-    refs_of(pack)[index] = heap_append(pack, arrival, (uint32_t)hash, entry);
-    if (UNLIKELY(old.memory)) account_release(owner, old.memory, memory_size(&old));
-    return true;
+    entry_write_score(layout, stored, entry);
 }
 
-ALWAYS_INLINE void listpack_rescore(listpack *pack, bool arrival, uint32_t index, const item *entry,
-                                    const probe *point) {
-    uint64_t *keys = keys_of(pack);
-    uint32_t ref = refs_of(pack)[index], to = index;
-    bool stays = (index == 0 || keys[index - 1] < entry->key) &
-                 (index + 1 == pack->count || entry->key < keys[index + 1]);
-    if (!stays) {
-        to = listpack_rank_of_probe(pack, arrival, point);
-        bool up = to > index;
-        to -= up;
-        uint32_t low = MIN(to, index);
-        slide(pack, low + !up, low + up, MAX(to, index) - low);
-        refs_of(pack)[to] = ref;
+NOINLINE void shrink(counting_allocator *memory, entry_layout layout, block **pack) {
+    block *smaller = repack(memory, layout, *pack, 0);
+    if (!smaller) return;
+    listpack_free(memory, *pack);
+    *pack = smaller;
+}
+
+ALWAYS_INLINE void listpack_remove(counting_allocator *memory, entry_layout layout, block **pack,
+                                   unsigned index, unsigned count) {
+    block *from = *pack;
+    ASSERT(count < from->count);
+    if (count > 1) {
+        block_cut(layout, (position){from, index}, count);
+    } else {
+        zset_member member = entry_member(layout, block_entry(from, index));
+        from->live = (uint16_t)(from->live - entry_size_for(layout, member));
+        from->count--;
+        if (index == 0)
+            from->first++;
+        else
+            move_columns(from, index, index + 1, from->count - index);
     }
-    keys[to] = entry->key;
-    if (arrival) store64((uint8_t *)listpack_item(pack, true, to).member.data - 8, entry->stamp);
+    if (UNLIKELY(from->live < from->min_live)) shrink(memory, layout, pack);
 }
 
-ALWAYS_INLINE void listpack_remove(listpack *pack, account *owner, uint32_t index, uint32_t count) {
-    pack->count -= count;
-    if (UNLIKELY(!pack->count))
-        listpack_clear(pack, owner);
-    else if (index == 0)
-        pack->first += count;
-    else
-        slide(pack, index, index + count, pack->count - index);
-}
-
-INTERNAL void listpack_clear(listpack *pack, account *owner) {
-    account_release(owner, pack->memory, memory_size(pack));
-    *pack = (listpack){0};
-}
-
-INTERNAL const char *listpack_check(const listpack *pack, bool arrival, size_t *bytes) {
-    if (pack->memory) *bytes += memory_size(pack);
-    if (pack->first + pack->count > pack->capacity || pack->heap_used > pack->heap_size)
-        return "the listpack overruns its memory";
-    for (uint32_t i = 0; i < pack->count; i++) {
-        item here = listpack_item(pack, arrival, i);
-        lookup found = listpack_find(pack, arrival, here.member);
-        if (!found.present || found.where != i) return "the listpack does not find a member";
-        if (i == 0) continue;
-        item before = listpack_item(pack, arrival, i - 1);
-        if (item_compare(arrival, &before, &here) >= 0) return "entries are out of order";
+INTERNAL const char *listpack_check(entry_layout layout, const block *pack) {
+    const char *problem = block_check(layout, pack);
+    for (unsigned i = 0, found; !problem && i < pack->count; i++) {
+        zset_member member = block_item(layout, pack, i).member;
+        if (!listpack_find(layout, pack, member, listpack_digest(member), &found) || found != i)
+            return "the listpack does not find a member";
     }
-    return NULL;
+    return problem;
 }

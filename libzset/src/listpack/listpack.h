@@ -1,49 +1,47 @@
-/* The "listpack" encoding: a small set in one allocation.
+/* The "listpack" encoding: a small set as one block, with no dict and no lanes.
  *
- *     [ refs: 4 bytes each | keys: 8 bytes each | heap ]     heap: [ size | stamp | member ] ...
- *
- * Refs and keys are in order. A ref's low bits say where its member lies in the heap, and the rest
- * are bits of the member's hash, so one vector pass over the refs finds a member. That hash needs
- * no secret: the set's size limit bounds what collisions can cost.
- *
- * The heap only grows at its end. When it or the arrays run out, the live entries are packed into
- * a new allocation sized for them. */
+ * Its digests are 16 bits of each member's hash, so one vector pass finds a member. That hash needs
+ * no secret, as the limit on a listpack's size bounds what collisions can cost. Order is found by
+ * binary search. When the columns or the heap run out, the entries are packed into a new block that
+ * is sized for them. An empty listpack is NULL. */
 #ifndef ZSET_LISTPACK_H
 #define ZSET_LISTPACK_H
 
-#include "../entry/encoding.h"
+#include "../block/block.h"
 #include "../util/alloc.h"
 
-/* All zeros is an empty listpack. */
-typedef struct {
-    uint8_t *memory;
-    uint32_t capacity;
-    uint32_t first, count; /* the live slots; popping the lowest entry just advances `first` */
-    uint32_t heap_size, heap_used;
-    uint32_t offset_mask;
-} listpack;
+/* Its offsets have 16 bits, and it is built with room to grow. */
+enum { MAX_LISTPACK_BYTES = 56 << 10 };
 
-/* Whether a listpack may have this many members of this many bytes in all, whatever the options. */
-INLINE bool listpack_can_hold(uint64_t count, uint64_t bytes) {
-    return count <= ZSET_MAX_LISTPACK_ENTRIES && bytes <= 1 << 29;
+INLINE unsigned listpack_count(const block *pack) {
+    return pack ? pack->count : 0;
 }
 
-ALWAYS_INLINE lookup listpack_find(const listpack *pack, bool arrival, zset_member member);
-ALWAYS_INLINE item listpack_item(const listpack *pack, bool arrival, uint32_t index);
-ALWAYS_INLINE uint32_t listpack_rank_of_probe(const listpack *pack, bool arrival,
-                                              const probe *point);
-ALWAYS_INLINE void listpack_read(const listpack *pack, bool arrival, const reading *read);
+ALWAYS_INLINE uint16_t listpack_digest(zset_member member);
 
-ALWAYS_INLINE bool listpack_insert(listpack *pack, account *owner, bool arrival, uint64_t hash,
-                                   const item *entry, const probe *point);
-ALWAYS_INLINE void listpack_rescore(listpack *pack, bool arrival, uint32_t index, const item *entry,
-                                    const probe *point);
-ALWAYS_INLINE void listpack_remove(listpack *pack, account *owner, uint32_t index, uint32_t count);
-INTERNAL void listpack_clear(listpack *pack, account *owner);
+/* False if the member is absent. */
+ALWAYS_INLINE bool listpack_find(entry_layout layout, const block *pack, zset_member member,
+                                 uint16_t digest, unsigned *index);
 
-ALWAYS_INLINE uint64_t listpack_hash(zset_member member);
+/* How many entries precede a gap. */
+ALWAYS_INLINE unsigned listpack_search(entry_layout layout, const block *pack,
+                                       const search_key *gap);
 
-/* NULL, or the invariant that is broken. Adds its memory to `bytes`. */
-INTERNAL const char *listpack_check(const listpack *pack, bool arrival, size_t *bytes);
+/* An empty one, with room for `count` entries of `bytes` in all; or NULL. */
+INTERNAL block *listpack_new(counting_allocator *memory, unsigned count, unsigned bytes);
+INTERNAL void listpack_free(counting_allocator *memory, block *pack);
+
+/* Returns false if memory is short. */
+ALWAYS_INLINE bool listpack_insert(counting_allocator *memory, entry_layout layout, block **pack,
+                                   const item *entry, uint16_t digest);
+ALWAYS_INLINE void listpack_rescore(entry_layout layout, block *pack, unsigned index,
+                                    const item *entry);
+
+/* Some entry must be left. */
+ALWAYS_INLINE void listpack_remove(counting_allocator *memory, entry_layout layout, block **pack,
+                                   unsigned index, unsigned count);
+
+/* NULL, or the invariant that is broken. */
+INTERNAL const char *listpack_check(entry_layout layout, const block *pack);
 
 #endif

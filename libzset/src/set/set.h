@@ -1,28 +1,65 @@
-/* The set, for the features above it. Only set.c looks at which encoding it has.
+/* The set, for the features above it. Only this layer looks at which encoding it has.
  *
  * Here everything ascends, whatever the set's options, and an `index` counts from the lowest
  * entry. A caller's `rank` counts in the direction asked; set_downward tells them apart. */
 #ifndef ZSET_SET_H
 #define ZSET_SET_H
 
+#include "../entry/score.h"
 #include "../listpack/listpack.h"
-#include "bigset.h"
+#include "../skiplist/skiplist.h"
 
 struct zset {
     union {
-        listpack pack;
-        bigset *big;
+        block *pack;
+        skiplist *list; /* if `has_lanes`; never empty */
     };
-    account account;
+    pool pool;
     uint64_t revision;
     uint64_t arrivals; /* the next arrival number */
     uint32_t listpack_entries, listpack_value;
+    uint32_t long_members; /* how many */
+    entry_layout layout;
     uint8_t members;
-    bool is_big, integers, descending, arrival;
+    bool integers, descending, arrival;
+
+    /* A set that has outgrown its listpack limits is a "skiplist" from then on. But whenever it has
+     * few members, it needs no lanes and no dict, and is one block as a listpack is. A "listpack"
+     * has lanes only if its limits are so high that it overfills a block. */
+    bool outgrown, has_lanes;
 };
+
+/* A call that overlaps its cache misses takes up to this many entries at once. */
+enum { CHUNK = IF_TINY(4, 64) };
+
+/* ---- A set's life: set.c ---- */
+
+/* The options are in this version's struct. */
+INTERNAL zset_status set_create(const zset_options *options, zset **set);
+
+/* An empty set with the options and the arrival count of another. */
+INTERNAL zset_status set_create_like(const zset *model, zset **set);
+INTERNAL void set_free(zset *set);
+
+/* Gives a new set to the caller if `status` is ZSET_OK, or else frees it. Returns that status. */
+INTERNAL zset_status set_hand_over(zset *set, zset_status status, zset **result);
+
+/* NULL, or the invariant that is broken. */
+INTERNAL const char *set_check(const zset *set);
 
 INLINE int32_t option_of_limit(uint32_t limit) {
     return limit ? (int32_t)limit : ZSET_LIMIT_ZERO;
+}
+
+/* Frees the entries, and leaves all else as it is. */
+INTERNAL void set_release_entries(zset *set);
+
+INLINE const zset_allocator *set_allocator(const zset *set) {
+    return set->pool.memory.allocator;
+}
+
+INLINE size_t set_size(const zset *set) {
+    return set->has_lanes ? set->list->size : listpack_count(set->pack);
 }
 
 /* ---- Direction ---- */
@@ -32,43 +69,8 @@ INLINE bool set_downward(const zset *set, uint32_t flags) {
 }
 
 /* Turns the index of the first of `count` entries into the rank of the first, or back. */
-ALWAYS_INLINE size_t set_mirror(const zset *set, bool downward, size_t first, size_t count);
-
-/* Arrival numbers and stamps, in either direction. A descending set is read backwards, so its
- * stamps count down. */
-INLINE uint64_t stamp_of_arrival(const zset *set, uint64_t number) {
-    if (!set->arrival) return 0;
-    return set->descending ? 2 * STAMP_COUNT - 1 - number : STAMP_COUNT + number;
-}
-
-INLINE uint64_t arrival_of_stamp(const zset *set, uint64_t stamp) {
-    return set->descending ? 2 * STAMP_COUNT - 1 - stamp : stamp - STAMP_COUNT;
-}
-
-/* ---- Reading ---- */
-
-INLINE zset_status set_check_member(const zset *set, zset_member member) {
-    if (UNLIKELY(set->members == ZSET_INTEGER_MEMBERS && member.size != sizeof(int64_t)))
-        return ZSET_WRONG_MEMBER_KIND;
-    return UNLIKELY(member.size > ZSET_MAX_MEMBER_SIZE) ? ZSET_MEMBER_TOO_LONG : ZSET_OK;
-}
-
-ALWAYS_INLINE size_t set_size(const zset *set);
-ALWAYS_INLINE lookup set_find(const zset *set, zset_member member);
-ALWAYS_INLINE uint64_t set_stamp(const zset *set, const lookup *found);
-ALWAYS_INLINE size_t set_index_of(const zset *set, const lookup *found);
-ALWAYS_INLINE void set_read(const zset *set, const reading *read);
-INTERNAL item set_item_at(const zset *set, size_t index);
-
-/* How many entries precede a point, or have a lower key. */
-INTERNAL size_t set_index_of_probe(const zset *set, const probe *point);
-INTERNAL size_t set_index_of_key(const zset *set, uint64_t key);
-ALWAYS_INLINE size_t set_index_of_cut(const zset *set, key_cut cut);
-
-INLINE zset_status set_find_present(const zset *set, zset_member member, lookup *found) {
-    TRY(set_check_member(set, member));
-    *found = set_find(set, member);
-    return found->present ? ZSET_OK : ZSET_NOT_FOUND;
+INLINE size_t set_mirror(const zset *set, bool downward, size_t first, size_t count) {
+    return downward ? set_size(set) - first - count : first;
 }
 
 #define EVERYTHING ((zset_range){0, ZSET_ALL})
@@ -79,41 +81,112 @@ INLINE size_t set_clamp(const zset *set, zset_range range) {
     return range.first < size ? MIN(range.count, size - range.first) : 0;
 }
 
+/* With arrival ties, an entry's tie bytes are a sequence number, which cursors hold too. It is the
+ * arrival number plus 2^62, or in a descending set, which is read backwards, 2^63 - 1 less it. */
+#define MAX_ARRIVALS ((uint64_t)1 << 62)
+
+INLINE void set_store_arrival(const zset *set, uint8_t *ties, uint64_t number) {
+    store64_big(ties, set->descending ? 2 * MAX_ARRIVALS - 1 - number : MAX_ARRIVALS + number);
+}
+
+INLINE uint64_t set_load_arrival(const zset *set, const uint8_t *ties) {
+    uint64_t sequence = load64_big(ties);
+    return set->descending ? 2 * MAX_ARRIVALS - 1 - sequence : sequence - MAX_ARRIVALS;
+}
+
+/* ---- Reading: read.c ---- */
+
+/* What looking a member up found, for the write that follows. */
+typedef struct {
+    uint64_t hash;
+    uint8_t *entry;   /* NULL if it is absent */
+    dict_match match; /* in a skiplist */
+    unsigned index;   /* in one block */
+    leaf *target;     /* where the write will go, if that is known already */
+} lookup;
+
+INLINE zset_status set_check_member(const zset *set, zset_member member) {
+    if (UNLIKELY(set->members == ZSET_INTEGER_MEMBERS && member.size != sizeof(int64_t)))
+        return ZSET_WRONG_MEMBER_KIND;
+    return UNLIKELY(member.size > ZSET_MAX_MEMBER_SIZE) ? ZSET_MEMBER_TOO_LONG : ZSET_OK;
+}
+
+ALWAYS_INLINE lookup set_find(const zset *set, zset_member member);
+ALWAYS_INLINE lookup set_find_in_dict(const skiplist *list, zset_member member, uint64_t hash);
+
+/* Up to CHUNK members. */
+INTERNAL void set_find_many(const zset *set, const zset_member *members, size_t count,
+                            lookup *found);
+
+INLINE zset_status set_find_present(const zset *set, zset_member member, lookup *found) {
+    TRY(set_check_member(set, member));
+    *found = set_find(set, member);
+    return found->entry ? ZSET_OK : ZSET_NOT_FOUND;
+}
+
+ALWAYS_INLINE position set_seek(const zset *set, size_t index);
+ALWAYS_INLINE size_t set_index_of(const zset *set, const lookup *found);
+INTERNAL item set_item_at(const zset *set, size_t index);
+
+/* How many entries precede a gap, or have a lower key. */
+INTERNAL size_t set_index_of_gap(const zset *set, const search_key *gap);
+INTERNAL size_t set_index_of_key(const zset *set, uint64_t key);
+
+INLINE size_t set_index_of_cut(const zset *set, key_cut cut) {
+    return cut.past_all ? set_size(set) : set_index_of_key(set, cut.key);
+}
+
 /* The rank of the first entry with this key. */
 INLINE size_t set_shared_rank(const zset *set, bool downward, uint64_t key) {
     return set_mirror(set, downward, set_index_of_cut(set, cut_beside(key, downward)), 0);
 }
 
-INTERNAL void set_find_many(const zset *set, const zset_member *members, size_t count,
-                            lookup *found);
+/* ---- Writing: write.c ---- */
 
-/* ---- Writing ---- */
+/* As set_find, for a write of `key` that is likely to happen. It finds the write's
+ * leaf while it waits for the dict. */
+ALWAYS_INLINE lookup set_find_for_write(zset *set, zset_member member, uint64_t key);
 
 /* Gives a member that was just looked up a new key, adding it if it is absent. */
 ALWAYS_INLINE zset_status set_write(zset *set, const lookup *found, zset_member member,
                                     uint64_t key);
 
-/* Starts loading what writing these keys will touch. */
-INTERNAL void set_prefetch_writes(const zset *set, const zset_member *members, const uint64_t *keys,
+/* Adds a member that was just found absent, with the tie bytes that `entry` has. */
+INTERNAL zset_status set_insert(zset *set, const lookup *absent, item entry);
+
+/* Starts loading what writing up to CHUNK of these keys will touch. */
+INTERNAL void set_prefetch_writes(zset *set, const zset_member *members, const uint64_t *keys,
                                   size_t count);
 
 ALWAYS_INLINE bool set_remove(zset *set, zset_member member);
 ALWAYS_INLINE void set_remove_indexes(zset *set, size_t first, size_t count);
 
-/* ---- Filling in bulk ---- */
+/* ---- Where entries are kept: storage.c ---- */
 
-/* Has `fill` give an empty set between `least` and `most` members. Meanwhile the set keeps no
- * order, so set_find and the writes cost a hash table's time, and nothing else works; then it sorts
- * once and fills blocks in order. Any failure leaves the set as it was. */
-typedef zset_status (*filler)(zset *set, const void *source);
-INTERNAL zset_status set_fill(zset *set, size_t least, size_t most, filler fill,
-                              const void *source);
+enum { MAX_LANELESS_ENTRIES = IF_TINY(6, 128) }; /* in a set that is outgrown */
 
-/* As set_write, in bulk, with the stamp that `entry` has. */
-INTERNAL zset_status set_place(zset *set, const lookup *found, const item *entry);
+/* How many entries its one block may have. */
+INLINE size_t set_block_limit(const zset *set) {
+    return MIN(set->listpack_entries,
+               set->outgrown ? MAX_LANELESS_ENTRIES : ZSET_MAX_LISTPACK_ENTRIES);
+}
 
-/* The same for a chunk, leaving out members that the set already has. If every entry comes
- * this way and ascends, `in_order` saves the sort. */
-INTERNAL zset_status set_add_chunk(zset *set, const chunk *some, bool in_order);
+/* After a member was added, which made `size`. */
+INLINE void set_note_growth(zset *set, size_t size, zset_member member) {
+    if (!set->outgrown)
+        set->outgrown = size > set_block_limit(set) || member.size > set->listpack_value;
+}
+
+/* Copies a long member into the pool, and points `member` there. */
+INTERNAL bool set_keep_long_member(zset *set, zset_member *member);
+INTERNAL void set_free_long_member(zset *set, zset_member member);
+
+/* Adds the entry that its one block has no room for. */
+INTERNAL zset_status set_grow_lanes(zset *set, item entry);
+
+/* Moves a short skiplist's entries into one block, if there is memory for it. */
+INTERNAL void set_drop_lanes(zset *set);
+
+INTERNAL void set_compact(zset *set);
 
 #endif

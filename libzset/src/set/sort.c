@@ -1,71 +1,101 @@
+/* Rows are sorted by one word at a time: the key first, and then, among those that it leaves tied,
+ * one piece after another of the tie bytes and the member. A piece stands in the key's place while
+ * it is sorted by. */
 #include "sort.h"
 
-/* Records are sorted by one word at a time, kept beside their handles: the key first, and then,
- * among those that it leaves tied, the stamp or one piece of the member after another. */
-typedef struct __attribute__((packed, aligned(4))) {
-    uint64_t word;
-    handle record;
-} sortable;
+enum { MAX_DIGIT_BITS = IF_TINY(3, 11), FEW_ROWS = IF_TINY(3, 16), PIECE = 7 };
 
-enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, FEW = IF_TINY(3, 24), PIECE = 7 };
-
-static void insertion_sort(sortable *rows, size_t count) {
+static void insertion_sort(staged *rows, size_t count) {
     for (size_t i = 1; i < count; i++) {
-        sortable row = rows[i];
+        if (rows[i - 1].key <= rows[i].key) continue;
+        staged row = rows[i];
         size_t at = i;
-        for (; at > 0 && rows[at - 1].word > row.word; at--) rows[at] = rows[at - 1];
+        for (; at > 0 && rows[at - 1].key > row.key; at--) rows[at] = rows[at - 1];
         rows[at] = row;
     }
 }
 
-/* A radix sort from the top, whose digits divide the range that the words really span. */
-static void sort_by_word(sortable *rows, sortable *spare, size_t count) {
-    if (count <= FEW) {
-        insertion_sort(rows, count);
-        return;
-    }
-    uint64_t low = UINT64_MAX, high = 0;
-    for (size_t i = 0; i < count; i++) {
-        low = MIN(low, rows[i].word);
-        high = MAX(high, rows[i].word);
-    }
-    if (low == high) return;
-
-    unsigned shift = MAX(bit_length(high - low), DIGIT_BITS) - DIGIT_BITS;
-    uint32_t next[DIGITS + 1] = {0};
-    for (size_t i = 0; i < count; i++) next[((rows[i].word - low) >> shift) + 1]++;
-    for (unsigned digit = 1; digit < DIGITS; digit++) next[digit] += next[digit - 1];
-    for (size_t i = 0; i < count; i++) spare[next[(rows[i].word - low) >> shift]++] = rows[i];
+/* Orders rows by the digit (key - low) >> shift. It has its own frame, for its counts' sake. */
+NOINLINE void distribute(staged *rows, staged *spare, size_t count, uint64_t low, unsigned shift,
+                         unsigned bits) {
+    uint32_t next[(1 << MAX_DIGIT_BITS) + 1];
+    memset(next, 0, (((size_t)1 << bits) + 1) * sizeof *next);
+    for (size_t i = 0; i < count; i++) next[((rows[i].key - low) >> shift) + 1]++;
+    for (unsigned digit = 1; digit < 1U << bits; digit++) next[digit] += next[digit - 1];
+    for (size_t i = 0; i < count; i++) spare[next[(rows[i].key - low) >> shift]++] = rows[i];
     memcpy(rows, spare, count * sizeof *rows);
-
-    for (uint32_t digit = 0, start = 0; digit < DIGITS; start = next[digit++])
-        if (next[digit] - start > 1) sort_by_word(rows + start, spare, next[digit] - start);
 }
 
-/* Seven bytes of the member and how many are left, so that equal words mean more to come. */
-static uint64_t tie_word(const records *store, handle record, size_t offset) {
-    if (store->arrival) return record_stamp(store, record);
-    zset_member member = record_member(store, record);
-    return (member_window(member, offset) & ~low_mask(8)) | MIN(member.size - offset, PIECE + 1);
+/* A radix sort from the top, whose digits divide the range that the keys really span. It leaves
+ * groups of few rows unsorted, for one insertion sort over them all. */
+static void radix_sort(staged *rows, staged *spare, size_t count) {
+    if (count <= FEW_ROWS) return;
+    uint64_t low = UINT64_MAX, high = 0;
+    bool is_sorted = true;
+    for (size_t i = 0; i < count; i++) {
+        is_sorted &= rows[i].key >= high;
+        low = MIN(low, rows[i].key);
+        high = MAX(high, rows[i].key);
+    }
+    if (is_sorted) return;
+    unsigned bits = MIN(bit_length(count) + 1, MAX_DIGIT_BITS);
+    unsigned shift = MAX(bit_length(high - low), bits) - bits;
+    distribute(rows, spare, count, low, shift, bits);
+
+    for (size_t start = 0; shift && start + FEW_ROWS < count;) {
+        uint64_t digit = (rows[start].key - low) >> shift;
+        size_t end = start + 1;
+        if ((rows[start + FEW_ROWS].key - low) >> shift == digit) {
+            for (end = start + FEW_ROWS; end < count && (rows[end].key - low) >> shift == digit;)
+                end++;
+            radix_sort(rows + start, spare, end - start);
+        }
+        start = end;
+    }
 }
 
-static void load_tie_words(const records *store, sortable *rows, size_t count, size_t offset) {
-    for (size_t i = 0; i < count; i++) rows[i].word = tie_word(store, rows[i].record, offset);
+/* Seven bytes and how many are left, so that equal pieces mean more to come. Tie bytes all have one
+ * size, so the member's pieces can simply follow theirs. */
+static uint64_t piece_of(const staging *stage, const staged *row, size_t offset) {
+    size_t tie_pieces = (stage->tie_size + PIECE - 1) / PIECE * PIECE;
+    if (offset < tie_pieces)
+        return member_window((zset_member){staged_ties(stage, row), stage->tie_size}, offset) >> 8;
+    offset -= tie_pieces;
+    return (member_window(staged_member(row), offset) & ~low_mask(8)) |
+           MIN(row->size - offset, PIECE + 1);
 }
 
-/* Sorts by the words, and then each group of equal words by what follows `offset`. A group of
- * more than half is left to the outer loop, which keeps the recursion shallow. */
-static void sort_groups(const records *store, sortable *rows, sortable *spare, size_t count,
-                        size_t offset) {
+static void load_pieces(const staging *stage, staged *rows, size_t count, size_t offset) {
+    enum { AHEAD = 16 };
+    for (size_t i = 0; i < count; i++) {
+        prefetch(rows[MIN(i + AHEAD, count - 1)].member);
+        rows[i].key = piece_of(stage, &rows[i], offset);
+    }
+}
+
+static size_t end_of_group(const staged *rows, size_t count, size_t start) {
+    size_t end = start + 1;
+    while (end < count && rows[end].key == rows[start].key) end++;
+    return end;
+}
+
+static void sort_by_key(staged *rows, staged *spare, size_t count) {
+    radix_sort(rows, spare, count);
+    insertion_sort(rows, count);
+}
+
+/* Sorts rows that are equal before `offset`. A group of more than half of them is left to the outer
+ * loop, which keeps the recursion shallow. */
+static void sort_by_pieces(const staging *stage, staged *rows, staged *spare, size_t count,
+                           size_t offset) {
     for (; count > 1; offset += PIECE) {
-        sort_by_word(rows, spare, count);
+        load_pieces(stage, rows, count, offset);
+        sort_by_key(rows, spare, count);
         size_t major_start = 0, major_count = 0;
-        for (size_t start = 0, end = 1; start < count; start = end++) {
-            while (end < count && rows[end].word == rows[start].word) end++;
-            if (end - start == 1) continue;
-            load_tie_words(store, rows + start, end - start, offset);
+        for (size_t start = 0, end; start < count; start = end) {
+            end = end_of_group(rows, count, start);
             if (end - start <= count / 2) {
-                sort_groups(store, rows + start, spare, end - start, offset + PIECE);
+                sort_by_pieces(stage, rows + start, spare, end - start, offset + PIECE);
             } else {
                 major_start = start;
                 major_count = end - start;
@@ -76,14 +106,19 @@ static void sort_groups(const records *store, sortable *rows, sortable *spare, s
     }
 }
 
-INTERNAL bool sort_records(const records *store, handle *handles, size_t count) {
-    const zset_allocator *allocator = store->pool.owner->allocator;
-    sortable *rows = scratch_allocate(allocator, count, 2 * sizeof *rows);
-    if (!rows) return false;
-    for (size_t i = 0; i < count; i++)
-        rows[i] = (sortable){record_key(store, handles[i]), handles[i]};
-    sort_groups(store, rows, rows + count, count, 0);
-    for (size_t i = 0; i < count; i++) handles[i] = rows[i].record;
-    scratch_release(allocator, rows, count, 2 * sizeof *rows);
+INTERNAL bool sort_staged(staging *stage) {
+    staged *rows = stage->rows, *spare = NULL;
+    size_t count = stage->count;
+    if (count > FEW_ROWS && !(spare = scratch_allocate(stage->allocator, count, sizeof *spare)))
+        return false;
+    sort_by_key(rows, spare, count);
+    for (size_t start = 0, end; start < count; start = end) {
+        uint64_t key = rows[start].key;
+        end = end_of_group(rows, count, start);
+        if (end - start == 1) continue;
+        sort_by_pieces(stage, rows + start, spare, end - start, 0);
+        for (size_t i = start; i < end; i++) rows[i].key = key;
+    }
+    scratch_release(stage->allocator, spare, count, sizeof *spare);
     return true;
 }

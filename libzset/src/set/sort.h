@@ -1,10 +1,11 @@
-/* Sorting records into the order of item.h, in time linear in the bytes that tell them apart. */
+/* Sorting staged rows into the order of item.h, in time linear in the bytes that tell them apart.
+ */
 #ifndef ZSET_SORT_H
 #define ZSET_SORT_H
 
-#include "../entry/records.h"
+#include "staging.h"
 
 /* False if memory is short. */
-INTERNAL bool sort_records(const records *store, handle *handles, size_t count);
+INTERNAL bool sort_staged(staging *stage);
 
 #endif

@@ -1,32 +1,40 @@
 #include "walk.h"
 
-INTERNAL bool walk_next(walk *over, chunk *some) {
+INLINE void enter_block(walk *over, position at) {
     const zset *set = over->set;
-    zset_entry entries[CHUNK];
-    size_t count = some->count = MIN(over->left.count, CHUNK);
-    if (!count) return false;
-    set_read(set, &(reading){set_mirror(set, over->downward, over->left.first, 1), count,
-                             over->downward, set->integers, entries, some->stamps});
-    for (size_t i = 0; i < count; i++) {
-        some->members[i] = entries[i].member;
-        some->keys[i] = key_of_stored(set->integers, entries[i].score);
-    }
-    over->left = (zset_range){over->left.first + count, over->left.count - count};
-    return true;
+    over->rest = block_slice_from(at, over->downward);
+    if ((over->is_long || over->left > over->rest.count) && set->has_lanes &&
+        skiplist_exceeds_cache(set->list))
+        skiplist_prefetch_neighbour(set->list, at.in, over->downward, over->is_long);
 }
 
-INTERNAL zset_status build_like(const zset *model, size_t least, size_t most, filler fill,
-                                const void *source, zset **result) {
-    zset_options options = {.size = sizeof options};
-    zset *set;
+ALWAYS_INLINE walk walk_at(const zset *set, position first, size_t count, bool downward) {
+    walk over = {set, .left = count, .downward = downward, .is_long = count > LONG_WALK};
+    enter_block(&over, first);
+    return over;
+}
 
-    zset_get_options(model, &options);
-    TRY(zset_new(&options, &set));
-    set->arrivals = model->arrivals;
-    zset_status status = set_fill(set, least, most, fill, source);
-    if (status == ZSET_OK)
-        *result = set;
-    else
-        zset_free(set);
-    return status;
+ALWAYS_INLINE block_slice walk_slice(walk *over, size_t most) {
+    ASSERT(over->left && most);
+    if (!over->rest.count) {
+        block *next = skiplist_neighbour(over->rest.in, over->downward);
+        enter_block(over, (position){next, over->downward ? next->count - 1U : 0});
+    }
+    block_slice slice = over->rest;
+    slice.count = MIN(MIN(slice.count, over->left), most);
+    over->rest.offsets += slice.step * (ptrdiff_t)slice.count;
+    over->rest.count -= slice.count;
+    over->left -= slice.count;
+    return slice;
+}
+
+INTERNAL size_t walk_next(walk *over, item *items) {
+    const entry_layout layout = over->set->layout;
+    size_t done = 0;
+    while (over->left && done < CHUNK) {
+        block_slice slice = walk_slice(over, CHUNK - done);
+        for (; slice.count; slice.count--, slice.offsets += slice.step)
+            items[done++] = entry_item(layout, block_at(slice.in, *slice.offsets));
+    }
+    return done;
 }

@@ -1,14 +1,15 @@
-/* The engine's vector primitives. All but the last two work on a whole row of ROW words without
- * a branch, so a row may hold anything past its live part.
+/* The engine's vector primitives. Most work on a whole row of ROW columns without a branch, so what
+ * they cost does not depend on how many of the columns are in use.
  *
- * kernels.h writes each of them once; it is compiled here for every vector width, and a call
- * picks the widest that the processor has. ZSET_VECTOR_BITS caps the width; 0 is plain C. */
+ * Searches are inlined, and use the 128-bit vectors that every x86-64 and AArch64 processor has.
+ * Writes to a row are calls, to the widest vectors that this processor has. ZSET_VECTOR_BITS caps
+ * the width; 0 is plain C. */
 #ifndef ZSET_SIMD_H
 #define ZSET_SIMD_H
 
-#include "../util/bytes.h"
+#include "../util/base.h"
 
-enum { ROW = 64, SCAN_OVERREAD = 64 };
+enum { ROW = 64 };
 
 #ifndef ZSET_VECTOR_BITS
 #ifdef _WIN32
@@ -18,6 +19,7 @@ enum { ROW = 64, SCAN_OVERREAD = 64 };
 #endif
 #endif
 
+/* Each of these defines WIDEST, and comparisons of 16 values that return a bit for each. */
 #if ZSET_VECTOR_BITS && defined(__x86_64__)
 #include "x86.h"
 #elif ZSET_VECTOR_BITS && defined(__AARCH64EL__)
@@ -26,40 +28,44 @@ enum { ROW = 64, SCAN_OVERREAD = 64 };
 #include "portable.h"
 #endif
 
-/* The index of the first word that is at least `value`, or ROW. */
-INLINE unsigned row_first_at_least(const uint32_t *row, uint32_t value) {
-    return WIDEST(first_at_least, row, value);
+/* The index of the lowest bit that is set, or ROW. */
+INLINE unsigned first_column(uint64_t bits) {
+    return LIKELY(bits) ? (unsigned)__builtin_ctzll(bits) : ROW;
 }
 
-/* The index of the first word that equals `value`, or ROW. */
-INLINE unsigned row_index_of(const uint32_t *row, uint32_t value) {
-    return WIDEST(index_of, row, value);
+/* A bit for each column that equals `value`. */
+INLINE uint64_t row16_equal(const uint16_t *row, uint16_t value) {
+    return equal_16x16(row, value) | equal_16x16(row + 16, value) << 16 |
+           equal_16x16(row + 32, value) << 32 | equal_16x16(row + 48, value) << 48;
 }
 
-/* Adds `change` to every word after `index`. */
-INLINE void row_add_after(uint32_t *row, unsigned index, int32_t change) {
-    WIDEST(add_after, row, index, (uint32_t)change);
+/* The first column that is at least `value`, or ROW. */
+INLINE unsigned row16_lower_bound(const int16_t *row, int16_t value) {
+    return first_column(~(less_16x16(row, value) | less_16x16(row + 16, value) << 16 |
+                          less_16x16(row + 32, value) << 32 | less_16x16(row + 48, value) << 48));
 }
 
-/* Inserts a column at `index` of two rows, dropping their last. */
-INLINE void rows_insert(uint32_t *upper, uint32_t *lower, unsigned index, uint32_t upper_value,
-                        uint32_t lower_value) {
-    WIDEST(insert_column, upper, lower, index, upper_value, lower_value);
+/* The same, for a row that ascends to its end. Three scalar compares pick a quarter. */
+INLINE unsigned row32_lower_bound(const int32_t *row, int32_t value) {
+    unsigned quarter = 16 * (unsigned)((row[15] < value) + (row[31] < value) + (row[47] < value));
+    return quarter + (unsigned)__builtin_ctzll(~less_16x32(row + quarter, value));
 }
 
-INLINE void rows_delete(uint32_t *upper, uint32_t *lower, unsigned index) {
-    WIDEST(delete_column, upper, lower, index);
+/* Adds `change` to every column after `index`. */
+INLINE void row32_add_after(int32_t *row, unsigned index, int32_t change) {
+    WIDEST(add_after, row, (int32_t)index, change);
 }
 
-/* The index of the first of `count` words from `low` to `low + mask`, or at least `count`. It may
- * read SCAN_OVERREAD bytes past them. */
-INLINE uint32_t words_scan(const uint32_t *words, uint32_t count, uint32_t low, uint32_t mask) {
-    return WIDEST(scan, words, count, low, mask);
+/* These two take two rows that lie end to end, and read one column before and after them. */
+
+/* Shifts the columns from `index` up by one, dropping the last. */
+INLINE void rows16_open_column(uint16_t *rows, unsigned index) {
+    WIDEST(open_column, (int16_t *)rows, (int16_t)index);
 }
 
-/* One bit for each of 16 bytes, set where it equals `value`. */
-INLINE unsigned bytes_matching(const void *bytes, uint8_t value) {
-    return match_16_bytes(bytes, value);
+/* Shifts the columns after `index` down by one, leaving the last undefined. */
+INLINE void rows16_close_column(uint16_t *rows, unsigned index) {
+    WIDEST(close_column, (int16_t *)rows, (int16_t)index);
 }
 
 #endif

@@ -1,48 +1,135 @@
-/* The skiplist's nodes: searching one, and the changes of shape that keep them filled. */
+/* What the skiplist's files share. */
 #ifndef ZSET_NODE_H
 #define ZSET_NODE_H
 
 #include "skiplist.h"
 
-enum { SPARSE = IF_TINY(3, ROW / 4), FIRST_PATIENCE = 4 };
+enum { LEAF_BITS = 16, RUN_BITS = 32 };
 
-INLINE run *as_run(const node *front) {
-    return (run *)front;
+INLINE run *as_run(const node *any) {
+    ASSERT(any->lane);
+    return (run *)any;
 }
 
-INLINE uint32_t node_size(const node *any) {
-    return any->lane ? as_run(any)->starts[any->count] : any->count;
+INLINE leaf *as_leaf(const node *any) {
+    ASSERT(!any->lane);
+    return (leaf *)any;
 }
 
-INLINE uint32_t hint_for(const skiplist *list, const node *in, const item *entry) {
-    return frame_hint(&in->frame, list->store->arrival, entry, JUST_BEFORE);
+INLINE leaf *leaf_of(const block *inner) {
+    return (leaf *)((uint8_t *)inner - offsetof(leaf, block));
+}
+
+INLINE size_t leaf_size(const leaf *any) {
+    return offsetof(leaf, block) + any->block.size;
+}
+
+INLINE int32_t node_span(const node *any) {
+    return any->lane ? as_run(any)->prefix_counts[ROW - 1] : as_leaf(any)->block.count;
+}
+
+/* The first or the last leaf under a node. */
+INLINE leaf *end_leaf(const node *any, bool last) {
+    while (any->lane) any = as_run(any)->children[last ? any->count - 1 : 0];
+    return as_leaf(any);
+}
+
+INLINE item first_item(const skiplist *list, const node *any) {
+    return block_item(list->dict.layout, &end_leaf(any, false)->block, 0);
+}
+
+INLINE search_key gap_before(item entry) {
+    return (search_key){entry, BEFORE_ITEM};
+}
+
+INLINE int16_t leaf_abbreviate(const skiplist *list, const leaf *in, search_key gap) {
+    return (int16_t)abbreviate(&in->node.codec, in->prefix, LEAF_BITS, list->dict.layout, &gap);
+}
+
+INLINE int32_t run_abbreviate(const skiplist *list, const run *in, search_key gap) {
+    return abbreviate(&in->node.codec, in->prefix, RUN_BITS, list->dict.layout, &gap);
+}
+
+/* Where even a fitted codec leaves many abbreviations equal, fitting it again soon would only waste
+ * time. */
+INLINE uint8_t refit_countdown_for(unsigned repeats) {
+    return (uint8_t)(IF_TINY(2, 8) + 3 * repeats);
+}
+
+INLINE unsigned index_in_leaf(dict_match found) {
+    return (unsigned)__builtin_ctzll(row16_equal(leaf_of(found.in)->offsets, match_offset(found)));
+}
+
+INLINE void prefetch_rows(const leaf *any) {
+    prefetch_lines(any, sizeof *any);
 }
 
 INLINE void add_to_spans(const node *below, int32_t change) {
     for (; below->parent; below = &below->parent->node)
-        row_add_after(below->parent->starts, below->slot, change);
+        row32_add_after(below->parent->prefix_counts, below->slot, change);
 }
 
-/* Makes two blocks neighbours. NO_HANDLE for one makes the other the head or the tail. */
-INTERNAL void node_chain(skiplist *list, handle before, handle after);
+/* ---- search.c ---- */
 
-/* Of the entries from `index` that share its hint, steps past those that precede the point. */
-INTERNAL unsigned node_settle(const skiplist *list, const node *in, unsigned index,
-                              const probe *point);
+typedef struct {
+    leaf *in;
+    unsigned index;
+    int16_t abbrev; /* the new entry's */
+} insert_position;
 
-INTERNAL void node_rehint(const skiplist *list, node *any, unsigned index);
+/* `in` is the leaf, or NULL if it is not known yet. This counts equal abbreviations that it meets,
+ * and may refit runs, but moves no entry. */
+ALWAYS_INLINE insert_position find_insert_position(skiplist *list, const item *entry, leaf *in);
 
-/* Fits the frame to the node's entries, and hints them anew. */
-INTERNAL void node_refit(const skiplist *list, node *any, bool tied);
+/* ---- remove.c ---- */
 
-/* Tells the lane above that records[0] is now the first entry under this node. */
-INTERNAL void node_announce_first(const skiplist *list, const node *any);
+/* Removes an entry of `size` bytes, which the dict no longer names. */
+ALWAYS_INLINE void leaf_remove(skiplist *list, leaf *from, unsigned index, unsigned size);
 
-/* Frees a slot in a full block, by sharing with a neighbour or splitting, and follows the place
- * to wherever it went. */
-INTERNAL bool node_make_room(skiplist *list, position *place);
+INTERNAL void skiplist_end_pop_streak(skiplist *list);
 
-/* Drops a block that is empty, or merges one that is sparse, and so on upwards. */
-INTERNAL void node_tidy(skiplist *list, node *block);
+/* Every write but a pop starts with this. */
+INLINE void end_pop_streak(skiplist *list) {
+    if (UNLIKELY(list->pops.length)) skiplist_end_pop_streak(list);
+}
+
+/* ---- leaf.c ---- */
+
+/* Writes an entry at `offset`, which is reserved for it, and gives it a column. */
+ALWAYS_INLINE handle leaf_link(const skiplist *list, insert_position at, const item *entry,
+                               unsigned offset);
+
+/* Inserts where the last hole does not fit and the heap's end may not: into another hole, or by
+ * growing, rebuilding or splitting the leaf. Returns the entry's handle, or 0 if memory is short.
+ */
+INTERNAL handle leaf_insert(skiplist *list, insert_position at, item entry);
+
+/* Fits its codec and its size to its entries. Without the memory for that, it stays as it is. */
+INTERNAL void leaf_repack(skiplist *list, leaf *old);
+
+/* Drops a leaf that is empty, or merges or repacks one that is sparse. */
+INTERNAL void leaf_shrink(skiplist *list, leaf *sparse);
+
+/* ---- lanes.c ---- */
+
+INTERNAL void run_refit(const skiplist *list, run *any);
+
+/* Takes the separator before a node from its first entry. */
+INTERNAL void lanes_update_separator(const skiplist *list, const node *any);
+
+/* Gives a node a parent with a free slot. */
+INTERNAL bool lanes_make_room(skiplist *list, node *any);
+
+/* Links a node after `left`, whose span in the lanes has included the new node's until now. */
+INTERNAL void lanes_insert(skiplist *list, node *left, node *right);
+
+/* Unlinks a node. What remains of its span passes to the sibling before it. */
+INTERNAL void lanes_remove(skiplist *list, node *any);
+
+/* The sibling with the fewest entries, or NULL. */
+INTERNAL node *lanes_smaller_sibling(const node *any);
+
+/* Points the lanes and the block table at a node that has the header of `old`. */
+INTERNAL void lanes_relink(skiplist *list, node *any, const void *old);
 
 #endif

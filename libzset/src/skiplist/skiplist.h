@@ -1,119 +1,155 @@
-/* The skiplist: the entries' order, and their ranks.
+/* The "skiplist" encoding: entries in order, with their ranks, and a dict to find them.
  *
- * It is the classic structure, with heights drawn by coin flips, a span on every link and a
- * backward link at the bottom, laid out for the cache. A bottom node is a block of up to 64
- * entries. In each lane above, the links from one taller tower to the next lie side by side, in
- * a run. Blocks and runs are searched alike, with vector compares over their hints (frame.h).
+ * It is Pugh's skiplist with Redis's spans, laid out for the cache as a B-skiplist. A node of the
+ * bottom lane is a leaf, whose block holds up to 64 entries. In each lane above, the links from one
+ * taller tower to the next lie side by side, in a run. Leaves and runs are searched alike, with
+ * vector compares over abbreviated keys (abbrev.h).
  *
- *     lane 2   [ A                       F             ]        a run: hints, first entries,
- *                |                       |                      spans and children
- *     lane 1   [ A     B     C ] ....  [ F     G ]
+ *     lane 2   [ A                       F             ]        a run: separators, prefix counts
+ *                |                       |                      and children
+ *     lane 1   [ A     B     C ]       [ F     G ]
  *                |     |     |           |     |
- *     blocks   [ A ]=[ B ]=[ C ] .... =[ F ]=[ G ]              a block: hints and handles
+ *     leaves   [ A ] [ B ] [ C ]       [ F ] [ G ]              a leaf: offsets, abbreviations
+ *                                                               and entries
  *
- * A record knows its block, and a node its parent, so ranking or removing a member compares
- * nothing: it starts at the block and sums spans on the way up. */
+ * The dict names an entry's leaf, and a node knows its parent. So ranking or removing a member
+ * compares nothing: it starts at the leaf, and sums or adjusts prefix counts on the way up.
+ *
+ * A write that fails moves no entry, since a caller may be holding members that it borrowed. */
 #ifndef ZSET_SKIPLIST_H
 #define ZSET_SKIPLIST_H
 
-#include "../entry/records.h"
-#include "../simd/simd.h"
-#include "frame.h"
+#include "../dict/dict.h"
+#include "../entry/abbrev.h"
 
-enum { BLOCK_CAPACITY = IF_TINY(8, ROW), RUN_CAPACITY = IF_TINY(5, ROW - 1) };
+enum { LEAF_CAPACITY = IF_TINY(8, ROW), RUN_CAPACITY = IF_TINY(5, ROW - 1) };
 
 typedef struct run run;
 
-/* A block, or the front of a run. In a run, records[i] is the first entry under child i. Nothing
- * is ever compared with slot 0 there: its hint is 0, and its handle may be stale. */
+/* The start of a leaf or a run. */
 typedef struct {
-    handle self;
-    handle previous, next; /* of blocks */
-    uint8_t count;
-    uint8_t slot;     /* in the parent */
-    uint8_t lane;     /* 0 for a block */
-    uint8_t patience; /* equal hints that writes will put up with before refitting the frame */
+    uint8_t kind;
+    uint8_t lane;            /* 0 for a leaf */
+    uint8_t slot;            /* in the parent */
+    uint8_t refit_countdown; /* how many more writes may meet equal abbreviations */
+    union {
+        uint32_t id;    /* of a leaf, in the block table */
+        uint32_t count; /* of a run's children */
+    };
     run *parent;
-    frame frame;
-    _Alignas(CACHE_LINE) uint32_t hints[ROW];
-    handle records[ROW];
+    abbrev_codec codec;
 } node;
 
+/* The columns after the entries' describe holes, with a size in place of an abbreviation. */
+typedef struct {
+    node node;
+    block block;
+    uint16_t offsets[ROW];
+    int16_t abbrevs[ROW];
+    uint8_t prefix[]; /* the codec's; the entries follow it */
+} leaf;
+
+/* No entry under child i abbreviates to more than separators[i], and none under child i + 1 to
+ * less. A removal keeps that true, so it changes no separator. Unused separators are INT32_MAX.
+ *
+ * prefix_counts[i] is the sum of the spans before child i; from `count` on, of them all. */
 struct run {
     node node;
-    uint32_t starts[ROW]; /* the spans, summed: entries before child i, and from `count` on, all */
+    uint8_t prefix[MAX_PREFIX_SIZE];
+    _Alignas(CACHE_LINE) int32_t separators[ROW];
+    int32_t prefix_counts[ROW];
     node *children[ROW];
 };
 
+enum { POP_LOOKAHEAD = IF_TINY(3, 16) };
+
+/* The pops from one end that have come in a row. Any other write ends the streak. */
 typedef struct {
-    node *top, *head, *tail; /* NULL when empty */
-    records *store;
+    uint8_t length; /* up to POP_LOOKAHEAD; 0 for no streak */
+    bool last;
+    uint8_t from_head, from_tail; /* entries that the prefix counts still include */
+    uint8_t hashes_left;
+    uint64_t hashes[POP_LOOKAHEAD]; /* of the members to come; the next is the last */
+} pop_streak;
+
+typedef struct {
+    dict dict;
+    node *top; /* NULL only before the first entries are appended */
+    leaf *head, *tail;
     uint32_t size;
     bool appending; /* the last write went to the very end */
+    pop_streak pops;
     uint64_t coins;
-    pool nodes;
-    shelf blocks, runs;
 } skiplist;
 
-typedef struct {
-    node *block;
-    unsigned index;
-} position;
+/* ---- The whole list ---- */
 
-/* A position for a new entry, and the hint that its probe has there. */
-typedef struct {
-    node *block;
-    unsigned index;
-    uint32_t hint;
-} opening;
+/* An empty list, with room in its dict for `expected` members. */
+INTERNAL zset_status skiplist_new(pool *objects, entry_layout layout, size_t expected,
+                                  skiplist **list);
 
-INTERNAL void skiplist_clear(skiplist *list);
+/* The same leaves, runs and buckets in another pool. The list must hold no long member. */
+INTERNAL skiplist *skiplist_copy(pool *objects, const skiplist *list);
 
-/* Fills an empty list with records that come in order, some at a time and at least one. If memory
- * is short, clear it. */
-INTERNAL bool skiplist_append(skiplist *list, const handle *sorted, size_t count);
+/* Whether it takes little more memory than one that was filled afresh. */
+INTERNAL bool skiplist_is_compact(const skiplist *list);
+
+/* Frees all but its long members. */
+INTERNAL void skiplist_free(skiplist *list);
+
+/* The same for a list whose pool is about to be cleared, without visiting its nodes. */
+INTERNAL void skiplist_abandon(skiplist *list);
+
+/* Mends what points to a leaf, a run or a segment that the pool has moved. */
+INTERNAL void skiplist_relocate(skiplist *list, void *object, const void *old);
+
+/* NULL, or the invariant that is broken. Adds its memory to `bytes`. */
+INTERNAL const char *skiplist_check(const skiplist *list, byte_count *bytes);
+
+/* Adds items that come in order after all the others, in full leaves. A member that is already
+ * there, which is noticed only if `verify`, is ZSET_CORRUPT. After any failure, free the list. */
+INTERNAL zset_status skiplist_append(skiplist *list, const item *items, size_t count, bool verify);
 INTERNAL void skiplist_finish_appending(skiplist *list);
 
-/* The rest need a list that is not empty. */
+/* ---- Reading a list that is not empty ---- */
 
-/* How many entries precede a point, or a record. */
-ALWAYS_INLINE size_t skiplist_rank_of_probe(const skiplist *list, const probe *point);
-ALWAYS_INLINE size_t skiplist_rank_of_record(const skiplist *list, handle record);
+/* How many entries precede a gap, or an entry. */
+ALWAYS_INLINE size_t skiplist_rank_of_gap(const skiplist *list, const search_key *gap);
+ALWAYS_INLINE size_t skiplist_rank_of_entry(const skiplist *list, dict_match found);
 
-ALWAYS_INLINE position skiplist_locate(const skiplist *list, handle record);
-ALWAYS_INLINE position skiplist_seek_rank(const skiplist *list, size_t rank);
+ALWAYS_INLINE position skiplist_seek(const skiplist *list, size_t rank);
 
-/* Finding room is the step that can fail, and changes no entry; inserting there then cannot. */
-ALWAYS_INLINE bool skiplist_find_room(skiplist *list, const probe *point, opening *room);
-ALWAYS_INLINE void skiplist_insert(skiplist *list, opening room, handle record, const item *entry);
+/* The next leaf's block in either direction, which must exist. */
+INTERNAL block *skiplist_neighbour(const block *from, bool downward);
 
-/* Gives a record the score in `entry`, and moves it to `point`. */
-ALWAYS_INLINE bool skiplist_rescore(skiplist *list, handle record, const item *entry,
-                                    const probe *point);
+/* Starts loading that leaf, if there is one: all of it, or enough to find its entries. */
+INTERNAL void skiplist_prefetch_neighbour(const skiplist *list, const block *from, bool downward,
+                                          bool whole);
 
-/* Unlinks entries of one block, without allocating or reading their records. Some entry must be
- * left. */
-ALWAYS_INLINE void skiplist_remove(skiplist *list, position first, unsigned count);
+/* Starts loading the rows of the leaf that holds an entry. */
+ALWAYS_INLINE void skiplist_prefetch_leaf_of(dict_match found);
 
-/* Starts loading the block where a point lies, for a batch. */
-ALWAYS_INLINE void skiplist_prefetch(const skiplist *list, const probe *point);
-
-/* NULL, or the invariant that is broken. */
-INTERNAL const char *skiplist_check(const skiplist *list);
-
-/* Past this size, records are seldom in the nearer caches, and prefetching them pays. */
-INLINE bool skiplist_is_vast(const skiplist *list) {
+/* Past this size, entries are seldom in the nearer caches, and prefetching them pays. */
+INLINE bool skiplist_exceeds_cache(const skiplist *list) {
     return list->size > IF_TINY(40, 1 << 15);
 }
 
-/* All of a block that reading it needs. */
-INLINE void skiplist_prefetch_records(const node *block) {
-    prefetch(block);
-    prefetch_lines(block->records, sizeof block->records);
-}
+/* ---- Writing to it. A removal must leave an entry. ---- */
 
-INLINE node *skiplist_block(const skiplist *list, handle block) {
-    return pool_address(&list->nodes, block);
-}
+/* The leaf where an item belongs, until the next write. It starts loading that leaf's rows. */
+ALWAYS_INLINE leaf *skiplist_find_leaf(skiplist *list, const item *entry);
+
+/* These two take that leaf or NULL, and return false if memory is short. */
+ALWAYS_INLINE bool skiplist_insert(skiplist *list, const item *entry, uint64_t hash, leaf *to);
+ALWAYS_INLINE bool skiplist_rescore(skiplist *list, dict_match found, const item *entry, leaf *to);
+
+ALWAYS_INLINE void skiplist_remove(skiplist *list, dict_match found, zset_member member,
+                                   uint64_t hash);
+
+/* Removes the first or the last entry. */
+ALWAYS_INLINE void skiplist_pop(skiplist *list, bool last);
+
+/* Removes entries of one leaf. */
+INTERNAL void skiplist_remove_many(skiplist *list, position first, unsigned count);
 
 #endif

@@ -1,4 +1,5 @@
 /* Nothing in a snapshot is trusted: a checksum catches accidents, not forgeries. */
+#include "../set/builder.h"
 #include "format.h"
 
 enum { READ_AHEAD = 4096 };
@@ -25,7 +26,7 @@ static zset_status check_header(const uint8_t *header, size_t known, uint64_t si
                  load32(header + AT_LISTPACK_ENTRIES) <= INT32_MAX &&
                  load32(header + AT_LISTPACK_VALUE) <= INT32_MAX &&
                  load64(header + AT_COUNT) <= ZSET_MAX_MEMBERS &&
-                 load64(header + AT_ARRIVALS) <= (header[AT_TIES] ? STAMP_COUNT : 0);
+                 load64(header + AT_ARRIVALS) <= (header[AT_TIES] ? MAX_ARRIVALS : 0);
     return valid ? ZSET_OK : ZSET_SNAPSHOT_DAMAGED;
 }
 
@@ -39,61 +40,71 @@ INLINE bool take_varint(entry_bytes *in, uint64_t *value) {
     return false;
 }
 
-INLINE bool take_entry(const zset *set, entry_bytes *in, item *entry) {
+INLINE bool take_entry(const zset *set, entry_bytes *in, item *entry, uint8_t *ties) {
     if ((size_t)(in->end - in->at) < fixed_entry_size(set)) return false;
     uint64_t arrival = set->arrival ? load64(in->at + 8) : 0, size;
     if (!key_of_bits(set->integers, load64(in->at), &entry->key)) return false;
     if (set->arrival && arrival >= set->arrivals) return false;
     in->at += fixed_entry_size(set);
     if (!take_varint(in, &size) || size > (size_t)(in->end - in->at)) return false;
-    entry->stamp = stamp_of_arrival(set, arrival);
+    set_store_arrival(set, ties, arrival);
+    entry->ties = ties;
     entry->member = (zset_member){in->at, (size_t)size};
     in->at += size;
     return set_check_member(set, entry->member) == ZSET_OK;
 }
 
-static zset_status fill_from_bytes(zset *set, const void *source) {
-    entry_bytes in = *(const entry_bytes *)source;
-    item last = {0};
-    for (size_t done = 0; done < in.count;) {
-        chunk some;
-        size_t count = some.count = MIN(in.count - done, CHUNK);
-        for (size_t i = 0; i < count; i++) {
-            item entry;
-            prefetch(in.at + MIN(in.end - in.at, READ_AHEAD));
-            if (!take_entry(set, &in, &entry) ||
-                (done + i && item_compare(set->arrival, &last, &entry) >= 0))
-                return ZSET_SNAPSHOT_DAMAGED;
-            chunk_put(&some, i, last = entry);
-        }
-        done += count;
-        TRY(set_add_chunk(set, &some, true));
-        if (set_size(set) != done) return ZSET_SNAPSHOT_DAMAGED; /* a member came twice */
+/* With arrival ties, no two entries may have both the same score and the same number. */
+INLINE bool is_in_order(const zset *set, item before, item after) {
+    if (set->arrival) before.member.size = after.member.size = 0;
+    return item_compare(set->layout, &before, &after) < 0;
+}
+
+static zset_status put_entries(builder *build, entry_bytes in) {
+    uint8_t ties[2][MAX_TIE_SIZE];
+    item entry, last = {0};
+    for (size_t i = 0; i < in.count; i++, last = entry) {
+        prefetch(in.at + MIN(in.end - in.at, READ_AHEAD));
+        if (!take_entry(build->set, &in, &entry, ties[i % 2]) ||
+            (i && !is_in_order(build->set, last, entry)))
+            return ZSET_SNAPSHOT_DAMAGED;
+        TRY(builder_put(build, entry));
     }
     return in.at == in.end ? ZSET_OK : ZSET_SNAPSHOT_DAMAGED;
+}
+
+static zset_status fill_from_body(zset *set, const uint8_t *body, size_t size, size_t count) {
+    if (count > size / (fixed_entry_size(set) + 1) ||
+        load64(body + size) != checksum_of(body, size))
+        return ZSET_SNAPSHOT_DAMAGED;
+    builder build;
+    zset_status status = builder_begin(&build, set, count, true);
+    if (status == ZSET_OK) status = put_entries(&build, (entry_bytes){body, body + size, count});
+    status = builder_finish(&build, status);
+    return status == ZSET_CORRUPT ? ZSET_SNAPSHOT_DAMAGED : status;
 }
 
 zset_status zset_deserialize(const void *data, size_t size, const zset_allocator *allocator,
                              zset **set) {
     const uint8_t *header = data;
     TRY(check_header(header, size, size));
-    const zset model = {
-        .account.allocator = allocator,
-        .arrivals = load64(header + AT_ARRIVALS),
-        .listpack_entries = load32(header + AT_LISTPACK_ENTRIES),
-        .listpack_value = load32(header + AT_LISTPACK_VALUE),
+    const zset_options options = {
+        .size = sizeof options,
+        .scores = header[AT_SCORES],
         .members = header[AT_MEMBERS],
-        .integers = header[AT_SCORES],
         .descending = header[AT_DESCENDING],
-        .arrival = header[AT_TIES],
+        .ties = header[AT_TIES],
+        .listpack_entries = option_of_limit(load32(header + AT_LISTPACK_ENTRIES)),
+        .listpack_value = option_of_limit(load32(header + AT_LISTPACK_VALUE)),
+        .allocator = allocator,
     };
-    size_t body_size = size - HEADER_SIZE - TRAILER_SIZE;
-    const uint8_t *body = header + HEADER_SIZE;
-    entry_bytes in = {body, body + body_size, (size_t)load64(header + AT_COUNT)};
-    if (in.count > body_size / (fixed_entry_size(&model) + 1) ||
-        load64(in.end) != checksum_of(body, body_size))
-        return ZSET_SNAPSHOT_DAMAGED;
-    return build_like(&model, in.count, in.count, fill_from_bytes, &in, set);
+    zset *fresh;
+    TRY(set_create(&options, &fresh));
+    fresh->arrivals = load64(header + AT_ARRIVALS);
+    zset_status status =
+        fill_from_body(fresh, header + HEADER_SIZE, size - HEADER_SIZE - TRAILER_SIZE,
+                       (size_t)load64(header + AT_COUNT));
+    return set_hand_over(fresh, status, set);
 }
 
 static zset_status read_snapshot(int file, uint64_t size, const zset_allocator *allocator,

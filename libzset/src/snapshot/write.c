@@ -21,10 +21,11 @@ static size_t store_varint(uint8_t *to, size_t value) {
 static uint64_t snapshot_size(const zset *set) {
     uint64_t size = HEADER_SIZE + TRAILER_SIZE + (uint64_t)set_size(set) * fixed_entry_size(set);
     uint8_t varint[LONGEST_VARINT];
-    chunk some;
-    for (walk over = walk_upward(set); walk_next(&over, &some);)
-        for (size_t i = 0; i < some.count; i++)
-            size += store_varint(varint, some.members[i].size) + some.members[i].size;
+    item items[CHUNK];
+    walk over = walk_upward(set);
+    for (size_t count; (count = walk_next(&over, items));)
+        for (size_t i = 0; i < count; i++)
+            size += store_varint(varint, items[i].member.size) + items[i].member.size;
     return size;
 }
 
@@ -58,17 +59,18 @@ INLINE zset_status stream_put(stream *out, const uint8_t *bytes, size_t size) {
 
 /* Leaves the last entries in the buffer. */
 static zset_status stream_entries(const zset *set, stream *out, uint8_t trailer[TRAILER_SIZE]) {
-    chunk some;
+    item items[CHUNK];
+    walk over = walk_upward(set);
     out->sum = checksum_start();
-    for (walk over = walk_upward(set); walk_next(&over, &some);) {
-        for (size_t i = 0; i < some.count; i++) {
+    for (size_t count; (count = walk_next(&over, items));) {
+        for (size_t i = 0; i < count; i++) {
             uint8_t head[16 + LONGEST_VARINT];
             size_t size = fixed_entry_size(set);
-            store64(head, bits_of_key(set->integers, some.keys[i]));
-            store64(head + 8, arrival_of_stamp(set, some.stamps[i]));
-            size += store_varint(head + size, some.members[i].size);
+            store64(head, bits_of_key(set->integers, items[i].key));
+            if (set->arrival) store64(head + 8, set_load_arrival(set, items[i].ties));
+            size += store_varint(head + size, items[i].member.size);
             TRY(stream_put(out, head, size));
-            TRY(stream_put(out, some.members[i].data, some.members[i].size));
+            TRY(stream_put(out, items[i].member.data, items[i].member.size));
         }
     }
     store64(trailer, checksum_finish(out->sum, out->buffer, out->used));
@@ -95,11 +97,11 @@ static zset_status stream_snapshot(const zset *set, stream *out) {
 
 static zset_status write_snapshot(int file, const void *source) {
     const zset *set = source;
-    uint8_t *buffer = scratch_allocate(set->account.allocator, STREAM_BUFFER, 1);
+    uint8_t *buffer = scratch_allocate(set_allocator(set), STREAM_BUFFER, 1);
     if (!buffer) return ZSET_NO_MEMORY;
     zset_status status =
         stream_snapshot(set, &(stream){buffer, .capacity = STREAM_BUFFER, .file = file});
-    scratch_release(set->account.allocator, buffer, STREAM_BUFFER, 1);
+    scratch_release(set_allocator(set), buffer, STREAM_BUFFER, 1);
     return status;
 }
 

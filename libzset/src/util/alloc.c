@@ -16,10 +16,6 @@ static void system_release(void *context, void *memory, size_t size) {
 #else
 #include <sys/mman.h>
 
-/* A big set is made of pieces this large. Mapping them directly hands their pages back as the
- * set shrinks; malloc would keep them for as long as anything above them lives. */
-enum { MAPPED_SIZE = 48 * 1024 };
-
 static void *system_allocate(void *context, size_t size) {
     (void)context;
     if (size < MAPPED_SIZE) return malloc(size);
@@ -54,25 +50,23 @@ INTERNAL void scratch_release(const zset_allocator *allocator, void *memory, siz
     errno = error;
 }
 
-/* One request for many pages is cheaper than a fault on each. It is only advice. */
-static void fault_in(void *memory, size_t size) {
-#ifdef MADV_POPULATE_WRITE
-    size_t skipped = -(uintptr_t)memory % 4096;
-    if (size >= MAPPED_SIZE) madvise((char *)memory + skipped, size - skipped, MADV_POPULATE_WRITE);
-#endif
-    (void)memory, (void)size;
+INTERNAL void *counted_allocate(counting_allocator *memory, size_t size) {
+    void *piece = memory->allocator->allocate(memory->allocator->context, size);
+    if (piece) memory->held += size;
+    return piece;
 }
 
-INTERNAL void *account_allocate(account *owner, size_t size) {
-    void *memory = owner->allocator->allocate(owner->allocator->context, size);
-    if (!memory) return NULL;
-    owner->held += size;
-    if (owner->filling) fault_in(memory, size);
-    return memory;
+INTERNAL void counted_release(counting_allocator *memory, void *piece, size_t size) {
+    if (!piece) return;
+    memory->held -= size;
+    memory->allocator->release(memory->allocator->context, piece, size);
 }
 
-INTERNAL void account_release(account *owner, void *memory, size_t size) {
-    if (!memory) return;
-    owner->held -= size;
-    owner->allocator->release(owner->allocator->context, memory, size);
+INTERNAL void *counted_resize(counting_allocator *memory, void *piece, size_t size,
+                              size_t new_size) {
+    void *resized = counted_allocate(memory, new_size);
+    if (!resized || !piece) return resized;
+    memcpy(resized, piece, MIN(size, new_size));
+    counted_release(memory, piece, size);
+    return resized;
 }

@@ -11,9 +11,9 @@
 #error "libzset needs IEEE 754 arithmetic: compile zset.c with -fno-fast-math last (or /fp:precise)"
 #endif
 
-/* zset.c compiles the library as one unit, in which only the public calls are visible and the
- * layers of a ALWAYS_INLINE path melt into one function. Each file also compiles alone, for the
- * linter. */
+/* zset.c compiles the library as one unit, in which only the public calls are visible. A function
+ * that other files call is INTERNAL, or ALWAYS_INLINE if it is on a hot path. Each file also
+ * compiles alone, for the linter. */
 #define INLINE static inline __attribute__((always_inline, unused))
 #define NOINLINE static __attribute__((noinline, unused))
 #ifdef ZSET_ONE_UNIT
@@ -26,6 +26,15 @@
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* Test builds define ZSET_ASSERTIONS. Otherwise the library never aborts. */
+#ifdef ZSET_ASSERTIONS
+#undef NDEBUG
+#include <assert.h>
+#define ASSERT(condition) assert(condition)
+#else
+#define ASSERT(condition) ((void)sizeof !(condition))
+#endif
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -63,6 +72,11 @@ INLINE unsigned bit_length(uint64_t value) {
 /* `bits` is below 64. */
 INLINE uint64_t low_mask(unsigned bits) {
     return ((uint64_t)1 << bits) - 1;
+}
+
+/* `step` is a power of two. */
+INLINE size_t round_up(size_t size, size_t step) {
+    return (size + step - 1) & -step;
 }
 
 INLINE zset_status allow_flags(uint32_t flags, uint32_t allowed) {

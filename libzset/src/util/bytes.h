@@ -37,6 +37,10 @@ INLINE void store64(void *to, uint64_t word) {
     memcpy(to, &word, sizeof word);
 }
 
+INLINE void store64_big(void *to, uint64_t word) {
+    store64(to, __builtin_bswap64(word));
+}
+
 typedef struct {
     uint64_t front, back;
 } word_pair;
@@ -50,8 +54,7 @@ INLINE word_pair load_short(const uint8_t *bytes, size_t size) {
 }
 
 INLINE bool bytes_equal(const uint8_t *a, const uint8_t *b, size_t size) {
-    for (; UNLIKELY(size > 16); a += 8, b += 8, size -= 8)
-        if (load64(a) != load64(b)) return false;
+    if (UNLIKELY(size > 16)) return memcmp(a, b, size) == 0;
     word_pair x = load_short(a, size), y = load_short(b, size);
     return ((x.front ^ y.front) | (x.back ^ y.back)) == 0;
 }
@@ -62,8 +65,17 @@ INLINE bool member_equal(zset_member a, zset_member b) {
 
 INLINE int member_compare(zset_member a, zset_member b) {
     size_t shared = MIN(a.size, b.size);
-    int order = shared ? memcmp(a.data, b.data, shared) : 0;
-    return order ? order : (a.size > b.size) - (a.size < b.size);
+    uint64_t x = a.size, y = b.size;
+    if (shared >= 8 && shared <= 16) {
+        size_t at = load64(a.data) == load64(b.data) ? shared - 8 : 0;
+        uint64_t a_word = load64_big((const uint8_t *)a.data + at);
+        uint64_t b_word = load64_big((const uint8_t *)b.data + at);
+        if (LIKELY(a_word != b_word)) x = a_word, y = b_word;
+    } else if (shared) {
+        int order = memcmp(a.data, b.data, shared);
+        if (order) return order;
+    }
+    return (x > y) - (x < y);
 }
 
 INLINE void member_copy(uint8_t *to, zset_member member) {

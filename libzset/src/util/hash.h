@@ -10,6 +10,10 @@ typedef struct {
     uint64_t words[4];
 } hash_secret;
 
+/* For a table that is too small for collisions to matter: the digits of pi. */
+#define PUBLIC_SECRET                                                                              \
+    {{0x243f6a8885a308d3, 0x93198a2e03707345, 0xa4093822299f31d1, 0x882efa98ec4e6c89}}
+
 INLINE word_pair multiply_wide(uint64_t a, uint64_t b) {
 #ifdef __SIZEOF_INT128__
     __extension__ unsigned __int128 product = (unsigned __int128)a * b;

@@ -1,168 +1,196 @@
 #include "pool.h"
 
-enum {
-    SLAB_MOST_SLOTS = IF_TINY(8, 1 << SLOT_BITS),
-    SLAB_LEAST_BYTES = IF_TINY(1, 256),
-    SLAB_MOST_BYTES = 1 << 18,
-    MOST_SLABS = 1 << (32 - SLOT_BITS),
-    WORTH_COMPACTING = IF_TINY(0, 1 << 19), /* bytes that the whole set holds */
+/* The header lies just below the slots. Every slab but a class's top one is used to capacity. */
+struct slab {
+    slab *below, *above;
+    size_t size;
+    uint32_t slot_size;
+    uint32_t slots_below; /* in the rest of the class */
+    uint16_t used, capacity;
+    uint16_t padding; /* between the allocation and the header */
 };
 
-INLINE size_t slab_bytes(unsigned capacity, unsigned stride) {
-    return (size_t)capacity * stride + (stride % CACHE_LINE ? 0 : CACHE_LINE - 8);
+struct free_slot {
+    uint8_t kind;
+    free_slot *previous, *next;
+};
+
+enum {
+    SLAB_OVERHEAD = sizeof(slab) + CACHE_LINE - 8, /* an allocator aligns to 8 bytes */
+    MAX_SLAB_SIZE = 1 << 20,
+    /* An object over this is too slow to move. It has a slab to itself, in class 0. */
+    MAX_MOVABLE_SIZE = IF_TINY(1 << 12, 1 << 19) - POOL_HEADROOM,
+};
+
+/* There is a class for each number of cache lines up to 32, and then 16 for each doubling. Each is
+ * POOL_HEADROOM short of a round size, so that a slab of one object can be whole pages. */
+static unsigned step_bits(size_t size) {
+    return MAX(bit_length(size + POOL_HEADROOM - 1), 11) - 5;
 }
 
-static void shelve(pool *slots, shelf *on, uint32_t number) {
-    slots->slabs[number].previous = 0;
-    slots->slabs[number].next = on->open;
-    if (on->open) slots->slabs[on->open].previous = number;
-    on->open = number;
+INTERNAL size_t pool_round_up(size_t size) {
+    if (size > MAX_MOVABLE_SIZE) return size;
+    return round_up(size + POOL_HEADROOM, (size_t)1 << step_bits(size)) - POOL_HEADROOM;
 }
 
-static void unshelve(pool *slots, shelf *from, const slab *leaving) {
-    if (leaving->next) slots->slabs[leaving->next].previous = leaving->previous;
-    *(leaving->previous ? &slots->slabs[leaving->previous].next : &from->open) = leaving->next;
+static unsigned class_index(size_t size) {
+    if (size > MAX_MOVABLE_SIZE) return 0;
+    unsigned bits = step_bits(size);
+    return 16 * (bits - 6) + (unsigned)((size + POOL_HEADROOM - 1) >> bits) - 1;
 }
 
-static bool grow_slab_table(pool *slots) {
-    uint32_t size = MAX(8, 2 * slots->table_size);
-    slab *table = size > MOST_SLABS ? NULL : account_allocate(slots->owner, size * sizeof(slab));
-    if (!table) return false;
-    if (slots->slabs) {
-        memcpy(table, slots->slabs, slots->table_size * sizeof(slab));
-        account_release(slots->owner, slots->slabs, slots->table_size * sizeof(slab));
-    } else {
-        table[slots->slab_count++] = (slab){0};
-    }
-    slots->slabs = table;
-    slots->table_size = size;
+static size_t classes_size(size_t count) {
+    return sizeof(size_classes) + count * sizeof(size_class);
+}
+
+static uint8_t *slot_at(slab *home, size_t index) {
+    return (uint8_t *)(home + 1) + index * home->slot_size;
+}
+
+/* ---- Slabs and free lists ---- */
+
+static bool add_classes(pool *objects, unsigned count) {
+    size_t old_size = objects->classes ? classes_size(objects->classes->count) : 0;
+    uint8_t *grown =
+        counted_resize(&objects->memory, objects->classes, old_size, classes_size(count));
+    if (!grown) return false;
+    memset(grown + old_size, 0, classes_size(count) - old_size);
+    objects->classes = (size_classes *)grown;
+    objects->classes->count = (uint16_t)count;
     return true;
 }
 
-NOINLINE bool add_slab(pool *slots, shelf *to, unsigned stride, unsigned label) {
-    bool table_is_full = !slots->unused && slots->slab_count == slots->table_size;
-    if (table_is_full && !grow_slab_table(slots)) return false;
+/* A top slab is half unused on average, so a slab is small beside its class and the whole pool.
+ * But past its first half megabyte, a pool has slabs that are large enough to be mapped. */
+static bool add_slab(pool *objects, size_class *class, size_t slot_size) {
+    slab *top = class->top;
+    size_t below = top ? top->slots_below + top->capacity : 0;
+    size_t live = objects->classes->live_bytes;
+    size_t wanted = live < 1 << 19 ? MAPPED_SIZE / 2 : MAX(live / 512, MAPPED_SIZE + slot_size);
+    wanted = MIN(wanted, below * slot_size / 4);
+    size_t size = SLAB_OVERHEAD + MAX(MIN(wanted, MAX_SLAB_SIZE) / slot_size, 1) * slot_size;
+    /* A slab that may be mapped takes whole pages, so it should end close to the end of one. */
+    while (size >= MAPPED_SIZE && -size % PAGE_BYTES > size / 100 && size < below * slot_size)
+        size += slot_size;
+    size_t capacity = (size - SLAB_OVERHEAD) / slot_size;
 
-    unsigned capacity = MAX(to->capacity / 8, SLAB_LEAST_BYTES / stride + 1);
-    capacity = MIN(capacity, MIN(SLAB_MOST_SLOTS, SLAB_MOST_BYTES / stride));
-    uint8_t *memory = account_allocate(slots->owner, slab_bytes(capacity, stride));
+    uint8_t *memory = counted_allocate(&objects->memory, size);
     if (!memory) return false;
-
-    uint32_t number = slots->unused;
-    if (number)
-        slots->unused = slots->slabs[number].next;
-    else
-        number = slots->slab_count++;
-    uint16_t padding = stride % CACHE_LINE ? 0 : -(uintptr_t)memory % CACHE_LINE;
-    slots->slabs[number] = (slab){.slots = memory + padding,
-                                  .stride = (uint16_t)stride,
-                                  .label = (uint16_t)label,
-                                  .capacity = (uint16_t)capacity,
-                                  .padding = padding};
-    to->capacity += capacity;
-    shelve(slots, to, number);
+    uint16_t padding = -((uintptr_t)memory + sizeof(slab)) % CACHE_LINE;
+    class->top = (slab *)(memory + padding);
+    *class->top = (slab){.below = top,
+                         .size = size,
+                         .slot_size = (uint32_t)slot_size,
+                         .slots_below = (uint32_t)below,
+                         .capacity = (uint16_t)capacity,
+                         .padding = padding};
+    if (top) top->above = class->top;
     return true;
 }
 
-static void release_slab(pool *slots, slab *empty) {
-    account_release(slots->owner, empty->slots - empty->padding,
-                    slab_bytes(empty->capacity, empty->stride));
-    *empty = (slab){.next = slots->unused};
-    slots->unused = (uint32_t)(empty - slots->slabs);
+static void release_slab(pool *objects, size_class *class, slab *unused) {
+    if (unused->below) unused->below->above = unused->above;
+    *(unused->above ? &unused->above->below : &class->top) = unused->below;
+    counted_release(&objects->memory, (uint8_t *)unused - unused->padding, unused->size);
 }
 
-NOINLINE void retire_slab(pool *slots, shelf *from, slab *empty) {
-    /* A busy shelf's last room stays, or one member coming and going would map a slab each time. */
-    if (!empty->previous && !empty->next && from->live > empty->capacity) return;
-    unshelve(slots, from, empty);
-    from->capacity -= empty->capacity;
-    release_slab(slots, empty);
+static void *take_free_slot(size_classes *classes, size_class *class, free_slot *slot) {
+    ASSERT(slot->kind == KIND_FREE);
+    if (slot->next) slot->next->previous = slot->previous;
+    *(slot->previous ? &slot->previous->next : &class->free) = slot->next;
+    classes->free_bytes -= class->top->slot_size;
+    return slot;
 }
 
-ALWAYS_INLINE handle pool_take(pool *slots, shelf *from, unsigned stride, unsigned label) {
-    if (UNLIKELY(!from->open) && !add_slab(slots, from, stride, label)) return NO_HANDLE;
-    slab *home = &slots->slabs[from->open];
-    handle taken = from->open << SLOT_BITS;
-    from->live++;
-    if (home->live == home->touched) {
-        taken |= home->touched++;
+/* ---- Objects ---- */
+
+INTERNAL void *pool_allocate(pool *objects, size_t size) {
+    unsigned index = class_index(size);
+    if ((!objects->classes || index >= objects->classes->count) && !add_classes(objects, index + 1))
+        return NULL;
+    size_classes *classes = objects->classes;
+    size_class *class = &classes->each[index];
+    size = pool_round_up(size);
+    bool is_full = !class->free && (!class->top || class->top->used == class->top->capacity);
+    if (is_full && !add_slab(objects, class, size)) return NULL;
+    classes->live_bytes += size;
+    if (class->free) return take_free_slot(classes, class, class->free);
+    return slot_at(class->top, class->top->used++);
+}
+
+/* Growing leaves pass slots on to each other through the free lists, so some slack saves most
+ * moves. It is more than a slab, so that no pattern of writes takes and releases one each time. */
+static bool has_too_much_free(const size_classes *classes) {
+    size_t live = classes->live_bytes;
+    return classes->free_bytes > MAX(MIN(live / 16, 16 << 10), live / 128) || !live;
+}
+
+INTERNAL void pool_free(pool *objects, void *object, size_t size) {
+    size_classes *classes = objects->classes;
+    size_class *class = &classes->each[class_index(size)];
+    size = pool_round_up(size);
+    classes->live_bytes -= size;
+    if (size > MAX_MOVABLE_SIZE) {
+        release_slab(objects, class, (slab *)object - 1);
     } else {
-        taken |= home->free_slot;
-        home->free_slot = (uint16_t)first_word(pool_address(slots, taken));
+#ifdef ZSET_ASSERTIONS
+        memset(object, 0xdd, size);
+#endif
+        free_slot *slot = object;
+        *slot = (free_slot){KIND_FREE, NULL, class->free};
+        if (class->free) class->free->previous = slot;
+        class->free = slot;
+        classes->free_bytes += size;
     }
-    if (UNLIKELY(++home->live == home->capacity)) unshelve(slots, from, home);
-    return taken;
+    classes->fragmented = has_too_much_free(classes);
 }
 
-ALWAYS_INLINE void pool_give(pool *slots, shelf *to, handle slot) {
-    slab *home = &slots->slabs[slot >> SLOT_BITS];
-    set_first_word(pool_address(slots, slot), home->free_slot);
-    home->free_slot = (uint16_t)(slot & low_mask(SLOT_BITS));
-    if (UNLIKELY(home->live == home->capacity)) shelve(slots, to, slot >> SLOT_BITS);
-    if (UNLIKELY(--home->live == 0)) retire_slab(slots, to, home);
-    if (UNLIKELY(--to->live < to->capacity / 8) && slots->owner->held > WORTH_COMPACTING)
-        slots->sparse = to;
+INTERNAL void pool_clear(pool *objects) {
+    size_classes *classes = objects->classes;
+    if (!classes) return;
+    for (size_class *class = classes->each; class < classes->each + classes->count; class ++)
+        while (class->top) release_slab(objects, class, class->top);
+    counted_release(&objects->memory, classes, classes_size(classes->count));
+    objects->classes = NULL;
 }
 
-/* A slab that is at most a quarter full, and whose slots fit in the rest of its shelf. */
-static slab *slab_to_clear(const pool *slots, const shelf *sparse) {
-    for (uint32_t number = sparse->open; number; number = slots->slabs[number].next) {
-        slab *each = &slots->slabs[number];
-        if (each->live <= each->capacity / 4 && sparse->live <= sparse->capacity - each->capacity)
-            return each;
+INTERNAL void pool_compact(pool *objects, relocator moved, void *context) {
+    size_classes *classes = objects->classes;
+    if (!classes->live_bytes) {
+        pool_clear(objects);
+        return;
     }
-    return NULL;
-}
-
-INTERNAL bool pool_evacuate(pool *slots, evacuation *from) {
-    shelf *sparse = from->shelf = slots->sparse;
-    slots->sparse = NULL;
-    const slab *cleared = slab_to_clear(slots, sparse);
-    if (!cleared) return false;
-    unshelve(slots, sparse, cleared);
-    sparse->capacity -= cleared->capacity;
-    sparse->live -= cleared->live;
-
-    from->count = 0;
-    from->slab = (uint32_t)(cleared - slots->slabs);
-    for (handle slot = from->slab << SLOT_BITS; from->count < cleared->live; slot++) {
-        from->slots[from->count] = slot;
-        from->count += first_word(pool_address(slots, slot)) >> SLOT_BITS != 0;
+    while (has_too_much_free(classes)) {
+        size_class *class = &classes->each[classes->compacted];
+        if (!class->free) {
+            if (++classes->compacted == classes->count) classes->compacted = 0;
+            continue;
+        }
+        slab *top = class->top;
+        uint8_t *last = slot_at(top, --top->used);
+        void *slot =
+            take_free_slot(classes, class, *last == KIND_FREE ? (free_slot *)last : class->free);
+        if (slot != last) moved(context, memcpy(slot, last, top->slot_size), last);
+        if (!top->used) release_slab(objects, class, top);
     }
-    return true;
+    classes->fragmented = false;
 }
 
-INTERNAL handle pool_move(pool *slots, const evacuation *from, handle slot) {
-    const slab *home = pool_slab(slots, slot);
-    handle moved = pool_take(slots, from->shelf, home->stride, home->label);
-    memcpy(pool_address(slots, moved), pool_address(slots, slot), home->stride);
-    return moved;
-}
-
-INTERNAL void pool_finish_evacuation(pool *slots, const evacuation *from) {
-    release_slab(slots, &slots->slabs[from->slab]);
-}
-
-INTERNAL void pool_clear(pool *slots) {
-    for (uint32_t number = 1; number < slots->slab_count; number++)
-        if (slots->slabs[number].capacity) release_slab(slots, &slots->slabs[number]);
-    account_release(slots->owner, slots->slabs, slots->table_size * sizeof(slab));
-    *slots = (pool){.owner = slots->owner};
-}
-
-INTERNAL const char *pool_check(const pool *slots, const shelf *shelves, size_t shelf_count,
-                                size_t *bytes) {
-    if (slots->slab_count > slots->table_size) return "the slab count overruns its table";
-    uint64_t live = 0, capacity = 0;
-    *bytes += slots->table_size * sizeof(slab);
-    for (uint32_t number = 1; number < slots->slab_count; number++) {
-        const slab *each = &slots->slabs[number];
-        if (each->live > each->touched || each->touched > each->capacity)
-            return "a slab miscounts its slots";
-        live += each->live, capacity += each->capacity;
-        if (each->capacity) *bytes += slab_bytes(each->capacity, each->stride);
+INTERNAL const char *pool_check(const pool *objects, byte_count expected) {
+    const size_classes *classes = objects->classes;
+    size_t held = expected.other, used = 0, free = 0;
+    if (classes) held += classes_size(classes->count);
+    for (unsigned index = 0; classes && index < classes->count; index++) {
+        const size_class *class = &classes->each[index];
+        for (const slab *each = class->top; each; each = each->below) {
+            held += each->size;
+            used += (size_t)each->used * each->slot_size;
+        }
+        for (const free_slot *slot = class->free; slot; slot = slot->next)
+            free += class->top ? class->top->slot_size : 1;
     }
-    for (size_t i = 0; i < shelf_count; i++)
-        live -= shelves[i].live, capacity -= shelves[i].capacity;
-    return live || capacity ? "the slabs and their shelves differ in their counts" : NULL;
+    if (used - free != expected.pooled ||
+        (classes && (classes->live_bytes != used - free || classes->free_bytes != free)))
+        return "the slabs miscount their objects";
+    return held == objects->memory.held ? NULL : "the count of bytes held is wrong";
 }

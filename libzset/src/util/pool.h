@@ -1,87 +1,71 @@
-/* Slots of fixed sizes, carved from slabs and named by 32-bit handles.
+/* A compacting slab allocator, for everything that a large set is made of.
  *
- *     handle = [ slab: 20 bits | slot: 12 bits ]       address = slab.slots + slot * slab.stride
+ * Objects are whole cache lines. Each size class is a stack of slabs, filled from the bottom:
  *
- * A handle is half a pointer, yet a set may pass 4 GiB. Slots carry no header: one in use starts
- * with some handle, and a free one with the number of the next, which is smaller than any.
+ *     [ A . B C ]  [ D E . F ]  [ G H     ]        . is a slot on the class's free list
+ *                                     ^ top
  *
- * Each size has a shelf: the list of its slabs that have room. A new slab adds an eighth to its
- * shelf, which bounds the waste. An empty one goes back to the allocator, unless it is a busy
- * shelf's only room. */
+ * When too much is free, pool_compact moves the object at the top into a free slot, and releases a
+ * slab once the top has passed down through it. So memory follows the set's size down, in whatever
+ * order its members leave, and freeing never allocates. Nothing moves at any other time. */
 #ifndef ZSET_POOL_H
 #define ZSET_POOL_H
 
 #include "alloc.h"
 
-typedef uint32_t handle;
-enum { NO_HANDLE = 0, SLOT_BITS = 12 };
+/* An object's first byte, by which compaction tells it from a free slot and finds its owner. */
+enum { KIND_FREE, KIND_LEAF, KIND_RUN, KIND_SEGMENT, KIND_LONG_MEMBER };
+
+enum { POOL_HEADROOM = 2 * CACHE_LINE };
+
+typedef struct slab slab;
+typedef struct free_slot free_slot;
 
 typedef struct {
-    uint8_t *slots;
-    uint16_t stride;
-    uint16_t label;     /* the owner's, the same for the whole shelf */
-    uint16_t capacity;  /* 0 while this table entry is unused */
-    uint16_t padding;   /* between the allocation and `slots` */
-    uint16_t live;      /* slots taken */
-    uint16_t touched;   /* slots ever taken; those beyond are on no list */
-    uint16_t free_slot; /* heads a list of the slots given back */
-    uint32_t previous, next;
-} slab;
+    slab *top;
+    free_slot *free;
+} size_class;
 
 typedef struct {
-    uint32_t open;           /* the first slab with room, or 0 */
-    uint32_t capacity, live; /* of all its slabs */
-} shelf;
+    size_t live_bytes, free_bytes;
+    uint16_t count;     /* of `each` */
+    uint16_t compacted; /* the class that pool_compact works on until it has no free slot */
+    bool fragmented;    /* too much is free */
+    size_class each[];
+} size_classes;
 
 typedef struct {
-    account *owner;
-    slab *slabs; /* entry 0 is never used, so that no handle is 0 */
-    uint32_t slab_count, table_size;
-    uint32_t unused; /* heads a list of table entries */
-    shelf *sparse;   /* one that was seven-eighths empty when it last got a slot back */
+    counting_allocator memory;
+    size_classes *classes; /* NULL while the pool holds nothing */
 } pool;
 
-/* NO_HANDLE if memory is short. A stride of whole cache lines gives aligned slots. */
-ALWAYS_INLINE handle pool_take(pool *slots, shelf *from, unsigned stride, unsigned label);
-ALWAYS_INLINE void pool_give(pool *slots, shelf *to, handle slot);
+/* The size of the smallest class that holds `size` bytes. */
+INTERNAL size_t pool_round_up(size_t size);
 
-/* Clearing one slab of the sparse shelf: list its slots, move each, and finish. */
+/* Aligned to a cache line, or NULL. The caller stores a kind in it. */
+INTERNAL void *pool_allocate(pool *objects, size_t size);
+
+/* `size` is the one that was asked for. */
+INTERNAL void pool_free(pool *objects, void *object, size_t size);
+
+/* Frees every object at once. */
+INTERNAL void pool_clear(pool *objects);
+
+/* `moved` is told of each object's new address while the old copy can still be read. The work is in
+ * proportion to what was freed since the last call. */
+typedef void (*relocator)(void *context, void *object, const void *old);
+INTERNAL void pool_compact(pool *objects, relocator moved, void *context);
+
+INLINE bool pool_is_fragmented(const pool *objects) {
+    return objects->classes && objects->classes->fragmented;
+}
+
+/* The bytes that a set's structures add up to, in the pool and outside it. */
 typedef struct {
-    shelf *shelf;
-    uint32_t slab;
-    unsigned count;
-    handle slots[1 << SLOT_BITS >> 2];
-} evacuation;
+    size_t pooled, other;
+} byte_count;
 
-/* False if no slab is worth clearing. */
-INTERNAL bool pool_evacuate(pool *slots, evacuation *from);
-INTERNAL handle pool_move(pool *slots, const evacuation *from, handle slot);
-INTERNAL void pool_finish_evacuation(pool *slots, const evacuation *from);
-
-/* Frees every slot at once. The caller zeroes its shelves. */
-INTERNAL void pool_clear(pool *slots);
-
-/* NULL, or the invariant that is broken. Adds the pool's memory to `bytes`. */
-INTERNAL const char *pool_check(const pool *slots, const shelf *shelves, size_t shelf_count,
-                                size_t *bytes);
-
-INLINE uint32_t first_word(const void *slot) {
-    uint32_t word;
-    memcpy(&word, slot, sizeof word);
-    return word;
-}
-
-INLINE void set_first_word(void *slot, uint32_t word) {
-    memcpy(slot, &word, sizeof word);
-}
-
-INLINE const slab *pool_slab(const pool *slots, handle slot) {
-    return &slots->slabs[slot >> SLOT_BITS];
-}
-
-INLINE void *pool_address(const pool *slots, handle slot) {
-    const slab *home = pool_slab(slots, slot);
-    return home->slots + (size_t)(slot & low_mask(SLOT_BITS)) * home->stride;
-}
+/* NULL, or the invariant that is broken. */
+INTERNAL const char *pool_check(const pool *objects, byte_count expected);
 
 #endif

@@ -43,90 +43,129 @@ static int free_subject(void **state) {
     return 0;
 }
 
-TEST(a_broken_block_is_caught) {
-    skiplist *list = &subject->big->list;
-    node *first = list->head, *second = skiplist_block(list, first->next);
-    ASSERT_CAUGHT(first->previous, second->self, "linked");
-    ASSERT_CAUGHT(first->next, first->self, "linked");
-    ASSERT_CAUGHT(second->previous, second->self, "linked");
-    ASSERT_CAUGHT(list->head, second, "linked");
+TEST(a_broken_leaf_is_caught) {
+    skiplist *list = subject->list;
+    leaf *first = list->head, *second = leaf_of(skiplist_neighbour(&first->block, false));
+    ASSERT_CAUGHT(list->head, second, "head");
     ASSERT_CAUGHT(list->tail, second, "tail");
-    ASSERT_CAUGHT(list->tail->next, first->self, "tail");
-    ASSERT_CAUGHT(first->count, 0, "empty");
-    ASSERT_CAUGHT(first->count, BLOCK_CAPACITY + 1, "too full");
-    ASSERT_CAUGHT(first->hints[1], 0, "hint");
-    ASSERT_CAUGHT(first->records[1], first->records[0], "order");
-    ASSERT_CAUGHT(first->records[1], second->records[0], "wrong block");
+    ASSERT_CAUGHT(first->block.count, 0, "empty");
+    ASSERT_CAUGHT(first->block.count, ROW + 1, "too full");
+    ASSERT_CAUGHT(first->block.live, first->block.live - 1, "miscounts its bytes");
+    ASSERT_CAUGHT(first->block.end, first->block.size + 1, "overruns");
+    ASSERT_CAUGHT(first->block.holes, first->block.holes + 1, "overlap");
+    ASSERT_CAUGHT(first->abbrevs[1], (int16_t)(first->abbrevs[1] ^ 1), "abbreviation");
+    ASSERT_CAUGHT(first->offsets[1], first->offsets[0], "order");
+    ASSERT_CAUGHT(first->node.id, second->node.id, "does not name");
+    ASSERT_CAUGHT(list->dict.table.live, list->dict.table.live + 1, "miscounts its leaves");
 }
 
 TEST(a_broken_lane_is_caught) {
-    skiplist *list = &subject->big->list;
+    skiplist *list = subject->list;
     run *top = as_run(list->top);
     node *child = top->children[1];
-    ASSERT_CAUGHT(top->starts[1], top->starts[1] + 1, "span");
-    ASSERT_CAUGHT(top->node.hints[0], 1, "hint");
-    ASSERT_CAUGHT(top->node.hints[1], 0, "hint");
-    ASSERT_CAUGHT(top->node.records[1], list->head->records[0], "wrong entry");
+    ASSERT_CAUGHT(top->prefix_counts[1], top->prefix_counts[1] + 1, "span");
+    ASSERT_CAUGHT(list->pops.from_head, 1, "span");
+    ASSERT_CAUGHT(top->separators[0], top->separators[0] ^ INT32_MIN, "separator");
+    ASSERT_CAUGHT(top->separators[ROW - 1], 0, "separator");
+    ASSERT_CAUGHT(top->node.count, RUN_CAPACITY + 1, "too full");
     ASSERT_CAUGHT(child->parent, NULL, "parent");
     ASSERT_CAUGHT(child->slot, 0, "parent");
     ASSERT_CAUGHT(child->lane, top->node.lane, "parent");
     ASSERT_CAUGHT(list->size, list->size + 1, "size");
-    ASSERT_CAUGHT(subject->big->size, list->size - 1, "size");
 }
 
 TEST(a_broken_dict_is_caught) {
-    dict *table = &subject->big->dict;
-    zset_member member = numbered(0);
-    dict_place found;
-    REQUIRE(dict_find(table, member, dict_hash(table, member), &found) != NO_HANDLE);
-    uint8_t *tag = &found.bucket->tags[found.slot];
+    dict *members = &subject->list->dict;
+    dict_slot found = set_find(subject, numbered(0)).match.slot;
+    REQUIRE(found.in);
+    uint8_t *tag = &found.in->tags[found.slot];
+    segment *part = members->directory->part;
     ASSERT_CAUGHT(*tag, *tag % UINT8_MAX + 1, "does not find");
-    ASSERT_CAUGHT(*tag, 0, "miscounts");
-    ASSERT_CAUGHT(table->directory, NULL, "differ in size");
-    ASSERT_CAUGHT(table->directory[table->mask].depth, 0, "torn");
+    ASSERT_CAUGHT(part->count, part->count + 1, "miscounts its entries");
+    ASSERT_CAUGHT(part->suffix, 1, "directory");
 }
 
 TEST(a_wrong_count_is_caught) {
-    pool *records_pool = &subject->big->store.pool, *nodes = &subject->big->list.nodes;
-    uint8_t *passed = subject->big->dict.directory->buckets->passed;
-    ASSERT_CAUGHT(subject->account.held, subject->account.held + 1, "byte count");
-    ASSERT_CAUGHT(records_pool->slabs[1].live, records_pool->slabs[1].live - 1, "slab");
-    ASSERT_CAUGHT(records_pool->slab_count, records_pool->slab_count - 1, "slab");
-    ASSERT_CAUGHT(nodes->slab_count, nodes->table_size + 1, "slab");
-    ASSERT_CAUGHT(nodes->slabs[1].touched, 0, "slab");
-    ASSERT_CAUGHT(subject->big->list.blocks.live, 0, "slab");
-    while (*passed == STUCK) passed++;
-    ASSERT_CAUGHT(*passed, !*passed, "overflow count");
+    size_classes *classes = subject->pool.classes;
+    slab *leaves = classes->each[class_index(leaf_size(subject->list->head))].top;
+    ASSERT_CAUGHT(subject->pool.memory.held, subject->pool.memory.held + 1, "bytes held");
+    ASSERT_CAUGHT(leaves->size, leaves->size + 1, "bytes held");
+    ASSERT_CAUGHT(leaves->used, leaves->used - 1, "slabs miscount");
+    ASSERT_CAUGHT(classes->live_bytes, classes->live_bytes + 1, "slabs miscount");
+    ASSERT_CAUGHT(classes->free_bytes, classes->free_bytes + 1, "slabs miscount");
+    ASSERT_CAUGHT(subject->long_members, 1, "long members");
+
+    /* Too high a count only slows searches, so nothing else would show it. */
+    uint8_t *overflow = subject->list->dict.directory->part->buckets->overflows;
+    while (*overflow) overflow++;
+    ASSERT_CAUGHT(*overflow, 1, "overflow count");
 }
 
 TEST(a_broken_listpack_is_caught) {
-    listpack *pack = &subject->pack;
-    ASSERT_CAUGHT(pack->count, pack->capacity + 1, "overruns");
-    ASSERT_CAUGHT(pack->heap_used, pack->heap_size + 1, "overruns");
-    ASSERT_CAUGHT(subject->account.held, subject->account.held - 1, "byte count");
-    ASSERT_CAUGHT(keys_of(pack)[0], UINT64_MAX, "order");
-    ASSERT_CAUGHT(refs_of(pack)[1], refs_of(pack)[1] ^ UINT32_C(1) << 31, "does not find");
+    block *pack = subject->pack;
+    ASSERT_CAUGHT(pack->count, pack->columns + 1, "too full");
+    ASSERT_CAUGHT(pack->end, pack->size + 1, "overruns");
+    ASSERT_CAUGHT(subject->pool.memory.held, subject->pool.memory.held - 1, "bytes held");
+    ASSERT_CAUGHT(block_entry(pack, 0)[7], UINT8_MAX, "order");
+    ASSERT_CAUGHT(block_digests(pack)[1], block_digests(pack)[1] ^ 1, "does not find");
 }
 
 TEST(a_full_set_refuses_a_new_member_and_takes_a_new_score) {
-    uint32_t size = subject->big->size;
-    subject->big->size = ZSET_MAX_MEMBERS;
+    uint32_t size = subject->list->size;
+    subject->list->size = ZSET_MAX_MEMBERS;
     assert_status(zset_add(subject, zset_text("new"), zset_real(1), 0, NULL), ZSET_FULL);
     assert_ok(zset_add(subject, numbered(0), zset_real(50), 0, NULL));
-    subject->big->size = size;
+    subject->list->size = size;
     assert_ok(zset_check(subject, NULL));
+}
+
+TEST(a_handle_holds_the_highest_id_and_offset) {
+    bucket one = {0};
+    handle highest = handle_of(MAX_IDS - 1, MAX_LEAF_SIZE - 1);
+    assert_true((uint64_t)MAX_IDS * 16 > ZSET_MAX_MEMBERS);
+    for (unsigned slot = 0; slot < BUCKET_SLOTS; slot++)
+        slot_set_handle((dict_slot){&one, slot}, highest - slot);
+    for (unsigned slot = 0; slot < BUCKET_SLOTS; slot++)
+        assert_int_equal(slot_handle((dict_slot){&one, slot}), highest - slot);
+}
+
+/* Worked by hand in abbrev.h. */
+TEST(the_example_of_an_abbreviated_key_is_right) {
+    const entry_layout plain = entry_layout_of(0);
+    const item ends[] = {{key_of_integer(70), NULL, zset_text("user:0412")},
+                         {key_of_integer(71), NULL, zset_text("user:0500")},
+                         {key_of_integer(71), NULL, zset_text("user:0861")},
+                         {key_of_integer(72), NULL, zset_text("user:0977")}};
+    static const struct {
+        int64_t score;
+        const char *member;
+        int32_t bits;
+    } cases[] = {{71, "user:05834", 0x6b06},
+                 {71, "admin", 0x6000},
+                 {71, "user:05x", 0x6bff},
+                 {90, "", 0xffff}};
+    abbrev_codec codec = abbrev_fit(plain, ends, COUNT_OF(ends), LEAF_BITS, false);
+    assert_int_equal(codec.base, key_of_integer(68));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        item entry = {key_of_integer(cases[i].score), NULL, zset_text(cases[i].member)};
+        search_key gap = gap_before(entry);
+        assert_int_equal(abbreviate(&codec, ends->member.data, LEAF_BITS, plain, &gap) + 0x8000,
+                         cases[i].bits);
+    }
 }
 
 #define ON(maker, test) cmocka_unit_test_setup_teardown(test, maker, free_subject)
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ON(make_skiplist, a_broken_block_is_caught),
+        ON(make_skiplist, a_broken_leaf_is_caught),
         ON(make_skiplist, a_broken_lane_is_caught),
         ON(make_skiplist, a_broken_dict_is_caught),
         ON(make_skiplist, a_wrong_count_is_caught),
         ON(make_listpack, a_broken_listpack_is_caught),
         ON(make_skiplist, a_full_set_refuses_a_new_member_and_takes_a_new_score),
+        cmocka_unit_test(a_handle_holds_the_highest_id_and_offset),
+        cmocka_unit_test(the_example_of_an_abbreviated_key_is_right),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -157,6 +157,24 @@ TEST(a_snapshot_whose_header_allows_a_listpack_of_any_size) {
     zset_free(set);
 }
 
+TEST(a_difference_of_one_large_set_and_many_small_ones) {
+    enum { SMALL_SETS = 1 << 16 };
+    static zset *sets[1 + SMALL_SETS];
+    zset *rest = NULL;
+    sets[0] = set_filled((zset_options){0}, COUNT);
+    for (size_t i = 1; i <= SMALL_SETS; i++)
+        set_add(sets[i] = set_new((zset_options){0}), numbered(2 * i), 0);
+    assert_ok(zset_difference((const zset *const *)sets, COUNT_OF(sets), &rest));
+    assert_int_equal(zset_size(rest), COUNT - SMALL_SETS);
+    for (size_t id = 0; id < COUNT; id++) {
+        zset_score score;
+        bool subtracted = id % 2 == 0 && id >= 2 && id <= 2 * (size_t)SMALL_SETS;
+        assert_status(zset_get(rest, numbered(id), &score), subtracted ? ZSET_NOT_FOUND : ZSET_OK);
+    }
+    for (size_t i = 0; i <= SMALL_SETS; i++) zset_free(sets[i]);
+    zset_free(rest);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sorted_inserts),
@@ -169,6 +187,7 @@ int main(void) {
         cmocka_unit_test(popping_the_earliest_of_a_tie_from_its_far_end),
         cmocka_unit_test(endless_rescoring_of_one_member),
         cmocka_unit_test(small_inputs_against_a_large_one),
+        cmocka_unit_test(a_difference_of_one_large_set_and_many_small_ones),
         cmocka_unit_test(a_snapshot_whose_header_allows_a_listpack_of_any_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

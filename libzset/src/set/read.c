@@ -1,0 +1,61 @@
+/* Finding members, indexes and gaps, in either encoding. */
+#include "set.h"
+
+ALWAYS_INLINE lookup set_find_in_dict(const skiplist *list, zset_member member, uint64_t hash) {
+    dict_match match = dict_find(&list->dict, member, hash);
+    return (lookup){hash, match.entry, .match = match};
+}
+
+ALWAYS_INLINE lookup set_find(const zset *set, zset_member member) {
+    if (set->has_lanes)
+        return set_find_in_dict(set->list, member, dict_hash(&set->list->dict, member));
+    lookup found = {.hash = listpack_digest(member)};
+    if (listpack_find(set->layout, set->pack, member, (uint16_t)found.hash, &found.index))
+        found.entry = block_entry(set->pack, found.index);
+    return found;
+}
+
+INTERNAL void set_find_many(const zset *set, const zset_member *members, size_t count,
+                            lookup *found) {
+    ASSERT(count <= CHUNK);
+    if (!set->has_lanes) {
+        for (size_t i = 0; i < count; i++) found[i] = set_find(set, members[i]);
+        return;
+    }
+    const dict *index = &set->list->dict;
+    for (size_t i = 0; i < count; i++)
+        dict_prefetch_bucket(index, found[i].hash = dict_hash(index, members[i]));
+    for (size_t i = 0; i < count; i++) dict_prefetch_entry(index, found[i].hash);
+    for (size_t i = 0; i < count; i++)
+        found[i] = set_find_in_dict(set->list, members[i], found[i].hash);
+}
+
+ALWAYS_INLINE position set_seek(const zset *set, size_t index) {
+    ASSERT(index < set_size(set));
+    return set->has_lanes ? skiplist_seek(set->list, index)
+                          : (position){set->pack, (unsigned)index};
+}
+
+ALWAYS_INLINE size_t set_index_of(const zset *set, const lookup *found) {
+    return set->has_lanes ? skiplist_rank_of_entry(set->list, found->match) : found->index;
+}
+
+INTERNAL item set_item_at(const zset *set, size_t index) {
+    position at = set_seek(set, index);
+    return block_item(set->layout, at.in, at.index);
+}
+
+INLINE size_t index_of_gap(const zset *set, const search_key *gap) {
+    return set->has_lanes ? skiplist_rank_of_gap(set->list, gap)
+                          : listpack_search(set->layout, set->pack, gap);
+}
+
+INTERNAL size_t set_index_of_gap(const zset *set, const search_key *gap) {
+    return index_of_gap(set, gap);
+}
+
+INTERNAL size_t set_index_of_key(const zset *set, uint64_t key) {
+    /* Many ranges start at the lowest score. */
+    if (!set_size(set) || key <= entry_key(block_entry(set_seek(set, 0).in, 0))) return 0;
+    return index_of_gap(set, &(search_key){{.key = key}, BEFORE_KEY});
+}

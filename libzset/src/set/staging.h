@@ -1,0 +1,55 @@
+/* Entries that come in any order, on their way to a builder. They are rows in an array, with a hash
+ * table of their own for members that may come again, and are sorted once at the end. Members are
+ * borrowed, and must stay where they are until then. */
+#ifndef ZSET_STAGING_H
+#define ZSET_STAGING_H
+
+#include "set.h"
+
+typedef struct {
+    uint64_t key;
+    const void *member;
+    uint32_t size;
+    uint32_t number; /* in the order that they came, which finds its tie bytes after sorting */
+} staged;
+
+typedef struct {
+    const zset_allocator *allocator;
+    size_t tie_size;
+    size_t count, capacity;
+    staged *rows;
+    uint8_t *ties;
+
+    /* Linear probing, in twice `capacity` slots. Each is 0, or [ hash bits | row's number + 1 ]. */
+    uint32_t *table;
+    uint32_t number_mask;
+    hash_secret secret;
+} staging;
+
+/* With room for `expected` entries, of `most` in all. Call staging_free either way. */
+INTERNAL zset_status staging_init(staging *stage, const zset_allocator *allocator, size_t tie_size,
+                                  size_t expected, size_t most);
+INTERNAL void staging_free(staging *stage);
+
+/* Makes room for up to CHUNK more members, hashes them, and starts loading their slots. */
+INTERNAL zset_status staging_prepare(staging *stage, const zset_member *members, size_t count,
+                                     uint64_t *hashes);
+
+/* A prepared member's row, or NULL. */
+ALWAYS_INLINE staged *staging_find(const staging *stage, zset_member member, uint64_t hash);
+
+/* The same, but one that is absent is added, for the caller to give a key and tie bytes. */
+ALWAYS_INLINE staged *staging_put(staging *stage, zset_member member, uint64_t hash, bool *added);
+
+/* Sorts the rows and fills an empty set, which on failure stays as it was. */
+INTERNAL zset_status staging_finish(staging *stage, zset *set);
+
+INLINE zset_member staged_member(const staged *row) {
+    return (zset_member){row->member, row->size};
+}
+
+INLINE uint8_t *staged_ties(const staging *stage, const staged *row) {
+    return stage->ties + row->number * stage->tie_size;
+}
+
+#endif
