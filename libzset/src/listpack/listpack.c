@@ -129,9 +129,9 @@ ALWAYS_INLINE void listpack_rescore(entry_layout layout, block *pack, unsigned i
                                     const item *entry) {
     uint8_t *stored = block_entry(pack, index);
     unsigned before = index - (index > 0), after = index + (index + 1U < pack->count);
-    bool keeps_index = (before == index || entry_key(block_entry(pack, before)) < entry->key) &
-                       (after == index || entry_key(block_entry(pack, after)) > entry->key);
-    if (!keeps_index) {
+    bool above_previous = before == index || entry_key(block_entry(pack, before)) < entry->key;
+    bool below_next = after == index || entry_key(block_entry(pack, after)) > entry->key;
+    if (!(above_previous & below_next)) {
         unsigned to = listpack_search(layout, pack, &(search_key){*entry, BEFORE_ITEM});
         move_column(pack, to - (to > index), index);
     }

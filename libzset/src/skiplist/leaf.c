@@ -98,8 +98,8 @@ static void collect(const skiplist *list, const leaf *from, unsigned first, unsi
     moving->count = at;
 }
 
-/* The entries are now in `left`, and then `right`. All their slots are found before any is written,
- * since one entry's new handle can be another's old one. */
+/* The entries are now in `left`, and any more in `right`. All their slots are found before any is
+ * written, since one entry's new handle can be another's old one. */
 static void rewrite_handles(skiplist *list, moving_entries *moving, const leaf *left,
                             const leaf *right) {
     dict_slot slots[ROW + 1];
@@ -119,7 +119,7 @@ static bool rebuild(skiplist *list, leaf *old, moving_entries *moving) {
     leaf *fresh = build_leaf(list, moving->items, moving->count, 0);
     if (!fresh) return false;
     replace_leaf(list, old, fresh);
-    rewrite_handles(list, moving, fresh, NULL);
+    rewrite_handles(list, moving, fresh, fresh);
     return true;
 }
 
@@ -276,7 +276,7 @@ static void drop_leaf(skiplist *list, leaf *gone) {
         moving.count = 0;
         collect(list, leaf_of(last), 0, last->count, &moving);
         leaf_of(last)->node.id = table_add(table, last);
-        rewrite_handles(list, &moving, leaf_of(last), NULL);
+        rewrite_handles(list, &moving, leaf_of(last), leaf_of(last));
     }
 }
 

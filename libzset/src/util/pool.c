@@ -64,7 +64,7 @@ static bool add_classes(pool *objects, unsigned count) {
  * But past its first half megabyte, a pool has slabs that are large enough to be mapped. */
 static bool add_slab(pool *objects, size_class *class, size_t slot_size) {
     slab *top = class->top;
-    size_t below = top ? top->slots_below + top->capacity : 0;
+    size_t below = top && slot_size <= MAX_MOVABLE_SIZE ? top->slots_below + top->capacity : 0;
     size_t live = objects->classes->live_bytes;
     size_t wanted = live < 1 << 19 ? MAPPED_SIZE / 2 : MAX(live / 512, MAPPED_SIZE + slot_size);
     wanted = MIN(wanted, below * slot_size / 4);
@@ -119,10 +119,10 @@ INTERNAL void *pool_allocate(pool *objects, size_t size) {
 }
 
 /* Growing leaves pass slots on to each other through the free lists, so some slack saves most
- * moves. It is more than a slab, so that no pattern of writes takes and releases one each time. */
-static bool has_too_much_free(const size_classes *classes) {
+ * moves. */
+static size_t max_free_bytes(const size_classes *classes) {
     size_t live = classes->live_bytes;
-    return classes->free_bytes > MAX(MIN(live / 16, 16 << 10), live / 128) || !live;
+    return MAX(MIN(live / 16, 20 << 10), live / 128);
 }
 
 INTERNAL void pool_free(pool *objects, void *object, size_t size) {
@@ -142,7 +142,7 @@ INTERNAL void pool_free(pool *objects, void *object, size_t size) {
         class->free = slot;
         classes->free_bytes += size;
     }
-    classes->fragmented = has_too_much_free(classes);
+    classes->fragmented = classes->free_bytes > max_free_bytes(classes) || !classes->live_bytes;
 }
 
 INTERNAL void pool_clear(pool *objects) {
@@ -160,7 +160,9 @@ INTERNAL void pool_compact(pool *objects, relocator moved, void *context) {
         pool_clear(objects);
         return;
     }
-    while (has_too_much_free(classes)) {
+    /* Somewhat below the limit, so that the next few frees start no more of this. */
+    size_t limit = max_free_bytes(classes);
+    while (classes->free_bytes > limit - MIN(limit / 2, 32 << 10)) {
         size_class *class = &classes->each[classes->compacted];
         if (!class->free) {
             if (++classes->compacted == classes->count) classes->compacted = 0;
