@@ -55,9 +55,11 @@ extern "C" {
 #define ZSET_VERSION "1.0.0"
 
 #define ZSET_MAX_MEMBERS 2147483647
-#define ZSET_MAX_MEMBER_SIZE 536870912 /* 512 MiB */
-#define ZSET_MAX_LISTPACK_ENTRIES 1024 /* whatever a set's options say. Since 1.1 */
-#define ZSET_ALL SIZE_MAX              /* as a count or a limit */
+#define ZSET_MAX_MEMBER_SIZE 536870912  /* 512 MiB */
+#define ZSET_MAX_LISTPACK_ENTRIES 1024  /* whatever a set's options say. Since 1.1 */
+#define ZSET_MAX_PAYLOAD_SIZE 536870912 /* Since 1.1 */
+#define ZSET_MAX_FIELDS 8               /* of a score. Since 1.1 */
+#define ZSET_ALL SIZE_MAX               /* as a count or a limit */
 
 /* The ZSET_VERSION of the library that is running. */
 ZSET_API const char *zset_version(void);
@@ -114,7 +116,20 @@ enum {
     ZSET_NOT_A_SNAPSHOT = 70,
     ZSET_SNAPSHOT_TRUNCATED = 71,
     ZSET_SNAPSHOT_DAMAGED = 72,
-    ZSET_SNAPSHOT_TOO_NEW = 73
+    ZSET_SNAPSHOT_TOO_NEW = 73,
+
+    ZSET_WRONG_FIELD_COUNT = 80, /* a score, an increment or a bound has too few or too many */
+    ZSET_SEVERAL_FIELDS = 81,    /* GEO and ZSET_COUNT need scores of one field */
+    ZSET_NO_PAYLOADS = 82,       /* the set lacks that option */
+    ZSET_PAYLOAD_TOO_LONG = 83,
+    ZSET_MIXED_PAYLOADS = 84, /* strings in one input, and bytes in another */
+    ZSET_NO_EXPIRY = 85,      /* the set lacks the ttl option */
+    ZSET_BAD_TIME = 86,       /* a deadline that is NaN, or a time that is not finite */
+    ZSET_NO_TIME = 87,        /* a write needs the set's time, and zset_expire has not given one */
+    ZSET_MIXED_CLOCKS = 88,
+    ZSET_NO_TOTALS = 89,      /* zset_keep_totals has not been called */
+    ZSET_CLASHING_RANKS = 90, /* DENSE with SHARED */
+    ZSET_BAD_WEIGHT = 91      /* a weighted draw from scores that are negative or sum to infinity */
 };
 
 /* A static sentence that names the cause. */
@@ -160,7 +175,9 @@ enum {
     ZSET_SHARED = 1 << 5,  /* equal scores share the first one's rank: 0, 1, 1, 3 */
     ZSET_EXCLUDE_MIN = 1 << 6,
     ZSET_EXCLUDE_MAX = 1 << 7,
-    ZSET_REPLACE = 1 << 8 /* a sample may repeat members */
+    ZSET_REPLACE = 1 << 8,  /* a sample may repeat members */
+    ZSET_DENSE = 1 << 9,    /* a rank counts the distinct scores ahead: 0, 1, 1, 2. Since 1.1 */
+    ZSET_WEIGHTED = 1 << 10 /* a sample draws in proportion to the score. Since 1.1 */
 };
 
 static inline zset_member zset_text(const char *text) {
@@ -199,6 +216,13 @@ enum { ZSET_STRING_MEMBERS = 0, ZSET_BYTES_MEMBERS = 1, ZSET_INTEGER_MEMBERS = 2
 enum { ZSET_MEMBER_TIES = 0, ZSET_ARRIVAL_TIES = 1 };
 enum { ZSET_LIMIT_ZERO = -1 }; /* a listpack limit of 0, since 0 itself means the default */
 
+enum { ZSET_WITHOUT_PAYLOADS = 0, ZSET_STRING_PAYLOADS = 1, ZSET_BYTES_PAYLOADS = 2 };
+
+/* A field of a score, after the first. */
+typedef struct {
+    int32_t scores, descending;
+} zset_field;
+
 /* A zero field means the default. */
 typedef struct {
     size_t size;     /* sizeof(zset_options) */
@@ -211,6 +235,14 @@ typedef struct {
 
     /* Not copied: it must outlive the set and every set or result made from it. */
     const zset_allocator *allocator;
+
+    /* Since 1.1. "Records", below, describes these. */
+    double ttl;        /* above 0, or INFINITY; 0 allows no expiry */
+    int64_t max_size;  /* 0 is no cap */
+    int32_t payloads;  /* strings and bytes are alike in C */
+    int32_t own_clock; /* with a ttl: its times are not the system's. Only recorded and compared */
+    int64_t more_field_count; /* up to ZSET_MAX_FIELDS - 1 */
+    zset_field more_fields[ZSET_MAX_FIELDS - 1];
 } zset_options;
 
 /* `options` may be NULL. O(1). */
@@ -233,6 +265,13 @@ ZSET_API void zset_get_options(const zset *set, zset_options *options);
  * ZSET_WRONG_MEMBER_KIND. O(1). */
 ZSET_API zset_status zset_cast_members(zset *set, int32_t members);
 
+/* The same for payloads: ZSET_NO_PAYLOADS if the set has none. Since 1.1. */
+ZSET_API zset_status zset_cast_payloads(zset *set, int32_t payloads);
+
+/* Changes that option, as when a loaded set is given a clock. Without a ttl it stays 0. Since 1.1.
+ */
+ZSET_API void zset_set_own_clock(zset *set, int32_t own_clock);
+
 /* ---- Single members ------------------------------------------------------------------------- */
 
 /* Adds a member or sets its score. Flags: NX, XX, GT, LT. `outcome` may be NULL. O(log n). */
@@ -250,7 +289,7 @@ ZSET_API zset_status zset_incr_preview(const zset *set, zset_member member, zset
                                        uint32_t flags, zset_score *result);
 
 /* These three return ZSET_NOT_FOUND for an absent member. Removing and ranking are O(log n), and
- * getting is O(1). Flags: REVERSE, SHARED. */
+ * getting is O(1). Flags: REVERSE, SHARED, DENSE. */
 ZSET_API zset_status zset_remove(zset *set, zset_member member);
 ZSET_API zset_status zset_get(const zset *set, zset_member member, zset_score *score);
 ZSET_API zset_status zset_rank(const zset *set, zset_member member, uint32_t flags, size_t *rank);
@@ -330,6 +369,17 @@ ZSET_API zset_status zset_find_page(const zset *set, const zset_member *after, s
 ZSET_API zset_status zset_cursor(const zset *set, zset_range page, uint32_t flags, char *text,
                                  size_t capacity, size_t *length);
 
+/* A cursor marks the gap just after an entry. This finds up to `limit` (not 0) entries that precede
+ * one, and is otherwise as zset_find_page. Since 1.1. */
+ZSET_API zset_status zset_find_page_before(const zset *set, zset_member before, size_t limit,
+                                           uint32_t flags, zset_range *range);
+
+/* As zset_cursor, for the gap just after the entry at `rank`, even the last one; ZSET_NOT_FOUND if
+ * there is no such rank. The gap ahead of a page is that after `page.first - 1`, which is not found
+ * for a page that nothing precedes. Since 1.1. */
+ZSET_API zset_status zset_cursor_at(const zset *set, size_t rank, uint32_t flags, char *text,
+                                    size_t capacity, size_t *length);
+
 /* Decodes a cursor into the entry that it follows, for paging through a copy of the set that is
  * stored elsewhere. `set` supplies only its options, so it may be empty. The cursor is checked as
  * in zset_find_page. `entry->member` points into `buffer`, whose `capacity` must be at least
@@ -347,7 +397,7 @@ ZSET_API zset_range zset_slice(zset_range range, size_t offset, size_t limit);
 ZSET_API zset_status zset_read(const zset *set, zset_range range, uint32_t flags,
                                zset_entry *entries, size_t capacity, size_t *count);
 
-/* The rank of each entry that zset_read would read. Flags: REVERSE, SHARED. */
+/* The rank of each entry that zset_read would read. Flags: REVERSE, SHARED, DENSE. */
 ZSET_API zset_status zset_read_ranks(const zset *set, zset_range range, uint32_t flags,
                                      size_t *ranks, size_t capacity, size_t *count);
 
@@ -361,19 +411,143 @@ ZSET_API zset_status zset_each(const zset *set, zset_range range, uint32_t flags
 ZSET_API zset_status zset_remove_range(zset *set, zset_range range, uint32_t flags,
                                        size_t *removed);
 
+/* ---- Records: several fields, payloads, deadlines and a cap. All since 1.1 ---------------------
+ * Fields     With `more_fields`, a score is an array. Scores compare field by field, and a field
+ *            whose `descending` differs from the first one's compares the other way round. "Lower",
+ *            "greater", `min` and `max` all mean that order, and equal scores agree in every field.
+ *            The calls above that return one zset_score return the first field, and those that take
+ *            one as an increment or a bound apply it to the first field. zset_add and zset_add_many
+ *            return ZSET_WRONG_FIELD_COUNT.
+ * Payloads   Each member may carry one, of any bytes. It has no part in the order or in zset_equal.
+ *            A payload that is read is borrowed as a member is.
+ * Expiry     With a `ttl`, each member has a deadline, which may be INFINITY. The library has no
+ *            clock: zset_expire tells a set the time, and removes the members that are due. Call it
+ *            before any call that must not see them. A write that no flag stops, even of the same
+ *            score, sets the deadline to its own, or else to the set's time plus its `ttl`. If it
+ *            has none and that is INFINITY, the deadline stays. A deadline that is not after the
+ *            set's time makes the member expire at once: the write has its usual outcome and
+ *            result, but the member is absent afterwards, and the cap drops nobody.
+ * A cap      A write that adds a member to a set of `max_size` drops the last in the set's order.
+ * If that would be the new member, nothing changes, as if a flag had stopped the write.
+ *
+ * A write that changes only a payload or a deadline is ZSET_UNCHANGED, and keeps the member's
+ * place. zset_add, zset_incr and the other writes above obey the ttl and the cap, and keep a
+ * payload. */
+
+typedef struct {
+    zset_member member;
+    const zset_score *score;
+    size_t field_count;         /* of `score` */
+    const zset_member *payload; /* NULL keeps the old one */
+    const double *deadline;     /* NULL for the set's rule */
+} zset_record;
+
+/* 1, or more with `more_fields`. */
+ZSET_API size_t zset_field_count(const zset *set);
+
+/* These are zset_add, zset_incr, zset_incr_preview, zset_add_batch and zset_validate_entries, for
+ * records. An increment has every field, or only the first; `result` gets every field. A record's
+ * member and payload may be borrowed from the set, but not in a batch. */
+ZSET_API zset_status zset_put(zset *set, const zset_record *record, uint32_t flags,
+                              zset_outcome *outcome);
+ZSET_API zset_status zset_put_incr(zset *set, const zset_record *record, uint32_t flags,
+                                   zset_score *result);
+ZSET_API zset_status zset_put_incr_preview(const zset *set, const zset_record *record,
+                                           uint32_t flags, zset_score *result);
+ZSET_API zset_status zset_put_many(zset *set, const zset_record *records, size_t count,
+                                   uint32_t flags, size_t *added, size_t *updated, size_t *done);
+ZSET_API zset_status zset_validate_records(const zset *set, const zset_record *records,
+                                           size_t count, size_t *index);
+
+/* These two change nothing else, and return ZSET_NOT_FOUND for an absent member. A NULL `payload`
+ * clears it. O(log n). */
+ZSET_API zset_status zset_set_payload(zset *set, zset_member member, const zset_member *payload);
+ZSET_API zset_status zset_set_deadline(zset *set, zset_member member, double deadline);
+
+/* Arrays to read into, with an item for each entry. Any may be NULL. Asking for what the set lacks
+ * is ZSET_NO_PAYLOADS or ZSET_NO_EXPIRY, even if there is nothing to read. */
+typedef struct {
+    zset_member *members;
+    zset_score *scores;    /* zset_field_count items for each entry */
+    zset_member *payloads; /* `data` is NULL for none, and never for an empty one */
+    double *deadlines;
+} zset_columns;
+
+/* These are zset_read and zset_get_many, into columns. An absent member's items are all zeros. */
+ZSET_API zset_status zset_read_columns(const zset *set, zset_range range, uint32_t flags,
+                                       const zset_columns *columns, size_t capacity, size_t *count);
+ZSET_API zset_status zset_get_columns(const zset *set, const zset_member *members, size_t count,
+                                      const zset_columns *columns, uint8_t *found);
+
+/* zset_find_scores, with bounds of up to zset_field_count fields. A shorter one includes, or
+ * excludes, every score that starts so. One of no fields is an open end, and excludes nothing. */
+ZSET_API zset_status zset_find_fields(const zset *set, const zset_score *min, size_t min_count,
+                                      const zset_score *max, size_t max_count, uint32_t flags,
+                                      zset_range *range);
+
+/* Advances the set's time to `now`, unless it is already later. Then removes up to `limit` of the
+ * members whose deadlines are not after that time; any others stay until a later call. `removed`
+ * may be NULL. It never fails for memory. O(1) if none is due, and O(k log n) for k. */
+ZSET_API zset_status zset_expire(zset *set, double now, size_t limit, size_t *removed);
+
+/* The set's time, or -INFINITY if it has not been given one. Copies and results keep it, and
+ * snapshots do not. */
+ZSET_API double zset_time(const zset *set);
+
+/* ---- Totals: dense ranks, sums and weighted draws. Since 1.1 ----------------------------------
+ */
+
+/* Makes the set keep totals from now on, in O(n); O(1) if it does already. That is a write, for
+ * threads, but moves no revision. Copies, results and snapshots start without totals. Until then,
+ * zset_sum and the flags DENSE and WEIGHTED are ZSET_NO_TOTALS. */
+ZSET_API zset_status zset_keep_totals(zset *set);
+
+/* Sets `sums`, of zset_field_count items, to the sums of a range's scores, field by field. Integers
+ * are exact, or ZSET_OVERFLOW if the sum is past 64 bits. Floats are as accurate as adding up that
+ * range afresh, and a range with both infinities sums to 0. Flags: REVERSE. O(log n). */
+ZSET_API zset_status zset_sum(const zset *set, zset_range range, uint32_t flags, zset_score *sums);
+
+/* ---- Loops over a set that may expire members meanwhile. Since 1.1 ---------------------------
+ * While zset_order_revision stands, a loop may go on. If zset_revision has moved, it reads again,
+ * and if the set has a ttl it first finds its rank again, from a mark of the last entry it took. */
+
+/* As zset_revision, but expiry does not move it, nor a write of only a payload or a deadline. */
+ZSET_API uint64_t zset_order_revision(const zset *set);
+
+/* Writes a mark of the entry at `rank` into `buffer`, and its size into `size`: the member's, plus
+ * 80 at most. ZSET_NOT_FOUND if there is no such rank. ZSET_SHORT_BUFFER, with `size` set, if
+ * `capacity` is less. Flags: REVERSE. O(log n). */
+ZSET_API zset_status zset_mark(const zset *set, size_t rank, uint32_t flags, void *buffer,
+                               size_t capacity, size_t *size);
+
+/* The rank just after a marked entry, which need not be there any more. The mark must be from this
+ * set. Flags: REVERSE. O(log n). */
+ZSET_API zset_status zset_find_mark(const zset *set, zset_member mark, uint32_t flags,
+                                    size_t *rank);
+
 /* ---- Sampling ------------------------------------------------------------------------------- */
 
 /* Draws `count` entries uniformly, in random order, and sets `drawn` to how many: at most the
  * whole set without ZSET_REPLACE, and none from an empty set. `entries` has room for that many.
  * The same `seed` and contents make the same draw; NULL takes a seed from the system.
- * O(k log n). */
+ * With ZSET_WEIGHTED, each draw is in proportion to the first field, among the entries that are
+ * left, so a score of 0 is never drawn; a negative one, or an infinite sum, is ZSET_BAD_WEIGHT. O(k
+ * log n). */
 ZSET_API zset_status zset_sample(const zset *set, size_t count, uint32_t flags,
                                  const uint64_t *seed, zset_entry *entries, size_t *drawn);
 
 /* ---- Algebra ---------------------------------------------------------------------------------
  * A result is a new set with the first input's options and allocator. Inputs must agree in their
  * kinds of member and score. They combine in argument order; 0 * inf and inf - inf count as 0.
- * `weights` is NULL, or one for each input. */
+ * `weights` is NULL, or one for each input.
+ *
+ * With several fields, the inputs must agree in each one's kind, and in which run against the
+ * first. A weight multiplies every field, SUM adds field by field, and MIN and MAX pick whole
+ * scores. A difference or a subset keeps the first input's payloads and deadlines. A union or an
+ * intersection has no cap, and has payloads or expiry if any input has: with a ttl of INFINITY and
+ * that input's `own_clock`, if the first has none. Each payload is from the first input that has
+ * one. A union keeps a member's latest deadline, and an intersection its earliest; in an input
+ * without expiry, that is INFINITY. */
 
 typedef int32_t zset_aggregate;
 enum {
@@ -410,7 +584,8 @@ ZSET_API int32_t zset_equal(const zset *a, const zset *b);
 /* ---- GEO -------------------------------------------------------------------------------------
  * A place is a member whose score is Redis's 52-bit geohash of its position. A unit is "m", "km",
  * "mi" or "ft", in either case; NULL is "m". A member that is absent is ZSET_NOT_FOUND, and
- * one whose score is below 0 or from 2^54 up is ZSET_NOT_A_PLACE and is in no search. */
+ * one whose score is below 0 or from 2^54 up is ZSET_NOT_A_PLACE and is in no search.
+ * A set with several fields has no places: ZSET_SEVERAL_FIELDS. */
 
 /* Degrees: longitude within +-180, latitude within +-85.05112878. */
 typedef struct {
@@ -426,6 +601,11 @@ ZSET_API zset_status zset_geo_unit(const char *unit, double *metres);
 /* Flags: NX, XX. `outcome` may be NULL. O(log n). */
 ZSET_API zset_status zset_geo_add(zset *set, zset_member member, zset_point point, uint32_t flags,
                                   zset_outcome *outcome);
+
+/* zset_geo_add with the member, payload and deadline of a record, whose score is not read. Since
+ * 1.1. */
+ZSET_API zset_status zset_geo_put(zset *set, const zset_record *record, zset_point point,
+                                  uint32_t flags, zset_outcome *outcome);
 
 /* These three are O(1). `hash` gets a standard geohash of 11 characters and a NUL. */
 ZSET_API zset_status zset_geo_position(const zset *set, zset_member member, zset_point *point);
