@@ -11,6 +11,7 @@ from zset.redis import RedisZSet
 def applies(vector):
     return not (
         vector.options & {"scores=integer", "ties=arrival"}
+        or not all(step.is_plain for step in vector.steps)
         or vector.calls & (ALGEBRA | {"decode"})
         or any(step.error == "CHANGED" for step in vector.steps)  # a loop sees no later write
     )

@@ -7,16 +7,22 @@ is not marked `# ours`, it reports the step and leaves its file as it was.
 import sys
 from contextlib import closing
 
-from model import snapshot as model_snapshot
 from model.runner import ModelRunner
 from redis_server import redis_server
 
+from conformance.forge import forge
 from conformance.redis_oracle import ERROR, RedisOracle, Unsupported
 from conformance.runner import flatten
 from conformance.vectors import VECTOR_DIR, Near, format_value, is_step, matches, parse_step
 
-ROW_WIDTHS = {"standings": 3, "around": 3}
-ENTRY_CALLS = ("range", "pop_by_score", "trim", "page", "geo_search")
+# How many values come ahead of the score in each row of an answer.
+SCORE_COLUMNS = {
+    **dict.fromkeys(["score", "incr", "sum", "sum_by_score"], 0),
+    **dict.fromkeys(["range", "range_by_score", "range_by_lex", "at", "next", "page", "trim"], 1),
+    **dict.fromkeys(["pop_min", "pop_max", "pop_by_score", "geo_search"], 1),
+    **dict.fromkeys(["standings", "around"], 2),
+}
+SILENT_CALLS = ("new", "update", "clear", "iter", "clock", "set_payload", "set_ttl")
 DECIMALS = {"geo_position": 12, "geo_distance": 4, "geo_search": 4}
 
 
@@ -34,11 +40,16 @@ def rounded(step, answer):
     return [rounded_value(value) for value in answer]
 
 
-def format_answer(step, answer):
+def format_answer(step, answer, field_count=1):
     words = [format_value(value) for value in rounded(step, answer)]
-    width = 2 if step.call.startswith(ENTRY_CALLS) else ROW_WIDTHS.get(step.call, sys.maxsize)
-    rows = [" ".join(words[i : i + width]) for i in range(0, len(words), width)]
-    return ", ".join(rows) or "(empty)"
+    if step.call not in SCORE_COLUMNS or answer[:1] == ERROR:
+        return " ".join(words) or "(empty)"
+    start = SCORE_COLUMNS[step.call]
+    end = start + field_count
+    width = end + ("with_payloads" in step.options)
+    rows = [words[i : i + width] for i in range(0, len(words), width)]
+    joined = [[*row[:start], "|".join(row[start:end]), *row[end:]] for row in rows]
+    return ", ".join(" ".join(row).strip() for row in joined) or "(empty)"
 
 
 def agree(ours, theirs):
@@ -47,7 +58,8 @@ def agree(ours, theirs):
 
 def fits_redis(z):
     limits = z.listpack_entries, z.listpack_value
-    return int not in (z.scores, z.members) and z.ties == "member" and limits == (128, 64)
+    is_plain = z.scores is float and not (z.payloads or z.ttl or z.max_size)
+    return is_plain and z.members is not int and z.ties == "member" and limits == (128, 64)
 
 
 class Recorder:
@@ -71,7 +83,7 @@ class Recorder:
         question = line.partition(" # ")[0].partition(" ->")[0].partition(" --listpack=")[0].strip()
         if step.call == "decode":
             for layout, entries in (("listpack", 128), ("skiplist", 0)):
-                digits = model_snapshot.forge(step, entries).hex()
+                digits = forge(step, entries).hex()
                 step.options[layout] = [digits.encode()]
                 question += f' --{layout}="{digits}"'
         ours = self.runner.perform(step)
@@ -88,12 +100,13 @@ class Recorder:
             if step.source != "ours":
                 self.disagreements.append(f"{place}: {step}\n  model: {ours}\n  Redis: {theirs}")
         self.mirror_sets(step, followed=source == "redis")
-        if not ours and step.call in ("new", "update", "clear", "iter"):
+        if not ours and step.call in SILENT_CALLS:
             return question
         if not ours and step.into:
             return f"{question}  # {source}"
         answer = theirs if source == "redis" and theirs != ERROR else ours
-        return f"{question} -> {format_answer(step, answer)}  # {source}"
+        field_count = max((len(z.fields) for z in self.runner.sets_of(step)), default=1)
+        return f"{question} -> {format_answer(step, answer, field_count)}  # {source}"
 
     def mirror_sets(self, step, followed):
         """Sends Redis the result of a step that it did not follow, if it can hold that."""

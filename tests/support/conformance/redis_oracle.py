@@ -88,6 +88,8 @@ class RedisOracle:
 
     def perform(self, step):
         """Redis's answer, which is ERROR for any error. May raise Unsupported."""
+        if not step.is_plain:
+            raise Unsupported
         options = {
             name: values if name in ("weights", "polygon") else values[0] if values else True
             for name, values in step.options.items()

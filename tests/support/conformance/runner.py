@@ -8,7 +8,8 @@ from pathlib import Path
 from conformance.vectors import CAUSES, LAYOUTS, Near, matches
 
 KINDS = {"float": float, "integer": int, "string": str, "bytes": bytes}
-KIND_NAMES = {kind: name for name, kind in KINDS.items()}
+KIND_NAMES = {kind: name for name, kind in KINDS.items()} | {None: None}
+START_TIME = 1000
 
 MEMBER_OPTIONS = {"min", "max", "prefix", "member"}
 ALGEBRA = {"union", "intersection", "difference", "intersection_size"}
@@ -34,6 +35,14 @@ def pairs(values):
     return list(zip(values[::2], values[1::2], strict=True))
 
 
+def as_tuple(value):
+    return value if isinstance(value, tuple) else (value,)
+
+
+def one_or_tuple(values):
+    return tuple(values) if len(values) > 1 else values[0]
+
+
 def fill_entries(count, first=0, start=0, step=1, stride=1, period=2**31):
     """The numbers and scores of the members that `fill` adds."""
     return [(i, start + step * (i * stride % period)) for i in range(first, first + count)]
@@ -56,6 +65,8 @@ class Runner:
         self.sets = {}
         self.cursor = None
         self.iterator = None
+        self.now = START_TIME
+        self.clock = lambda: self.now  # one object, since algebra compares its inputs' clocks
 
     def verify(self, step):
         """Asserts the step's answer. Returns the exception, if that is the answer."""
@@ -84,22 +95,38 @@ class Runner:
     def sets_of(self, step):
         """The sets that a step reads, writes or has made."""
         count = len(step.arguments) if step.call in ALGEBRA | {"equal", "update"} else 1
-        names = [] if step.call == "decode" else [name.decode() for name in step.arguments[:count]]
+        arguments = [] if step.call in ("decode", "clock") else step.arguments
+        names = [name.decode() for name in arguments[:count]]
         return [self.sets[name] for name in [*names, step.into] if name in self.sets]
 
-    def deserialize(self, data):
-        return self.library.ZSet.deserialize(data)
+    def deserialize(self, data, **clock):
+        return self.library.ZSet.deserialize(data, **clock)
+
+    def _clock_if(self, wanted):
+        return {"clock": self.clock} if wanted else {}
 
     def _dispatch(self, step):
+        if step.call == "clock":
+            (self.now,) = step.arguments
+            return []
         if step.call == "decode":
             (digits,) = step.options["skiplist" if self.layout == "skiplist" else "listpack"]
-            return self.deserialize(bytes.fromhex(digits.decode()))
+            clock = self._clock_if("clock" in step.options)
+            return self.deserialize(bytes.fromhex(digits.decode()), **clock)
         if step.call == "new":
-            return self.make_set(**self._keywords(step, None) | LAYOUTS[self.layout])
+            options = self._keywords(step, None) | LAYOUTS[self.layout]
+            on_system_clock = options.pop("system_clock", False)
+            return self.make_set(
+                **options, **self._clock_if("ttl" in options and not on_system_clock)
+            )
         if step.call in ALGEBRA:
             sets = [self.sets[name.decode()] for name in step.arguments]
             return getattr(self.library, step.call)(sets, **self._keywords(step, None))
         z = self.sets[step.arguments[0].decode()]
+        if step.call == "set_payload":
+            _, member, payload = step.arguments
+            z.set_payload(self._member(z, member), self._payload(z, payload))
+            return []
         arguments = [self._member(z, value) for value in step.arguments[1:]]
         if adapted := getattr(self, f"do_{step.call}", None):
             return adapted(z, *arguments, **self._keywords(step, z))
@@ -108,6 +135,10 @@ class Runner:
     @staticmethod
     def _member(z, value):
         return value.decode() if isinstance(value, bytes) and z.members is not bytes else value
+
+    @staticmethod
+    def _payload(z, value):
+        return None if value == b"nil" else value if z.payloads is bytes else value.decode()
 
     def _keywords(self, step, z):
         return {name: self._option(z, name, values) for name, values in step.options.items()}
@@ -119,11 +150,17 @@ class Runner:
             return pairs(values)
         if not values:
             return True
+        if name == "payloads" and z is not None:
+            return [self._payload(z, value) for value in values]
+        if name in ("scores", "members", "payloads"):
+            return one_or_tuple([KINDS[value.decode()] for value in values])
+        if name == "descending":
+            return tuple(value == b"true" for value in values)
         (value,) = values
         if name in MEMBER_OPTIONS:
             return self._member(z, value)
-        if name in ("scores", "members"):
-            return KINDS[value.decode()]
+        if name == "payload":
+            return self._payload(z, value)
         return value.decode() if isinstance(value, bytes) else value
 
     def _named(self, name):
@@ -131,14 +168,26 @@ class Runner:
 
     # The calls that Python spells otherwise.
 
-    def do_add_many(self, z, *values, **flags):
-        return z.add_many(pairs(values), **flags)
+    def do_add_many(self, z, *values, payloads=None, **options):
+        rows = pairs(values)
+        if payloads:
+            rows = [(*row, payload) for row, payload in zip(rows, payloads, strict=True)]
+        return z.add_many(rows, **options)
 
-    def do_fill(self, z, count, **shape):
-        return z.add_many(
-            (i if z.members is int else self._member(z, b"m%04d" % i), score)
+    def do_fill(self, z, count, ttl=None, **shape):
+        later_fields = len(as_tuple(z.scores)) - 1
+        entries = (
+            (
+                i if z.members is int else self._member(z, b"m%04d" % i),
+                one_or_tuple([score, *[i % 3] * later_fields]),
+            )
             for i, score in fill_entries(count, **shape)
         )
+        return z.add_many(entries) if ttl is None else z.add_many(entries, ttl=ttl)
+
+    def do_set_ttl(self, z, member, ttl):
+        z.set_ttl(member, ttl)
+        return []
 
     def do_update(self, z, other):
         z.update(self._named(other))
@@ -177,16 +226,20 @@ class Runner:
         del z.items(**direction)[inclusive(first, last)]
         return before - len(z)
 
-    def do_pop_min(self, z):
-        return self._pop(z.pop_min)
+    def do_sum(self, z, first, last, **direction):
+        ranks = inclusive(first, last)
+        return z.sum_by_rank(ranks.start, ranks.stop, **direction)
 
-    def do_pop_max(self, z):
-        return self._pop(z.pop_max)
+    def do_pop_min(self, z, **options):
+        return self._pop(z.pop_min, options)
+
+    def do_pop_max(self, z, **options):
+        return self._pop(z.pop_max, options)
 
     @staticmethod
-    def _pop(pop):
+    def _pop(pop, options):
         try:
-            return pop()
+            return pop(**options)
         except KeyError:
             return None
 
@@ -194,7 +247,14 @@ class Runner:
         return z.encoding
 
     def do_options(self, z):
-        return KIND_NAMES[z.scores], KIND_NAMES[z.members], z.descending, z.ties
+        kinds = [KIND_NAMES[kind] for kind in as_tuple(z.scores)]
+        directions = (
+            z.descending if isinstance(z.descending, tuple) else [z.descending] * len(kinds)
+        )
+        return kinds, KIND_NAMES[z.members], directions, z.ties
+
+    def do_features(self, z):
+        return KIND_NAMES[z.payloads], z.ttl, z.max_size
 
     def do_subset(self, z, *members):
         return z.subset(members)
@@ -206,13 +266,21 @@ class Runner:
     def do_next(self, z):
         return next(self.iterator, None)
 
-    def do_page(self, z, limit, next=False, after=None, **direction):
-        entries, cursor = z.page(limit, after=self.cursor if next else after, **direction)
-        if cursor is None:
-            return entries, "end"
-        assert re.fullmatch(r"[A-Za-z0-9._~-]+", cursor), f"{cursor!r} is not URL-safe"
-        self.cursor = cursor
-        return entries, "more"
+    def _keep_cursor(self, cursor):
+        """Returns whether there is one."""
+        if cursor is not None:
+            assert re.fullmatch(r"[A-Za-z0-9._~-]+", cursor), f"{cursor!r} is not URL-safe"
+            self.cursor = cursor
+        return cursor is not None
+
+    def do_page(self, z, limit, next=False, back=False, **options):
+        if next or back:
+            options["after" if next else "before"] = self.cursor
+        entries, cursor = z.page(limit, **options)
+        return entries, "more" if self._keep_cursor(cursor) else "end"
+
+    def do_cursor(self, z, member, **direction):
+        return self._keep_cursor(z.cursor(member, **direction)) or None
 
     def do_walk(self, z, limit, remove=False, **direction):
         pages, seen, cursor = 0, 0, None
@@ -225,13 +293,17 @@ class Runner:
 
     def do_sample(self, z, count, **options):
         entries = z.sample(count, **options)
-        assert all(z.get(member) == score for member, score in entries)
+        for member, score, *payload in entries:
+            assert z.get(member) == score
+            assert payload == ([z.get_payload(member)] if "with_payloads" in options else [])
+            assert "weighted" not in options or as_tuple(score)[0] > 0
         assert "seed" not in options or z.sample(count, **options) == entries
         return len(entries), len(set(entries))
 
     def do_reload(self, z, file=False):
+        clock = self._clock_if(getattr(z, "clock", None) is self.clock)
         if not file:
-            return self.deserialize(z.serialize())
+            return self.deserialize(z.serialize(), **clock)
         with tempfile.TemporaryDirectory() as folder:
             z.save(Path(folder) / "set")
-            return self.library.ZSet.load(Path(folder) / "set")
+            return self.library.ZSet.load(Path(folder) / "set", **clock)

@@ -15,6 +15,12 @@ LAYOUTS = {
     "skiplist": {"listpack_entries": 0},
 }
 
+# What Redis's sorted set lacks, besides scores of several fields.
+RECORD_CALLS = {"clock", "features", "get_payload", "set_payload", "get_ttl", "set_ttl", "cursor"}
+RECORD_CALLS |= {"sum", "sum_by_score"}
+RECORD_OPTIONS = {"payload", "payloads", "with_payloads", "ttl", "max_size"}
+RECORD_OPTIONS |= {"dense", "weighted", "back", "before"}
+
 
 @dataclass(frozen=True)
 class Near:
@@ -34,7 +40,7 @@ class Cause:
 
 @dataclass
 class Step:
-    """One call. Its values are ints, floats and bytes; a flag is an option with no values."""
+    """One call. Its values are numbers, tuples of them and bytes. A flag has no values."""
 
     call: str
     arguments: list
@@ -48,6 +54,16 @@ class Step:
     def error(self):
         """The cause with which the call must fail, if it must."""
         return self.answer[1].decode() if self.answer[:1] == [b"error"] else None
+
+    @property
+    def is_plain(self):
+        """Whether it needs no records, totals or pages before a cursor."""
+        return not (
+            self.call in RECORD_CALLS
+            or self.options.keys() & RECORD_OPTIONS
+            or len(self.options.get("scores", [])) > 1
+            or any(isinstance(value, tuple) for value in self.arguments)
+        )
 
     def __str__(self):
         words = [self.into, "="] if self.into else []
@@ -78,6 +94,8 @@ class Vector:
 
 
 def parse_value(word):
+    if "|" in word:
+        return tuple(map(parse_value, word.split("|")))
     if re.fullmatch(r"-?\d+", word):
         return int(word)
     if re.fullmatch(r"-?(\d.*|inf)|nan", word):
@@ -89,6 +107,8 @@ def parse_value(word):
 
 
 def format_value(value):
+    if isinstance(value, tuple):
+        return "|".join(map(format_value, value))
     if isinstance(value, Near):
         return f"~{value.value:.{value.decimals}f}"
     if not isinstance(value, bytes):
@@ -114,9 +134,8 @@ def parse_step(line, place=""):
             step.options[name] = [parse_value(value) for value in values.split(",") if value]
         else:
             step.arguments.append(parse_value(word))
-    step.answer = [
-        parse_value(word.removesuffix(",")) for word in answer.split() if word != "(empty)"
-    ]
+    words = answer.replace("|", " ").split()
+    step.answer = [parse_value(word.removesuffix(",")) for word in words if word != "(empty)"]
     return step
 
 

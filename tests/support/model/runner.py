@@ -2,8 +2,8 @@
 
 from conformance.runner import Runner
 
-from model import sets as model
-from model import snapshot as model_snapshot
+from model import algebra, snapshot
+from model.sets import ZSet
 from model.values import ModelError
 
 
@@ -11,7 +11,7 @@ class ModelRunner(Runner):
     """Its errors are answers like any other."""
 
     def __init__(self):
-        super().__init__(model.ZSet, model)
+        super().__init__(ZSet, algebra)
 
     def perform(self, step):
         try:
@@ -19,8 +19,8 @@ class ModelRunner(Runner):
         except ModelError as error:
             return [b"error", error.args[0].encode()]
 
-    def deserialize(self, data):
-        return model_snapshot.read(data)
+    def deserialize(self, data, **clock):
+        return snapshot.read(data, **clock)
 
     def do_reload(self, z, file=False):
-        return z.copy()
+        return snapshot.read(snapshot.write(z), z.clock)
