@@ -1,7 +1,9 @@
-/* Cursors. One names the last entry of a page by value, so no write can move it:
+/* Cursors and marks. Each names an entry by value, so no write can move it. A cursor is base64url
+ * of
  *
- *     base64url of [ kinds: 1 | key: 8 | the member, or with arrival ties the sequence number |
- * check: 4 ] */
+ *     [ kinds: 1 | key: 8 | further fields | the member, or the sequence number | check: 4 ]
+ *
+ * and a mark, which never leaves the process, is [ key: 8 | tie bytes | member ]. */
 #include <math.h>
 
 #include "../set/set.h"
@@ -39,13 +41,34 @@ static bool decode_text(zset_member text, uint8_t *bytes) {
     return bits < 6 && !(pending & low_mask(bits));
 }
 
-zset_status zset_cursor(const zset *set, zset_range page, uint32_t flags, char *text,
-                        size_t capacity, size_t *length) {
+/* It covers the further fields' kinds too, for which the first byte has no room. */
+static uint32_t cursor_check(const zset *set, const uint8_t *bytes, size_t size) {
+    const entry_layout layout = set->layout;
+    return (uint32_t)checksum_of(bytes, size) ^
+           (uint32_t)(layout.field_bytes << 16 | layout.inverted_fields << 8 |
+                      layout.integer_fields >> 1);
+}
+
+static item item_of_rank(const zset *set, size_t rank, uint32_t flags) {
+    return set_item_at(set, set_mirror(set, set_downward(set, flags), rank, 1));
+}
+
+/* The rank just after an entry that need not be in the set. */
+static size_t rank_after_item(const zset *set, item last, uint32_t flags) {
+    bool downward = set_downward(set, flags);
+    /* A sequence number stands for its entry, whatever the member. */
+    search_key gap = {last, downward ? BEFORE_ITEM : set->arrival ? AFTER_PREFIX : AFTER_ITEM};
+    if (set->arrival) gap.at.member.size = 0;
+    return set_mirror(set, downward, set_index_of_gap(set, &gap), 0);
+}
+
+zset_status zset_cursor_at(const zset *set, size_t rank, uint32_t flags, char *text,
+                           size_t capacity, size_t *length) {
     TRY(allow_flags(flags, ZSET_REVERSE));
-    size_t count = set_clamp(set, page), end = page.first + count;
-    if (!count || end == set_size(set)) return ZSET_NOT_FOUND;
-    item last = set_item_at(set, set_mirror(set, set_downward(set, flags), end - 1, 1));
-    size_t checked = CURSOR_HEAD + (set->arrival ? sizeof(uint64_t) : last.member.size);
+    if (rank >= set_size(set)) return ZSET_NOT_FOUND;
+    item last = item_of_rank(set, rank, flags);
+    size_t head = CURSOR_HEAD + set->layout.field_bytes;
+    size_t checked = head + (set->arrival ? sizeof(uint64_t) : last.member.size);
     size_t size = checked + CURSOR_CHECK;
     *length = (4 * size + 2) / 3;
     if (capacity <= *length) return ZSET_SHORT_BUFFER;
@@ -53,34 +76,44 @@ zset_status zset_cursor(const zset *set, zset_range page, uint32_t flags, char *
     uint8_t *bytes = (uint8_t *)text + *length - size;
     bytes[0] = cursor_kinds(set, flags);
     store64(bytes + 1, last.key);
+    member_copy(bytes + CURSOR_HEAD, (zset_member){last.extras, set->layout.field_bytes});
     if (set->arrival)
-        store64(bytes + CURSOR_HEAD, load64_big(last.ties));
+        store64(bytes + head, load64_big(last.extras + set->layout.field_bytes));
     else
-        member_copy(bytes + CURSOR_HEAD, last.member);
-    store32(bytes + checked, (uint32_t)checksum_of(bytes, checked));
+        member_copy(bytes + head, last.member);
+    store32(bytes + checked, cursor_check(set, bytes, checked));
     encode_text(bytes, size, text);
     return ZSET_OK;
 }
 
+zset_status zset_cursor(const zset *set, zset_range page, uint32_t flags, char *text,
+                        size_t capacity, size_t *length) {
+    size_t count = set_clamp(set, page), end = page.first + count;
+    return zset_cursor_at(set, count && end < set_size(set) ? end - 1 : ZSET_ALL, flags, text,
+                          capacity, length);
+}
+
 /* The size of the bytes that `text` encodes, or 0 if no cursor has that size. */
-static size_t decoded_size(zset_member text) {
-    size_t size = text.size / 4 * 3 + text.size % 4 * 3 / 4, least = CURSOR_HEAD + CURSOR_CHECK;
+static size_t decoded_size(const zset *set, zset_member text) {
+    size_t size = text.size / 4 * 3 + text.size % 4 * 3 / 4,
+           least = CURSOR_HEAD + set->layout.field_bytes + CURSOR_CHECK;
     return size >= least && size - least <= ZSET_MAX_MEMBER_SIZE ? size : 0;
 }
 
 /* Decodes `text` into `bytes`, where `last` then points. */
 static zset_status parse_cursor(const zset *set, zset_member text, uint32_t flags, uint8_t *bytes,
                                 item *last) {
-    size_t size = decoded_size(text), checked = size - CURSOR_CHECK;
+    size_t size = decoded_size(set, text), checked = size - CURSOR_CHECK;
     if (!size || !decode_text(text, bytes)) return ZSET_BAD_CURSOR;
-    zset_member tail = {bytes + CURSOR_HEAD, checked - CURSOR_HEAD};
+    size_t head = CURSOR_HEAD + set->layout.field_bytes;
+    zset_member tail = {bytes + head, checked - head};
     unsigned mismatch = bytes[0] ^ cursor_kinds(set, flags);
-    if (load32(bytes + checked) != (uint32_t)checksum_of(bytes, checked) ||
+    if (load32(bytes + checked) != cursor_check(set, bytes, checked) ||
         mismatch & ~CURSOR_REVERSE || (set->arrival && tail.size != sizeof(uint64_t)))
         return ZSET_BAD_CURSOR;
     if (mismatch) return ZSET_CURSOR_DIRECTION;
-    if (set->arrival) store64_big(bytes + CURSOR_HEAD, load64(tail.data));
-    *last = (item){load64(bytes + 1), tail.data, tail};
+    if (set->arrival) store64_big(bytes + head, load64(tail.data));
+    *last = (item){load64(bytes + 1), bytes + CURSOR_HEAD, tail};
     return ZSET_OK;
 }
 
@@ -101,19 +134,13 @@ zset_status zset_cursor_entry(const zset *set, zset_member cursor, uint32_t flag
 }
 
 static zset_status rank_after(const zset *set, zset_member text, uint32_t flags, size_t *rank) {
-    size_t size = decoded_size(text);
+    size_t size = decoded_size(set, text);
     uint8_t on_stack[STACK_CURSOR], *bytes = on_stack;
     if (size > STACK_CURSOR) bytes = scratch_allocate(set_allocator(set), size, 1);
     if (!bytes) return ZSET_NO_MEMORY;
     item last;
     zset_status status = parse_cursor(set, text, flags, bytes, &last);
-    if (status == ZSET_OK) {
-        bool downward = set_downward(set, flags);
-        /* A sequence number stands for its entry, whatever the member. */
-        search_key gap = {last, downward ? BEFORE_ITEM : set->arrival ? AFTER_PREFIX : AFTER_ITEM};
-        if (set->arrival) gap.at.member.size = 0;
-        *rank = set_mirror(set, downward, set_index_of_gap(set, &gap), 0);
-    }
+    if (status == ZSET_OK) *rank = rank_after_item(set, last, flags);
     if (bytes != on_stack) scratch_release(set_allocator(set), bytes, size, 1);
     return status;
 }
@@ -125,5 +152,38 @@ zset_status zset_find_page(const zset *set, const zset_member *after, size_t lim
     if (!limit) return ZSET_EMPTY_PAGE;
     if (after) TRY(rank_after(set, *after, flags, &first));
     *range = (zset_range){first, MIN(limit, set_size(set) - first)};
+    return ZSET_OK;
+}
+
+zset_status zset_find_page_before(const zset *set, zset_member before, size_t limit, uint32_t flags,
+                                  zset_range *range) {
+    zset_range after;
+    TRY(zset_find_page(set, &before, limit, flags, &after));
+    limit = MIN(limit, after.first);
+    *range = (zset_range){after.first - limit, limit};
+    return ZSET_OK;
+}
+
+zset_status zset_mark(const zset *set, size_t rank, uint32_t flags, void *buffer, size_t capacity,
+                      size_t *size) {
+    TRY(allow_flags(flags, ZSET_REVERSE));
+    if (rank >= set_size(set)) return ZSET_NOT_FOUND;
+    item entry = item_of_rank(set, rank, flags);
+    size_t head = sizeof entry.key + set->layout.tie_size;
+    if ((*size = head + entry.member.size) > capacity) return ZSET_SHORT_BUFFER;
+    store64(buffer, entry.key);
+    member_copy((uint8_t *)buffer + sizeof entry.key,
+                (zset_member){entry.extras, set->layout.tie_size});
+    member_copy((uint8_t *)buffer + head, entry.member);
+    return ZSET_OK;
+}
+
+zset_status zset_find_mark(const zset *set, zset_member mark, uint32_t flags, size_t *rank) {
+    const uint8_t *bytes = mark.data;
+    size_t head = sizeof(uint64_t) + set->layout.tie_size;
+    TRY(allow_flags(flags, ZSET_REVERSE));
+    if (mark.size < head) return ZSET_BAD_CURSOR;
+    *rank = rank_after_item(set, (item){load64(bytes), bytes + 8, {bytes + head, mark.size - head}},
+                            flags);
     return ZSET_OK;
 }

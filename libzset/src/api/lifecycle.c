@@ -23,16 +23,7 @@ zset_status zset_new(const zset_options *options, zset **set) {
 }
 
 void zset_get_options(const zset *set, zset_options *options) {
-    const zset_allocator *allocator = set_allocator(set);
-    zset_options known = {
-        .scores = set->integers ? ZSET_INTEGER_SCORES : ZSET_FLOAT_SCORES,
-        .members = set->members,
-        .descending = set->descending,
-        .ties = set->arrival ? ZSET_ARRIVAL_TIES : ZSET_MEMBER_TIES,
-        .listpack_entries = option_of_limit(set->listpack_entries),
-        .listpack_value = option_of_limit(set->listpack_value),
-        .allocator = allocator == default_allocator() ? NULL : allocator,
-    };
+    zset_options known = set_options(set);
     abi_export(options, &known, sizeof known, OPTIONS_SIZE_1_0);
 }
 
@@ -54,12 +45,32 @@ zset_status zset_cast_members(zset *set, int32_t members) {
     return ZSET_OK;
 }
 
+zset_status zset_cast_payloads(zset *set, int32_t payloads) {
+    if (payloads != ZSET_STRING_PAYLOADS && payloads != ZSET_BYTES_PAYLOADS)
+        return ZSET_BAD_OPTIONS;
+    if (!set->layout.payloads) return ZSET_NO_PAYLOADS;
+    set->extras->payloads = (uint8_t)payloads;
+    return ZSET_OK;
+}
+
+void zset_set_own_clock(zset *set, int32_t own_clock) {
+    if (set->layout.deadlines) set->extras->own_clock = own_clock;
+}
+
+size_t zset_field_count(const zset *set) {
+    return field_count(set->layout);
+}
+
 size_t zset_size(const zset *set) {
     return set_size(set);
 }
 
 uint64_t zset_revision(const zset *set) {
     return set->revision;
+}
+
+uint64_t zset_order_revision(const zset *set) {
+    return set->revision - (set->has_extras ? set->extras->quiet_revisions : 0);
 }
 
 size_t zset_memory_usage(const zset *set) {

@@ -1,4 +1,5 @@
 /* Reading scores, ranks and entries. */
+#include "../set/totals.h"
 #include "../set/walk.h"
 
 zset_status zset_get(const zset *set, zset_member member, zset_score *score) {
@@ -24,22 +25,38 @@ zset_status zset_get_many(const zset *set, const zset_member *members, size_t co
     return ZSET_OK;
 }
 
+enum { TIED_RANKS = ZSET_SHARED | ZSET_DENSE };
+
+INLINE zset_status check_rank_flags(const zset *set, uint32_t flags) {
+    if (LIKELY(!(flags & ~ZSET_REVERSE))) return ZSET_OK;
+    TRY(allow_flags(flags, ZSET_REVERSE | TIED_RANKS));
+    if ((flags & TIED_RANKS) == TIED_RANKS) return ZSET_CLASHING_RANKS;
+    return flags & ZSET_DENSE ? set_expect_totals(set) : ZSET_OK;
+}
+
+/* The shared or the dense rank of an entry, which is at `index`. */
+NOINLINE size_t tied_rank(const zset *set, uint32_t flags, item entry, size_t index) {
+    bool downward = set_downward(set, flags);
+    return flags & ZSET_DENSE ? set_dense_rank(set, downward, index)
+                              : set_shared_rank(set, downward, &entry);
+}
+
 zset_status zset_rank(const zset *set, zset_member member, uint32_t flags, size_t *rank) {
     lookup found;
-    TRY(allow_flags(flags, ZSET_REVERSE | ZSET_SHARED));
+    TRY(check_rank_flags(set, flags));
     TRY(set_find_present(set, member, &found));
-    bool downward = set_downward(set, flags);
-    *rank = flags & ZSET_SHARED ? set_shared_rank(set, downward, entry_key(found.entry))
-                                : set_mirror(set, downward, set_index_of(set, &found), 1);
+    size_t index = flags & ZSET_SHARED ? 0 : set_index_of(set, &found);
+    *rank = UNLIKELY(flags & TIED_RANKS) ? tied_rank(set, flags, entry_item(found.entry), index)
+                                         : set_mirror(set, set_downward(set, flags), index, 1);
     return ZSET_OK;
 }
 
 /* `integers` is a constant at each call, so that the loop does not test it. */
-INLINE void convert_slice(entry_layout layout, bool integers, block_slice slice, zset_entry *to) {
+INLINE void convert_slice(bool integers, block_slice slice, zset_entry *to) {
     for (const zset_entry *end = to + slice.count; to < end; to++, slice.offsets += slice.step) {
         const uint8_t *entry = block_at(slice.in, *slice.offsets);
         uint64_t key = entry_key(entry);
-        to->member = entry_member(layout, entry);
+        to->member = entry_member(entry);
         /* In order, the sign changes once at most, so a branch on it is cheaper than none. */
         if (__builtin_expect_with_probability(key < KEY_OF_ZERO, 0, 1))
             to->score = score_of_key(integers, key);
@@ -50,9 +67,9 @@ INLINE void convert_slice(entry_layout layout, bool integers, block_slice slice,
 
 INLINE void read_slice(const zset *set, block_slice slice, zset_entry *to) {
     if (set->integers)
-        convert_slice(set->layout, true, slice, to);
+        convert_slice(true, slice, to);
     else
-        convert_slice(set->layout, false, slice, to);
+        convert_slice(false, slice, to);
 }
 
 NOINLINE void read_walk(const zset *set, position first, size_t count, bool downward,
@@ -83,20 +100,22 @@ zset_status zset_read(const zset *set, zset_range range, uint32_t flags, zset_en
 
 zset_status zset_read_ranks(const zset *set, zset_range range, uint32_t flags, size_t *ranks,
                             size_t capacity, size_t *count) {
-    TRY(allow_flags(flags, ZSET_REVERSE | ZSET_SHARED));
+    TRY(check_rank_flags(set, flags));
     range.count = *count = set_clamp(set, (zset_range){range.first, MIN(range.count, capacity)});
     for (size_t i = 0; i < range.count; i++) ranks[i] = range.first + i;
-    if (!(flags & ZSET_SHARED)) return ZSET_OK;
+    if (!(flags & TIED_RANKS)) return ZSET_OK;
 
-    item items[CHUNK];
-    uint64_t key = 0;
+    item items[CHUNK], before = {0};
     walk over = walk_range(set, range, flags);
     for (size_t done = 0, some; (some = walk_next(&over, items));) {
-        for (size_t i = 0; i < some; key = items[i++].key, done++) {
+        for (size_t i = 0; i < some; before = items[i++], done++) {
             if (done == 0)
-                ranks[0] = set_shared_rank(set, over.downward, items[0].key);
-            else if (items[i].key == key)
+                ranks[0] =
+                    tied_rank(set, flags, items[0], set_mirror(set, over.downward, range.first, 1));
+            else if (!score_compare(set->layout, &before, &items[i]))
                 ranks[done] = ranks[done - 1];
+            else if (flags & ZSET_DENSE)
+                ranks[done] = ranks[done - 1] + 1;
         }
     }
     return ZSET_OK;

@@ -1,6 +1,6 @@
 /* Uniform samples: random ranks, read one by one. */
+#include "sample.h"
 #include "../os/random.h"
-#include "../set/set.h"
 
 /* Drawing without replacement is the start of a Fisher-Yates shuffle of 0 .. n - 1. Only the
  * slots that it has disturbed are stored, in a small hash table, so it costs what it draws. */
@@ -26,11 +26,6 @@ static size_t draw_unseen(swap *table, size_t size, size_t drawn, size_t slot) {
     return value;
 }
 
-static zset_entry entry_at(const zset *set, size_t index) {
-    item entry = set_item_at(set, index);
-    return (zset_entry){entry.member, score_of_key(set->integers, entry.key)};
-}
-
 static zset_status draw_distinct(const zset *set, size_t count, uint64_t *state,
                                  zset_entry *entries) {
     swap on_stack[STACK_SWAPS], *table = on_stack;
@@ -40,7 +35,7 @@ static zset_status draw_distinct(const zset *set, size_t count, uint64_t *state,
     memset(table, 0, size * sizeof *table);
     for (size_t i = 0; i < count; i++) {
         size_t slot = i + (size_t)random_below(state, set_size(set) - i);
-        entries[i] = entry_at(set, draw_unseen(table, size, i, slot));
+        entries[i] = sampled_entry(set, draw_unseen(table, size, i, slot));
     }
     if (table != on_stack) scratch_release(set_allocator(set), table, size, sizeof *table);
     return ZSET_OK;
@@ -48,7 +43,7 @@ static zset_status draw_distinct(const zset *set, size_t count, uint64_t *state,
 
 zset_status zset_sample(const zset *set, size_t count, uint32_t flags, const uint64_t *seed,
                         zset_entry *entries, size_t *drawn) {
-    TRY(allow_flags(flags, ZSET_REPLACE));
+    TRY(allow_flags(flags, ZSET_REPLACE | ZSET_WEIGHTED));
     uint64_t state;
     if (seed)
         state = *seed;
@@ -56,9 +51,11 @@ zset_status zset_sample(const zset *set, size_t count, uint32_t flags, const uin
         TRY(random_from_system(&state, sizeof state));
 
     size_t size = set_size(set);
-    if (flags & ZSET_REPLACE && size) {
+    if (flags & ZSET_WEIGHTED) {
+        TRY(sample_by_weight(set, &count, flags & ZSET_REPLACE, &state, entries));
+    } else if (flags & ZSET_REPLACE && size) {
         for (size_t i = 0; i < count; i++)
-            entries[i] = entry_at(set, (size_t)random_below(&state, size));
+            entries[i] = sampled_entry(set, (size_t)random_below(&state, size));
     } else {
         count = MIN(count, size);
         TRY(draw_distinct(set, count, &state, entries));

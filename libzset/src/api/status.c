@@ -62,6 +62,23 @@ const char *zset_strerror(zset_status status) {
         return "the snapshot is damaged: a checksum, a field or an entry is wrong";
     case ZSET_SNAPSHOT_TOO_NEW: return "the snapshot has a newer version than this libzset reads";
 
+    case ZSET_WRONG_FIELD_COUNT:
+        return "the number of fields does not match the set's scores option";
+    case ZSET_SEVERAL_FIELDS:
+        return "places and the count aggregate need scores of one field, not several";
+    case ZSET_NO_PAYLOADS: return "the set has no payloads: make it with the payloads option";
+    case ZSET_PAYLOAD_TOO_LONG: return "the payload is too long: the limit is 512 MiB";
+    case ZSET_MIXED_PAYLOADS:
+        return "the input sets differ in their payloads option: strings and bytes";
+    case ZSET_NO_EXPIRY: return "the set allows no expiry: make it with the ttl option";
+    case ZSET_BAD_TIME: return "a ttl or a deadline is NaN, or a clock's time is not finite";
+    case ZSET_NO_TIME: return "the set has not been told the time, which its ttl counts from";
+    case ZSET_MIXED_CLOCKS: return "the input sets have different clocks";
+    case ZSET_NO_TOTALS: return "the set does not keep totals yet";
+    case ZSET_CLASHING_RANKS: return "ranks are dense or shared, but not both";
+    case ZSET_BAD_WEIGHT:
+        return "a weighted sample needs scores that are not negative or infinite, and a finite sum";
+
     default: return "unknown status";
     }
 }

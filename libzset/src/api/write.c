@@ -1,14 +1,7 @@
-/* Adding, incrementing and removing. One primitive, write_member, is behind every new score. */
+/* Adding, incrementing and removing. One primitive, write_member, is behind every new score in a
+ * set without extras. Any other set takes the longer way of records.c. */
+#include "write.h"
 #include "../set/staging.h"
-
-enum { WRITE_FLAGS = ZSET_NX | ZSET_XX | ZSET_GT | ZSET_LT };
-
-INLINE zset_status check_write_flags(uint32_t flags) {
-    if (LIKELY(!flags)) return ZSET_OK;
-    TRY(allow_flags(flags, WRITE_FLAGS));
-    bool clash = (flags & ZSET_NX && flags != ZSET_NX) || (flags & ZSET_GT && flags & ZSET_LT);
-    return clash ? ZSET_CLASHING_FLAGS : ZSET_OK;
-}
 
 INLINE zset_status check_entry(const zset *set, zset_member member, zset_score score,
                                uint64_t *key) {
@@ -23,9 +16,7 @@ INLINE zset_status plan_write(const zset *set, bool present, uint64_t old, uint6
     if (flags & (present ? ZSET_NX : ZSET_XX)) return ZSET_SKIPPED;
     if (!present) return ZSET_OK;
     if (by) TRY(key_increment(set->integers, old, key, *by));
-    if (UNLIKELY(flags) && ((flags & ZSET_GT && *key <= old) || (flags & ZSET_LT && *key >= old)))
-        return ZSET_SKIPPED;
-    return ZSET_OK;
+    return is_stopped_by_order(flags, (*key > old) - (*key < old)) ? ZSET_SKIPPED : ZSET_OK;
 }
 
 INLINE uint64_t old_key(const lookup *found) {
@@ -34,17 +25,37 @@ INLINE uint64_t old_key(const lookup *found) {
 
 INLINE zset_status write_member(zset *set, zset_member member, uint64_t *key, const zset_score *by,
                                 uint32_t flags, zset_outcome *outcome) {
-    lookup found = by || flags ? set_find(set, member) : set_find_for_write(set, member, *key);
+    uint8_t ties[MAX_FIXED_SIZE];
+    if (set->arrival) set_store_arrival(set, ties, set->arrivals);
+    lookup found =
+        by || flags ? set_find(set, member) : set_find_for_write(set, &(item){*key, ties, member});
     *outcome = ZSET_UNCHANGED;
     TRY(plan_write(set, found.entry, old_key(&found), key, by, flags));
     if (found.entry && *key == old_key(&found)) return ZSET_OK;
-    TRY(set_write(set, &found, member, *key));
+    TRY(set_write(set, &found, &(item){*key, ties, member}));
     *outcome = found.entry ? ZSET_UPDATED : ZSET_ADDED;
+    return ZSET_OK;
+}
+
+NOINLINE zset_status put_entry(zset *set, zset_member member, zset_score score, uint32_t flags,
+                               zset_outcome *outcome) {
+    return zset_put(set, &(zset_record){member, &score, .field_count = 1}, flags, outcome);
+}
+
+/* `written` is the set again, or NULL for a preview. */
+NOINLINE zset_status increment_entry(const zset *set, zset_member member, zset_score by,
+                                     uint32_t flags, zset_score *result, zset *written) {
+    zset_score fields[ZSET_MAX_FIELDS];
+    zset_record record = {member, &by, .field_count = 1};
+    TRY(written ? zset_put_incr(written, &record, flags, fields)
+                : zset_put_incr_preview(set, &record, flags, fields));
+    if (result) *result = fields[0];
     return ZSET_OK;
 }
 
 zset_status zset_add(zset *set, zset_member member, zset_score score, uint32_t flags,
                      zset_outcome *outcome) {
+    if (UNLIKELY(set->has_extras)) return put_entry(set, member, score, flags, outcome);
     uint64_t key;
     zset_outcome what;
     TRY(check_write_flags(flags));
@@ -57,6 +68,7 @@ zset_status zset_add(zset *set, zset_member member, zset_score score, uint32_t f
 
 zset_status zset_incr(zset *set, zset_member member, zset_score by, uint32_t flags,
                       zset_score *result) {
+    if (UNLIKELY(set->has_extras)) return increment_entry(set, member, by, flags, result, set);
     uint64_t key;
     zset_outcome what;
     TRY(check_write_flags(flags));
@@ -68,6 +80,7 @@ zset_status zset_incr(zset *set, zset_member member, zset_score by, uint32_t fla
 
 zset_status zset_incr_preview(const zset *set, zset_member member, zset_score by, uint32_t flags,
                               zset_score *result) {
+    if (UNLIKELY(set->has_extras)) return increment_entry(set, member, by, flags, result, NULL);
     uint64_t key;
     TRY(check_write_flags(flags));
     TRY(check_entry(set, member, by, &key));
@@ -81,7 +94,10 @@ zset_status zset_validate_entries(const zset *set, const zset_entry *entries, si
                                   size_t *index) {
     for (size_t i = 0; i < count; i++) {
         uint64_t key;
-        zset_status status = check_entry(set, entries[i].member, entries[i].score, &key);
+        zset_record record = {entries[i].member, &entries[i].score, .field_count = 1};
+        zset_status status = UNLIKELY(set->has_extras)
+                                 ? zset_validate_records(set, &record, 1, NULL)
+                                 : check_entry(set, entries[i].member, entries[i].score, &key);
         if (LIKELY(status == ZSET_OK)) continue;
         if (index) *index = i;
         return status;
@@ -133,7 +149,7 @@ static zset_status stage_each(const zset *set, staging *stage, const zset_entry 
             size_t writes = outcomes[ZSET_ADDED] + outcomes[ZSET_UPDATED];
             if (changes) row->key = keys[i];
             if (changes && set->arrival)
-                set_store_arrival(set, staged_ties(stage, row), set->arrivals + writes);
+                set_store_arrival(set, staged_extras(stage, row), set->arrivals + writes);
             outcomes[!changes ? ZSET_UNCHANGED : added ? ZSET_ADDED : ZSET_UPDATED]++;
         }
     }
@@ -146,8 +162,7 @@ static zset_status add_in_bulk(zset *set, const zset_entry *entries, size_t coun
                                size_t *outcomes) {
     size_t staged_outcomes[3] = {0};
     staging stage;
-    zset_status status =
-        staging_init(&stage, set_allocator(set), set->layout.tie_size, count, count);
+    zset_status status = staging_init(&stage, set_allocator(set), set->layout, count, count);
     if (status == ZSET_OK) status = stage_each(set, &stage, entries, count, flags, staged_outcomes);
     if (status == ZSET_OK) status = staging_finish(&stage, set);
     staging_free(&stage);
@@ -165,12 +180,10 @@ zset_status zset_add_batch(zset *set, const zset_entry *entries, size_t count, u
     TRY(zset_validate_entries(set, entries, count, NULL));
 
     size_t outcomes[3] = {0};
-    bool in_bulk = !set_size(set) && count > IF_TINY(6, 128) && !(flags & ZSET_XX) &&
-                   count <= MAX_ARRIVALS - set->arrivals;
+    bool in_bulk = !set_size(set) && !set->has_extras && count > IF_TINY(6, 128) &&
+                   !(flags & ZSET_XX) && count <= MAX_ARRIVALS - set->arrivals;
     zset_status status = (in_bulk ? add_in_bulk : add_each)(set, entries, count, flags, outcomes);
-    if (added) *added = outcomes[ZSET_ADDED];
-    if (updated) *updated = outcomes[ZSET_UPDATED];
-    if (done) *done = outcomes[ZSET_UNCHANGED] + outcomes[ZSET_ADDED] + outcomes[ZSET_UPDATED];
+    report_outcomes(outcomes, added, updated, done);
     return status;
 }
 

@@ -12,7 +12,7 @@ INTERNAL void block_init(block *fresh, unsigned columns, unsigned reserved, unsi
 ALWAYS_INLINE void block_append(entry_layout layout, block *to, const item *entry,
                                 uint16_t digest) {
     ASSERT(to->first + to->count < to->columns && !to->holes);
-    unsigned size = entry_size_for(layout, entry->member);
+    unsigned size = item_size(layout, entry);
     uint16_t offset = block_offsets(to)[to->count] = block_extend(to, size);
     block_digests(to)[to->count] = digest;
     to->count++;
@@ -25,7 +25,7 @@ INTERNAL unsigned block_cut(entry_layout layout, position first, unsigned count)
     unsigned bytes = 0, after = first.index + count;
     ASSERT(after <= from->count);
     for (unsigned i = first.index; i < after; i++)
-        bytes += entry_size_for(layout, block_item(layout, from, i).member);
+        bytes += entry_size(layout, block_entry(from, i));
     size_t moved = (from->count + from->holes - after) * sizeof(uint16_t);
     memmove(block_offsets(from) + first.index, block_offsets(from) + after, moved);
     memmove(block_digests(from) + first.index, block_digests(from) + after, moved);
@@ -38,7 +38,7 @@ INTERNAL unsigned block_search(entry_layout layout, const block *in, unsigned lo
                                const search_key *gap) {
     while (low < high) {
         unsigned middle = (low + high) / 2;
-        if (item_precedes(layout, block_item(layout, in, middle), gap))
+        if (item_precedes(layout, block_item(in, middle), gap))
             low = middle + 1;
         else
             high = middle;
@@ -51,8 +51,8 @@ INTERNAL const char *block_check(entry_layout layout, const block *any) {
         return "a block is empty or too full";
     unsigned live = 0;
     for (unsigned i = 0; i < any->count; i++) {
-        item here = block_item(layout, any, i), before = block_item(layout, any, i - (i > 0));
-        unsigned size = entry_size_for(layout, here.member);
+        item here = block_item(any, i), before = block_item(any, i - (i > 0));
+        unsigned size = item_size(layout, &here);
         if (block_offsets(any)[i] + size > any->end || any->end > any->size)
             return "a block overruns its memory";
         if (i && item_compare(layout, &before, &here) >= 0) return "entries are out of order";

@@ -56,8 +56,8 @@ INLINE uint8_t *block_entry(const block *any, unsigned index) {
     return block_at(any, block_offsets(any)[index]);
 }
 
-INLINE item block_item(entry_layout layout, const block *any, unsigned index) {
-    return entry_item(layout, block_entry(any, index));
+INLINE item block_item(const block *any, unsigned index) {
+    return entry_item(block_entry(any, index));
 }
 
 /* From an entry to either end of its block. */

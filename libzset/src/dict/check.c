@@ -12,7 +12,7 @@ static const char *check_segment(const dict *members, const segment *part) {
         EACH_SLOT(slot, slots_taken(here)) {
             const uint8_t *entry =
                 table_entry(&members->table, slot_handle((dict_slot){here, slot}));
-            uint64_t hash = dict_stored_hash(members, entry_member(members->layout, entry));
+            uint64_t hash = dict_stored_hash(members, entry_member(entry));
             for (bucket *on = home_bucket(listed, hash); on != here;
                  on = next_bucket(listed.part, on))
                 passed[on - part->buckets][tag_of(hash) % OVERFLOW_COUNTS]++;

@@ -10,12 +10,23 @@ ALWAYS_INLINE dict_match dict_find(const dict *members, zset_member member, uint
             handle candidate = slot_handle((dict_slot){here, slot});
             block *in = table_block(&members->table, candidate);
             uint8_t *entry = block_at(in, handle_offset(candidate));
-            if (LIKELY(entry_has_member(members->layout, entry, member)))
+            if (LIKELY(entry_has_member(entry, member)))
                 return (dict_match){entry, in, {here, slot}};
         }
     } while (UNLIKELY(here->overflows[tag % OVERFLOW_COUNTS]) &&
              (here = next_bucket(listed.part, here)) != home);
     return (dict_match){0};
+}
+
+INTERNAL uint8_t *dict_find_payload(const dict *members, const void *payload, uint64_t hash) {
+    directory_entry listed = directory_entry_of(members, hash);
+    for (bucket *here = home_bucket(listed, hash);; here = next_bucket(listed.part, here)) {
+        EACH_SLOT(slot, slots_tagged(here, tag_of(hash))) {
+            uint8_t *entry = table_entry(&members->table, slot_handle((dict_slot){here, slot}));
+            if (extras_payload(members->layout, entry_extras(entry)).data == payload) return entry;
+        }
+        ASSERT(here->overflows[tag_of(hash) % OVERFLOW_COUNTS]);
+    }
 }
 
 ALWAYS_INLINE dict_slot dict_locate(const dict *members, handle entry, uint64_t hash) {

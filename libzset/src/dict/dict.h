@@ -75,6 +75,9 @@ INTERNAL void dict_clear(dict *members);
 
 ALWAYS_INLINE dict_match dict_find(const dict *members, zset_member member, uint64_t hash);
 
+/* The entry that has a long payload, which is at `payload`. */
+INTERNAL uint8_t *dict_find_payload(const dict *members, const void *payload, uint64_t hash);
+
 /* Finds a handle that is present, without reading any entry. */
 ALWAYS_INLINE dict_slot dict_locate(const dict *members, handle entry, uint64_t hash);
 
@@ -115,7 +118,7 @@ INLINE uint64_t dict_hash(const dict *members, zset_member member) {
 
 /* For a member that the set holds. */
 INLINE uint64_t dict_stored_hash(const dict *members, zset_member member) {
-    return member_is_long(member) ? long_member_of(member)->hash : dict_hash(members, member);
+    return member_is_long(member) ? long_value_of(member)->hash : dict_hash(members, member);
 }
 
 #endif

@@ -75,7 +75,7 @@ static bool rehash(const dict *members, segment *from, segment *const to[2], uin
         const bucket *end = from->buckets + MIN(first + BATCH, from->bucket_count);
         unsigned count = list_entries(&steady, from->buckets + first, end, handles, entries);
         for (unsigned i = 0; i < count; i++)
-            hashes[i] = dict_stored_hash(&steady, entry_member(steady.layout, entries[i]));
+            hashes[i] = dict_stored_hash(&steady, entry_member(entries[i]));
 
         for (unsigned i = 0; i < count; i++) {
             bool side = hashes[i] & bit;

@@ -27,7 +27,7 @@
 
 #include "item.h"
 
-enum { MAX_PREFIX_SIZE = IF_TINY(12, 224) };
+enum { MAX_PREFIX_SIZE = IF_TINY(12, 215) };
 
 /* The node stores the prefix's bytes. */
 typedef struct {

@@ -3,25 +3,73 @@
 #ifndef ZSET_ITEM_H
 #define ZSET_ITEM_H
 
-#include "../util/bytes.h"
+#include <math.h>
 
-/* Tie bytes order equal keys ahead of the member. They compare as bytes, so a number in them is
- * big-endian, and inverted if it runs the other way. With arrival ties they are a sequence number;
- * otherwise there are none. */
-enum { MAX_TIE_SIZE = 8 };
+#include "../util/bytes.h"
+#include "score.h"
+
+/* Tie bytes order equal keys ahead of the member. They are the keys of the score's further fields,
+ * and then, with arrival ties, a sequence number. They compare as bytes, so each is big-endian, and
+ * a field that runs against the first is inverted. */
+enum {
+    MAX_TIE_SIZE = ZSET_MAX_FIELDS * sizeof(uint64_t),
+    MAX_FIXED_SIZE = MAX_TIE_SIZE + sizeof(double),
+};
 
 /* What the entries of one set have in common. entry.h draws one. */
 typedef struct {
+    uint8_t field_bytes; /* the tie bytes that are part of the score */
     uint8_t tie_size;
-    uint8_t member_at; /* the bytes that precede the member */
+    uint8_t fixed_size; /* the tie bytes and the deadline */
+    bool payloads;
+    uint8_t integer_fields, inverted_fields; /* a bit for each */
+    bool deadlines, totals;                  /* what the lanes keep: see summary.h */
 } entry_layout;
 
-/* It borrows its tie bytes and its member. */
+/* It borrows its extras, which start with the tie bytes, and its member. */
 typedef struct {
     uint64_t key;
-    const uint8_t *ties;
+    const uint8_t *extras;
     zset_member member;
 } item;
+
+/* ---- Fields and deadlines ---- */
+
+INLINE unsigned field_count(entry_layout layout) {
+    return 1 + layout.field_bytes / 8U;
+}
+
+INLINE bool is_integer_field(entry_layout layout, unsigned field) {
+    return layout.integer_fields >> field & 1;
+}
+
+/* All ones for a field that is inverted. */
+INLINE uint64_t field_inversion(entry_layout layout, unsigned field) {
+    return -(uint64_t)(layout.inverted_fields >> field & 1);
+}
+
+/* A field's key. */
+INLINE uint64_t item_field(entry_layout layout, const item *entry, unsigned field) {
+    if (!field) return entry->key;
+    return load64_big(entry->extras + 8 * (field - 1)) ^ field_inversion(layout, field);
+}
+
+/* Stores the keys of all fields but the first, which it returns. */
+INLINE uint64_t encode_fields(entry_layout layout, const uint64_t *keys, uint8_t *extras) {
+    for (unsigned field = 1; field < field_count(layout); field++)
+        store64_big(extras + 8 * (field - 1), keys[field] ^ field_inversion(layout, field));
+    return keys[0];
+}
+
+INLINE double item_deadline(entry_layout layout, const item *entry) {
+    return layout.deadlines ? load_double(entry->extras + layout.tie_size) : INFINITY;
+}
+
+INLINE void write_deadline(entry_layout layout, uint8_t *extras, double deadline) {
+    store_double(extras + layout.tie_size, deadline);
+}
+
+/* ---- The order ---- */
 
 typedef enum {
     BEFORE_KEY, /* before every entry with this key; the rest of the item is not read */
@@ -36,10 +84,22 @@ typedef struct {
     bound_kind kind;
 } search_key;
 
-INLINE int item_compare(entry_layout layout, const item *a, const item *b) {
+/* By key, and then by the first `size` tie bytes. */
+INLINE int compare_through(size_t size, const item *a, const item *b) {
     if (a->key != b->key) return a->key < b->key ? -1 : 1;
-    int order = member_compare((zset_member){a->ties, layout.tie_size},
-                               (zset_member){b->ties, layout.tie_size});
+    for (size_t at = 0; at < size; at += 8) {
+        uint64_t x = load64_big(a->extras + at), y = load64_big(b->extras + at);
+        if (x != y) return x < y ? -1 : 1;
+    }
+    return 0;
+}
+
+INLINE int score_compare(entry_layout layout, const item *a, const item *b) {
+    return compare_through(layout.field_bytes, a, b);
+}
+
+INLINE int item_compare(entry_layout layout, const item *a, const item *b) {
+    int order = compare_through(layout.tie_size, a, b);
     return order ? order : member_compare(a->member, b->member);
 }
 
@@ -51,7 +111,7 @@ INLINE bool item_precedes(entry_layout layout, item entry, const search_key *gap
 
 /* The first bytes that order equal keys. */
 INLINE zset_member item_tiebreak(entry_layout layout, const item *entry) {
-    return layout.tie_size ? (zset_member){entry->ties, layout.tie_size} : entry->member;
+    return layout.tie_size ? (zset_member){entry->extras, layout.tie_size} : entry->member;
 }
 
 #endif

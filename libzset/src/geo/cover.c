@@ -28,6 +28,7 @@ static void cover_cell(const geo_bbox *box, grid_cell cell, unsigned leaf_bits,
 zset_status zset_geo_cover(const zset *set, const zset_geo_query *query, double within,
                            zset_geo_covering *covering) {
     geo_shape shape;
+    if (set) TRY(geo_check_set(set));
     TRY(shape_of_query(set, query, &shape));
     if (!(within >= 0)) return ZSET_BAD_DISTANCE;
     geo_bbox box =

@@ -91,4 +91,8 @@ INLINE double geo_tolerance(double metres) {
     return 0.01 + metres * 1e-7;
 }
 
+INLINE zset_status geo_check_set(const zset *set) {
+    return zset_field_count(set) > 1 ? ZSET_SEVERAL_FIELDS : ZSET_OK;
+}
+
 #endif

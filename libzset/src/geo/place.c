@@ -23,16 +23,28 @@ static uint64_t geohash_of(zset_point point, double lat_limit) {
         (grid_point){grid_quantize(point.lon, MAX_LON), grid_quantize(point.lat, lat_limit)});
 }
 
-zset_status zset_geo_add(zset *set, zset_member member, zset_point point, uint32_t flags,
+zset_status zset_geo_put(zset *set, const zset_record *record, zset_point point, uint32_t flags,
                          zset_outcome *outcome) {
     TRY(allow_flags(flags, ZSET_NX | ZSET_XX));
+    TRY(geo_check_set(set));
     TRY(geo_check_point(point));
-    return zset_add(set, member, zset_real((double)geohash_of(point, MAX_LAT)), flags, outcome);
+    zset_score score = zset_real((double)geohash_of(point, MAX_LAT));
+    if (!record->payload && !record->deadline)
+        return zset_add(set, record->member, score, flags, outcome);
+    return zset_put(set,
+                    &(zset_record){record->member, &score, 1, record->payload, record->deadline},
+                    flags, outcome);
+}
+
+zset_status zset_geo_add(zset *set, zset_member member, zset_point point, uint32_t flags,
+                         zset_outcome *outcome) {
+    return zset_geo_put(set, &(zset_record){.member = member}, point, flags, outcome);
 }
 
 zset_status zset_geo_position(const zset *set, zset_member member, zset_point *point) {
     zset_score score;
     grid_point place;
+    TRY(geo_check_set(set));
     TRY(zset_get(set, member, &score));
     if (!grid_point_of_score(score, &place)) return ZSET_NOT_A_PLACE;
     *point = grid_position(place);
@@ -54,6 +66,7 @@ zset_status zset_geo_distance(const zset *set, zset_member a, zset_member b, con
                               double *distance) {
     double metres;
     zset_point from, to;
+    TRY(geo_check_set(set));
     TRY(zset_geo_unit(unit, &metres));
     /* An invalid member is an error even if the other one is absent. */
     zset_status second = zset_geo_position(set, b, &to);

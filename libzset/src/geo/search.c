@@ -181,6 +181,7 @@ static zset_status search_grid(geo_search *search) {
 
 zset_status zset_geo_search(const zset *set, const zset_geo_query *query, size_t limit,
                             uint32_t flags, zset_geo_hit **hits, size_t *count) {
+    TRY(geo_check_set(set));
     zset_options options = {.size = sizeof options};
     zset_get_options(set, &options);
     geo_search search = {

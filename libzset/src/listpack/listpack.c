@@ -13,8 +13,8 @@ ALWAYS_INLINE uint16_t listpack_digest(zset_member member) {
 
 /* ---- Reading ---- */
 
-ALWAYS_INLINE bool listpack_find(entry_layout layout, const block *pack, zset_member member,
-                                 uint16_t digest, unsigned *index) {
+ALWAYS_INLINE bool listpack_find(const block *pack, zset_member member, uint16_t digest,
+                                 unsigned *index) {
     if (!pack) return false;
     /* Backwards and to the end: leaving at the first match would be a branch that nothing
      * predicts. */
@@ -28,7 +28,7 @@ ALWAYS_INLINE bool listpack_find(entry_layout layout, const block *pack, zset_me
     }
     for (*index = first; *index < pack->count; ++*index)
         if (LIKELY(digests[*index] == digest &&
-                   entry_has_member(layout, block_entry(pack, *index), member)))
+                   entry_has_member(block_entry(pack, *index), member)))
             return true;
     return false;
 }
@@ -89,7 +89,7 @@ NOINLINE block *repack(counting_allocator *memory, entry_layout layout, const bl
     block *fresh =
         listpack_new(memory, columns, MIN(bytes * columns / (count + 1), 2 * bytes + 256));
     for (unsigned i = 0; fresh && i < count; i++) {
-        item entry = block_item(layout, old, i);
+        item entry = block_item(old, i);
         block_append(layout, fresh, &entry, block_digests(old)[i]);
     }
     return fresh;
@@ -114,7 +114,7 @@ ALWAYS_INLINE bool listpack_insert(counting_allocator *memory, entry_layout layo
                                    const item *entry, uint16_t digest) {
     block *old = *pack, *in = old;
     unsigned index = listpack_search(layout, old, &(search_key){*entry, BEFORE_ITEM});
-    unsigned size = entry_size_for(layout, entry->member);
+    unsigned size = item_size(layout, entry);
     if (UNLIKELY(!old || old->first + old->count == old->columns || old->end + size > old->size)) {
         if (!(in = repack(memory, layout, old, size))) return false;
         *pack = in;
@@ -135,7 +135,7 @@ ALWAYS_INLINE void listpack_rescore(entry_layout layout, block *pack, unsigned i
         unsigned to = listpack_search(layout, pack, &(search_key){*entry, BEFORE_ITEM});
         move_column(pack, to - (to > index), index);
     }
-    entry_write_score(layout, stored, entry);
+    entry_overwrite(layout, stored, entry);
 }
 
 NOINLINE void shrink(counting_allocator *memory, entry_layout layout, block **pack) {
@@ -152,8 +152,7 @@ ALWAYS_INLINE void listpack_remove(counting_allocator *memory, entry_layout layo
     if (count > 1) {
         block_cut(layout, (position){from, index}, count);
     } else {
-        zset_member member = entry_member(layout, block_entry(from, index));
-        from->live = (uint16_t)(from->live - entry_size_for(layout, member));
+        from->live = (uint16_t)(from->live - entry_size(layout, block_entry(from, index)));
         from->count--;
         if (index == 0)
             from->first++;
@@ -166,8 +165,8 @@ ALWAYS_INLINE void listpack_remove(counting_allocator *memory, entry_layout layo
 INTERNAL const char *listpack_check(entry_layout layout, const block *pack) {
     const char *problem = block_check(layout, pack);
     for (unsigned i = 0, found; !problem && i < pack->count; i++) {
-        zset_member member = block_item(layout, pack, i).member;
-        if (!listpack_find(layout, pack, member, listpack_digest(member), &found) || found != i)
+        zset_member member = block_item(pack, i).member;
+        if (!listpack_find(pack, member, listpack_digest(member), &found) || found != i)
             return "the listpack does not find a member";
     }
     return problem;

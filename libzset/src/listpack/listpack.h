@@ -20,8 +20,8 @@ INLINE unsigned listpack_count(const block *pack) {
 ALWAYS_INLINE uint16_t listpack_digest(zset_member member);
 
 /* False if the member is absent. */
-ALWAYS_INLINE bool listpack_find(entry_layout layout, const block *pack, zset_member member,
-                                 uint16_t digest, unsigned *index);
+ALWAYS_INLINE bool listpack_find(const block *pack, zset_member member, uint16_t digest,
+                                 unsigned *index);
 
 /* How many entries precede a gap. */
 ALWAYS_INLINE unsigned listpack_search(entry_layout layout, const block *pack,
@@ -34,6 +34,8 @@ INTERNAL void listpack_free(counting_allocator *memory, block *pack);
 /* Returns false if memory is short. */
 ALWAYS_INLINE bool listpack_insert(counting_allocator *memory, entry_layout layout, block **pack,
                                    const item *entry, uint16_t digest);
+
+/* The entry keeps its size. */
 ALWAYS_INLINE void listpack_rescore(entry_layout layout, block *pack, unsigned index,
                                     const item *entry);
 

@@ -29,13 +29,10 @@ NOINLINE zset_status put_in_block(zset *set, item entry) {
     return found.entry ? ZSET_CORRUPT : set_insert(set, &found, entry);
 }
 
-ALWAYS_INLINE zset_status builder_put(builder *build, item entry) {
+ALWAYS_INLINE zset_status builder_put(builder *build, item entry, zset_member payload) {
     zset *set = build->set;
+    if (!set_keep_entry(set, &entry, payload, build->extras[build->count])) return ZSET_NO_MEMORY;
     if (!set->has_lanes) return put_in_block(set, entry);
-    if (member_is_long(entry.member) && !set_keep_long_member(set, &entry.member))
-        return ZSET_NO_MEMORY;
-    member_copy(build->ties[build->count], (zset_member){entry.ties, set->layout.tie_size});
-    entry.ties = build->ties[build->count];
     build->items[build->count++] = entry;
     set_note_growth(set, set->list->size + build->count, entry.member);
     return build->count == LEAF_CAPACITY ? append_waiting(build) : ZSET_OK;
@@ -55,8 +52,8 @@ INTERNAL zset_status builder_finish(builder *build, zset_status status) {
 }
 
 INTERNAL zset_status builder_copy(zset *set, const zset *from) {
-    if (set_size(from) > set_block_limit(set) && from->has_lanes && !from->long_members &&
-        skiplist_is_compact(from->list)) {
+    if (set_size(from) > set_block_limit(set) && from->has_lanes && !from->long_values &&
+        !summary_size(from->layout) && skiplist_is_compact(from->list)) {
         set->list = skiplist_copy(&set->pool, from->list);
         set->outgrown = set->has_lanes = set->list != NULL;
         return set->list ? ZSET_OK : ZSET_NO_MEMORY;
@@ -67,6 +64,6 @@ INTERNAL zset_status builder_copy(zset *set, const zset *from) {
     zset_status status = builder_begin(&build, set, set_size(from), false);
     for (size_t count; status == ZSET_OK && (count = walk_next(&over, items));)
         for (size_t i = 0; status == ZSET_OK && i < count; i++)
-            status = builder_put(&build, items[i]);
+            status = builder_put(&build, items[i], extras_payload(set->layout, items[i].extras));
     return builder_finish(&build, status);
 }

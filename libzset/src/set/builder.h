@@ -11,15 +11,15 @@ typedef struct {
     bool was_outgrown;
     size_t count; /* of the items that wait for a leaf */
     item items[LEAF_CAPACITY];
-    uint8_t ties[LEAF_CAPACITY][MAX_TIE_SIZE];
+    uint8_t extras[LEAF_CAPACITY][MAX_EXTRAS_SIZE];
 } builder;
 
 /* At least `expected` entries will come. With `verify`, a member that comes twice is ZSET_CORRUPT;
  * without it, none may. */
 INTERNAL zset_status builder_begin(builder *build, zset *set, size_t expected, bool verify);
 
-/* The member must stay where it is until the set is finished. */
-ALWAYS_INLINE zset_status builder_put(builder *build, item entry);
+/* The member must stay where it is until the set is finished. The payload is given apart. */
+ALWAYS_INLINE zset_status builder_put(builder *build, item entry, zset_member payload);
 
 /* Completes the set if `status`, that of the calls so far, is ZSET_OK. Otherwise, or if that fails,
  * it aborts: the set is empty again, as it was. */

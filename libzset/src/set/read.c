@@ -10,7 +10,7 @@ ALWAYS_INLINE lookup set_find(const zset *set, zset_member member) {
     if (set->has_lanes)
         return set_find_in_dict(set->list, member, dict_hash(&set->list->dict, member));
     lookup found = {.hash = listpack_digest(member)};
-    if (listpack_find(set->layout, set->pack, member, (uint16_t)found.hash, &found.index))
+    if (listpack_find(set->pack, member, (uint16_t)found.hash, &found.index))
         found.entry = block_entry(set->pack, found.index);
     return found;
 }
@@ -42,7 +42,7 @@ ALWAYS_INLINE size_t set_index_of(const zset *set, const lookup *found) {
 
 INTERNAL item set_item_at(const zset *set, size_t index) {
     position at = set_seek(set, index);
-    return block_item(set->layout, at.in, at.index);
+    return block_item(at.in, at.index);
 }
 
 INLINE size_t index_of_gap(const zset *set, const search_key *gap) {
@@ -58,4 +58,17 @@ INTERNAL size_t set_index_of_key(const zset *set, uint64_t key) {
     /* Many ranges start at the lowest score. */
     if (!set_size(set) || key <= entry_key(block_entry(set_seek(set, 0).in, 0))) return 0;
     return index_of_gap(set, &(search_key){{.key = key}, BEFORE_KEY});
+}
+
+INTERNAL size_t set_shared_rank(const zset *set, bool downward, const item *entry) {
+    size_t index, size = set->layout.field_bytes;
+    if (size) {
+        uint8_t ties[MAX_TIE_SIZE];
+        memcpy(memset(ties, downward ? UINT8_MAX : 0, sizeof ties), entry->extras, size);
+        index = set_index_of_gap(
+            set, &(search_key){{entry->key, ties, {"", 0}}, downward ? AFTER_PREFIX : BEFORE_ITEM});
+    } else {
+        index = set_index_of_cut(set, cut_beside(entry->key, downward));
+    }
+    return set_mirror(set, downward, index, 0);
 }

@@ -9,6 +9,17 @@
 #include "../listpack/listpack.h"
 #include "../skiplist/skiplist.h"
 
+/* What only a set with several fields, payloads, a ttl or a cap has. */
+typedef struct {
+    double ttl;
+    double time;
+    double earliest;          /* no deadline is before this */
+    uint64_t max_size;        /* UINT64_MAX for no cap */
+    uint64_t quiet_revisions; /* those that did not move zset_order_revision */
+    uint8_t payloads;
+    bool own_clock;
+} set_extras;
+
 struct zset {
     union {
         block *pack;
@@ -17,16 +28,18 @@ struct zset {
     pool pool;
     uint64_t revision;
     uint64_t arrivals; /* the next arrival number */
-    uint32_t listpack_entries, listpack_value;
-    uint32_t long_members; /* how many */
     entry_layout layout;
+    uint32_t listpack_entries, listpack_value;
+    uint32_t long_values; /* how many */
     uint8_t members;
-    bool integers, descending, arrival;
+    bool integers; /* the first field */
 
     /* A set that has outgrown its listpack limits is a "skiplist" from then on. But whenever it has
      * few members, it needs no lanes and no dict, and is one block as a listpack is. A "listpack"
-     * has lanes only if its limits are so high that it overfills a block. */
-    bool outgrown, has_lanes;
+     * has lanes only if its entries overfill a block. */
+    bool has_lanes;
+    bool outgrown : 1, descending : 1, arrival : 1, has_extras : 1;
+    set_extras extras[]; /* one, or none */
 };
 
 /* A call that overlaps its cache misses takes up to this many entries at once. */
@@ -36,8 +49,9 @@ enum { CHUNK = IF_TINY(4, 64) };
 
 /* The options are in this version's struct. */
 INTERNAL zset_status set_create(const zset_options *options, zset **set);
+INTERNAL zset_options set_options(const zset *set);
 
-/* An empty set with the options and the arrival count of another. */
+/* An empty set with the options, the arrival count and the time of another. */
 INTERNAL zset_status set_create_like(const zset *model, zset **set);
 INTERNAL void set_free(zset *set);
 
@@ -81,16 +95,18 @@ INLINE size_t set_clamp(const zset *set, zset_range range) {
     return range.first < size ? MIN(range.count, size - range.first) : 0;
 }
 
-/* With arrival ties, an entry's tie bytes are a sequence number, which cursors hold too. It is the
- * arrival number plus 2^62, or in a descending set, which is read backwards, 2^63 - 1 less it. */
+/* With arrival ties, an entry's tie bytes end with a sequence number, which cursors hold too. It is
+ * the arrival number plus 2^62, or in a descending set, which is read backwards, 2^63 - 1 less it.
+ */
 #define MAX_ARRIVALS ((uint64_t)1 << 62)
 
-INLINE void set_store_arrival(const zset *set, uint8_t *ties, uint64_t number) {
-    store64_big(ties, set->descending ? 2 * MAX_ARRIVALS - 1 - number : MAX_ARRIVALS + number);
+INLINE void set_store_arrival(const zset *set, uint8_t *extras, uint64_t number) {
+    store64_big(extras + set->layout.field_bytes,
+                set->descending ? 2 * MAX_ARRIVALS - 1 - number : MAX_ARRIVALS + number);
 }
 
-INLINE uint64_t set_load_arrival(const zset *set, const uint8_t *ties) {
-    uint64_t sequence = load64_big(ties);
+INLINE uint64_t set_load_arrival(const zset *set, const uint8_t *extras) {
+    uint64_t sequence = load64_big(extras + set->layout.field_bytes);
     return set->descending ? 2 * MAX_ARRIVALS - 1 - sequence : sequence - MAX_ARRIVALS;
 }
 
@@ -136,22 +152,26 @@ INLINE size_t set_index_of_cut(const zset *set, key_cut cut) {
     return cut.past_all ? set_size(set) : set_index_of_key(set, cut.key);
 }
 
-/* The rank of the first entry with this key. */
-INLINE size_t set_shared_rank(const zset *set, bool downward, uint64_t key) {
-    return set_mirror(set, downward, set_index_of_cut(set, cut_beside(key, downward)), 0);
-}
+/* The rank of the first entry with the score of this one. */
+INTERNAL size_t set_shared_rank(const zset *set, bool downward, const item *entry);
 
 /* ---- Writing: write.c ---- */
 
-/* As set_find, for a write of `key` that is likely to happen. It finds the write's
- * leaf while it waits for the dict. */
-ALWAYS_INLINE lookup set_find_for_write(zset *set, zset_member member, uint64_t key);
+/* As set_find, for an entry that is likely to be written. It finds the entry's leaf while it waits
+ * for the dict. */
+ALWAYS_INLINE lookup set_find_for_write(zset *set, const item *entry);
 
-/* Gives a member that was just looked up a new key, adding it if it is absent. */
-ALWAYS_INLINE zset_status set_write(zset *set, const lookup *found, zset_member member,
-                                    uint64_t key);
+/* Writes the entry of a member that was just looked up, with a new score, in a set that has no
+ * extras. With arrival ties, it has the next sequence number. */
+ALWAYS_INLINE zset_status set_write(zset *set, const lookup *found, const item *entry);
 
-/* Adds a member that was just found absent, with the tie bytes that `entry` has. */
+/* The same in any set. The entry's payload is given apart: NULL keeps the old one. Unless it
+ * `reorders`, it has its old score and sequence number. */
+INTERNAL zset_status set_put(zset *set, const lookup *found, const item *entry,
+                             const zset_member *payload, bool reorders);
+
+/* Adds a member that was just found absent, whose long values the set has kept. It moves no
+ * revision. */
 INTERNAL zset_status set_insert(zset *set, const lookup *absent, item entry);
 
 /* Starts loading what writing up to CHUNK of these keys will touch. */
@@ -160,6 +180,10 @@ INTERNAL void set_prefetch_writes(zset *set, const zset_member *members, const u
 
 ALWAYS_INLINE bool set_remove(zset *set, zset_member member);
 ALWAYS_INLINE void set_remove_indexes(zset *set, size_t first, size_t count);
+
+/* The same, not inlined; and as expiry does it, which loops do not notice. */
+INTERNAL void set_remove_range(zset *set, size_t first, size_t count);
+INTERNAL void set_remove_quietly(zset *set, size_t first, size_t count);
 
 /* ---- Where entries are kept: storage.c ---- */
 
@@ -177,12 +201,19 @@ INLINE void set_note_growth(zset *set, size_t size, zset_member member) {
         set->outgrown = size > set_block_limit(set) || member.size > set->listpack_value;
 }
 
-/* Copies a long member into the pool, and points `member` there. */
-INTERNAL bool set_keep_long_member(zset *set, zset_member *member);
-INTERNAL void set_free_long_member(zset *set, zset_member member);
+/* Copies a member or a payload into the pool if it is long, and points `value` there. */
+INTERNAL bool set_keep_value(zset *set, zset_member *value, uint8_t kind);
 
-/* Adds the entry that its one block has no room for. */
-INTERNAL zset_status set_grow_lanes(zset *set, item entry);
+/* Frees a member or a payload that the set has kept, if it is long. */
+INTERNAL void set_free_value(zset *set, zset_member value, uint8_t kind);
+
+/* Gives an entry extras in `buffer`, with a payload, and keeps the long values of both. */
+ALWAYS_INLINE bool set_keep_entry(zset *set, item *entry, zset_member payload,
+                                  uint8_t buffer[MAX_EXTRAS_SIZE]);
+
+/* Adds the entry that its one block has no room for, in place of the one at `replaced`, if that is
+ * an index. */
+INTERNAL zset_status set_grow_lanes(zset *set, item entry, size_t replaced);
 
 /* Moves a short skiplist's entries into one block, if there is memory for it. */
 INTERNAL void set_drop_lanes(zset *set);

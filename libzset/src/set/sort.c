@@ -57,9 +57,11 @@ static void radix_sort(staged *rows, staged *spare, size_t count) {
 /* Seven bytes and how many are left, so that equal pieces mean more to come. Tie bytes all have one
  * size, so the member's pieces can simply follow theirs. */
 static uint64_t piece_of(const staging *stage, const staged *row, size_t offset) {
-    size_t tie_pieces = (stage->tie_size + PIECE - 1) / PIECE * PIECE;
+    size_t tie_pieces = (stage->layout.tie_size + PIECE - 1) / PIECE * PIECE;
     if (offset < tie_pieces)
-        return member_window((zset_member){staged_ties(stage, row), stage->tie_size}, offset) >> 8;
+        return member_window((zset_member){staged_extras(stage, row), stage->layout.tie_size},
+                             offset) >>
+               8;
     offset -= tie_pieces;
     return (member_window(staged_member(row), offset) & ~low_mask(8)) |
            MIN(row->size - offset, PIECE + 1);

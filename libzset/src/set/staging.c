@@ -32,20 +32,21 @@ static void release_table(staging *stage) {
 INTERNAL void staging_free(staging *stage) {
     release_table(stage);
     scratch_release(stage->allocator, stage->rows, stage->capacity,
-                    sizeof(staged) + stage->tie_size);
+                    sizeof(staged) + staged_extras_size(stage));
 }
 
 static zset_status reserve_rows(staging *stage, size_t capacity) {
     staging larger = *stage;
     larger.capacity = capacity;
     larger.number_mask = (uint32_t)low_mask(bit_length(capacity));
-    larger.rows = scratch_allocate(stage->allocator, capacity, sizeof(staged) + stage->tie_size);
+    larger.rows =
+        scratch_allocate(stage->allocator, capacity, sizeof(staged) + staged_extras_size(stage));
     larger.table = scratch_allocate(stage->allocator, capacity, 2 * sizeof *larger.table);
     if (!larger.rows || !larger.table) {
         staging_free(&larger);
         return ZSET_NO_MEMORY;
     }
-    larger.ties = (uint8_t *)(larger.rows + capacity);
+    larger.extras = (uint8_t *)(larger.rows + capacity);
     memset(larger.table, 0, capacity * 2 * sizeof *larger.table);
     for (size_t done = 0; done < stage->count; done += CHUNK) {
         size_t count = MIN(stage->count - done, CHUNK);
@@ -60,15 +61,16 @@ static zset_status reserve_rows(staging *stage, size_t capacity) {
                 slot_for(&larger, hashes[i - done], i);
         }
     }
-    member_copy(larger.ties, (zset_member){stage->ties, stage->count * stage->tie_size});
+    member_copy(larger.extras,
+                (zset_member){stage->extras, stage->count * staged_extras_size(stage)});
     staging_free(stage);
     *stage = larger;
     return ZSET_OK;
 }
 
-INTERNAL zset_status staging_init(staging *stage, const zset_allocator *allocator, size_t tie_size,
-                                  size_t expected, size_t most) {
-    *stage = (staging){allocator, tie_size, .secret = PUBLIC_SECRET};
+INTERNAL zset_status staging_init(staging *stage, const zset_allocator *allocator,
+                                  entry_layout layout, size_t expected, size_t most) {
+    *stage = (staging){allocator, layout, .secret = PUBLIC_SECRET};
     /* As in a listpack, few members need no secret. */
     if (most > ZSET_MAX_LISTPACK_ENTRIES)
         TRY(random_from_system(&stage->secret, sizeof stage->secret));
@@ -91,14 +93,23 @@ ALWAYS_INLINE staged *staging_find(const staging *stage, zset_member member, uin
     return slot ? &stage->rows[(slot & stage->number_mask) - 1] : NULL;
 }
 
+INLINE staged *add_row(staging *stage, zset_member member) {
+    ASSERT(stage->count < stage->capacity);
+    size_t number = stage->count++;
+    stage->rows[number] = (staged){0, member.data, (uint32_t)member.size, (uint32_t)number};
+    return &stage->rows[number];
+}
+
 ALWAYS_INLINE staged *staging_put(staging *stage, zset_member member, uint64_t hash, bool *added) {
     uint32_t *slot = probe(stage, member, hash);
     if (!(*added = !*slot)) return &stage->rows[(*slot & stage->number_mask) - 1];
-    ASSERT(stage->count < stage->capacity);
-    size_t number = stage->count++;
-    *slot = slot_for(stage, hash, number);
-    stage->rows[number] = (staged){0, member.data, (uint32_t)member.size, (uint32_t)number};
-    return &stage->rows[number];
+    *slot = slot_for(stage, hash, stage->count);
+    return add_row(stage, member);
+}
+
+INTERNAL staged *staging_append(staging *stage, const zset_member *members, size_t count) {
+    for (size_t i = 0; i < count; i++) add_row(stage, members[i]);
+    return stage->rows + stage->count - count;
 }
 
 INTERNAL zset_status staging_finish(staging *stage, zset *set) {
@@ -111,8 +122,8 @@ INTERNAL zset_status staging_finish(staging *stage, zset *set) {
         const staged *row = &stage->rows[i],
                      *later = &stage->rows[MIN(i + AHEAD, stage->count - 1)];
         prefetch(later->member);
-        if (stage->tie_size) prefetch(staged_ties(stage, later));
-        status = builder_put(&build, (item){row->key, staged_ties(stage, row), staged_member(row)});
+        if (staged_extras_size(stage)) prefetch(staged_extras(stage, later));
+        status = builder_put(&build, staged_item(stage, row), staged_payload(stage, row));
     }
     return builder_finish(&build, status);
 }

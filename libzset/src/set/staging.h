@@ -10,15 +10,15 @@ typedef struct {
     uint64_t key;
     const void *member;
     uint32_t size;
-    uint32_t number; /* in the order that they came, which finds its tie bytes after sorting */
+    uint32_t number; /* in the order that they came, which finds its extras after sorting */
 } staged;
 
 typedef struct {
     const zset_allocator *allocator;
-    size_t tie_size;
+    entry_layout layout;
     size_t count, capacity;
     staged *rows;
-    uint8_t *ties;
+    uint8_t *extras; /* for each row, the fixed ones and then a zset_member for its payload */
 
     /* Linear probing, in twice `capacity` slots. Each is 0, or [ hash bits | row's number + 1 ]. */
     uint32_t *table;
@@ -27,8 +27,8 @@ typedef struct {
 } staging;
 
 /* With room for `expected` entries, of `most` in all. Call staging_free either way. */
-INTERNAL zset_status staging_init(staging *stage, const zset_allocator *allocator, size_t tie_size,
-                                  size_t expected, size_t most);
+INTERNAL zset_status staging_init(staging *stage, const zset_allocator *allocator,
+                                  entry_layout layout, size_t expected, size_t most);
 INTERNAL void staging_free(staging *stage);
 
 /* Makes room for up to CHUNK more members, hashes them, and starts loading their slots. */
@@ -38,8 +38,12 @@ INTERNAL zset_status staging_prepare(staging *stage, const zset_member *members,
 /* A prepared member's row, or NULL. */
 ALWAYS_INLINE staged *staging_find(const staging *stage, zset_member member, uint64_t hash);
 
-/* The same, but one that is absent is added, for the caller to give a key and tie bytes. */
+/* The same, but one that is absent is added, for the caller to give a key and extras. */
 ALWAYS_INLINE staged *staging_put(staging *stage, zset_member member, uint64_t hash, bool *added);
+
+/* Adds rows for members that will not come again, and for which there is room. Returns the first.
+ */
+INTERNAL staged *staging_append(staging *stage, const zset_member *members, size_t count);
 
 /* Sorts the rows and fills an empty set, which on failure stays as it was. */
 INTERNAL zset_status staging_finish(staging *stage, zset *set);
@@ -48,8 +52,28 @@ INLINE zset_member staged_member(const staged *row) {
     return (zset_member){row->member, row->size};
 }
 
-INLINE uint8_t *staged_ties(const staging *stage, const staged *row) {
-    return stage->ties + row->number * stage->tie_size;
+INLINE size_t staged_extras_size(const staging *stage) {
+    return stage->layout.fixed_size + stage->layout.payloads * sizeof(zset_member);
+}
+
+INLINE uint8_t *staged_extras(const staging *stage, const staged *row) {
+    return stage->extras + row->number * staged_extras_size(stage);
+}
+
+INLINE item staged_item(const staging *stage, const staged *row) {
+    return (item){row->key, staged_extras(stage, row), staged_member(row)};
+}
+
+INLINE zset_member staged_payload(const staging *stage, const staged *row) {
+    zset_member payload = {0};
+    if (stage->layout.payloads)
+        memcpy(&payload, staged_extras(stage, row) + stage->layout.fixed_size, sizeof payload);
+    return payload;
+}
+
+INLINE void staged_set_payload(const staging *stage, const staged *row, zset_member payload) {
+    if (stage->layout.payloads)
+        memcpy(staged_extras(stage, row) + stage->layout.fixed_size, &payload, sizeof payload);
 }
 
 #endif

@@ -29,12 +29,11 @@ ALWAYS_INLINE block_slice walk_slice(walk *over, size_t most) {
 }
 
 INTERNAL size_t walk_next(walk *over, item *items) {
-    const entry_layout layout = over->set->layout;
     size_t done = 0;
     while (over->left && done < CHUNK) {
         block_slice slice = walk_slice(over, CHUNK - done);
         for (; slice.count; slice.count--, slice.offsets += slice.step)
-            items[done++] = entry_item(layout, block_at(slice.in, *slice.offsets));
+            items[done++] = entry_item(block_at(slice.in, *slice.offsets));
     }
     return done;
 }

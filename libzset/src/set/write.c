@@ -12,7 +12,7 @@ INLINE void finish_write(zset *set) {
 INLINE zset_status insert_into_block(zset *set, const item *entry, uint16_t digest) {
     if (UNLIKELY(listpack_count(set->pack) >= set_block_limit(set) ||
                  (set->pack && set->pack->live > MAX_LISTPACK_BYTES)))
-        return set_grow_lanes(set, *entry);
+        return set_grow_lanes(set, *entry, ZSET_ALL);
     bool done = listpack_insert(&set->pool.memory, set->layout, &set->pack, entry, digest);
     return LIKELY(done) ? ZSET_OK : ZSET_NO_MEMORY;
 }
@@ -29,54 +29,110 @@ INLINE zset_status insert(zset *set, const lookup *absent, const item *entry) {
 }
 
 INTERNAL zset_status set_insert(zset *set, const lookup *absent, item entry) {
-    if (member_is_long(entry.member) && !set_keep_long_member(set, &entry.member))
-        return ZSET_NO_MEMORY;
-    zset_status status = insert(set, absent, &entry);
-    if (status != ZSET_OK && member_is_long(entry.member)) set_free_long_member(set, entry.member);
-    return status;
+    return insert(set, absent, &entry);
 }
 
-INLINE zset_status rescore(zset *set, const lookup *found, item entry) {
-    if (member_is_long(entry.member)) entry.member = entry_member(set->layout, found->entry);
-    if (set->has_lanes)
-        return LIKELY(skiplist_rescore(set->list, found->match, &entry, found->target))
-                   ? ZSET_OK
-                   : ZSET_NO_MEMORY;
-    listpack_rescore(set->layout, set->pack, found->index, &entry);
-    return ZSET_OK;
-}
-
-ALWAYS_INLINE lookup set_find_for_write(zset *set, zset_member member, uint64_t key) {
-    if (!set->has_lanes) return set_find(set, member);
+ALWAYS_INLINE lookup set_find_for_write(zset *set, const item *entry) {
+    if (!set->has_lanes) return set_find(set, entry->member);
     skiplist *list = set->list;
-    uint64_t hash = dict_hash(&list->dict, member);
+    uint64_t hash = dict_hash(&list->dict, entry->member);
     leaf *target = NULL;
     if (!list->appending) {
-        uint8_t ties[MAX_TIE_SIZE];
         dict_prefetch_bucket(&list->dict, hash);
-        if (set->arrival) set_store_arrival(set, ties, set->arrivals);
-        target = skiplist_find_leaf(list, &(item){key, ties, member});
+        target = skiplist_find_leaf(list, entry);
     }
-    lookup found = set_find_in_dict(list, member, hash);
+    lookup found = set_find_in_dict(list, entry->member, hash);
     found.target = target;
     return found;
 }
 
-ALWAYS_INLINE zset_status set_write(zset *set, const lookup *found, zset_member member,
-                                    uint64_t key) {
-    uint8_t ties[MAX_TIE_SIZE];
-    item entry = {key, ties, member};
-    if (set->arrival) {
-        if (UNLIKELY(set->arrivals == MAX_ARRIVALS)) return ZSET_FULL; /* a forged snapshot's */
-        set_store_arrival(set, ties, set->arrivals);
-    }
-    if (found->entry)
-        TRY(rescore(set, found, entry));
-    else if (member_is_long(member))
-        TRY(set_insert(set, &(lookup){.hash = found->hash}, entry));
-    else
-        TRY(insert(set, found, &entry));
+/* Only a forged snapshot comes near the limit. */
+INLINE zset_status check_arrivals(const zset *set) {
+    return UNLIKELY(set->arrivals == MAX_ARRIVALS) ? ZSET_FULL : ZSET_OK;
+}
+
+NOINLINE zset_status put_long_member(zset *set, lookup found, item entry) {
+    return set_put(set, &found, &entry, NULL, true);
+}
+
+ALWAYS_INLINE zset_status set_write(zset *set, const lookup *found, const item *entry) {
+    if (member_is_long(entry->member)) return put_long_member(set, *found, *entry);
+    TRY(check_arrivals(set));
+    if (!found->entry)
+        TRY(insert(set, found, entry));
+    else if (!set->has_lanes)
+        listpack_rescore(set->layout, set->pack, found->index, entry);
+    else if (UNLIKELY(!skiplist_rescore(set->list, found->match, entry, found->target)))
+        return ZSET_NO_MEMORY;
     set->arrivals += set->arrival;
+    finish_write(set);
+    return ZSET_OK;
+}
+
+static zset_status put_new(zset *set, const lookup *absent, item entry, zset_member payload) {
+    uint8_t extras[MAX_EXTRAS_SIZE];
+    if (!set_keep_entry(set, &entry, payload, extras)) return ZSET_NO_MEMORY;
+    zset_status status = set_insert(set, absent, entry);
+    if (status == ZSET_OK) return ZSET_OK;
+    set_free_value(set, entry.member, KIND_LONG_MEMBER);
+    set_free_value(set, extras_payload(set->layout, extras), KIND_LONG_PAYLOAD);
+    return status;
+}
+
+static zset_status replace_in_block(zset *set, const lookup *found, const item *entry) {
+    counting_allocator *memory = &set->pool.memory;
+    if (item_size(set->layout, entry) == entry_size(set->layout, found->entry)) {
+        listpack_rescore(set->layout, set->pack, found->index, entry);
+        return ZSET_OK;
+    }
+    if (set->pack->live > MAX_LISTPACK_BYTES) return set_grow_lanes(set, *entry, found->index);
+    item old = entry_item(found->entry);
+    unsigned index = found->index + (item_compare(set->layout, entry, &old) <= 0);
+    if (!listpack_insert(memory, set->layout, &set->pack, entry, (uint16_t)found->hash))
+        return ZSET_NO_MEMORY;
+    listpack_remove(memory, set->layout, &set->pack, index, 1);
+    return ZSET_OK;
+}
+
+/* ZSET_SKIPPED if the entry would be the same. */
+static zset_status put_again(zset *set, const lookup *found, item entry, const zset_member *given,
+                             bool reorders) {
+    const entry_layout layout = set->layout;
+    item old = entry_item(found->entry);
+    zset_member old_payload = extras_payload(layout, old.extras), payload = old_payload;
+    bool swaps = given && !(!given->data == !old_payload.data && member_equal(*given, old_payload));
+    if (!reorders && !swaps && bytes_equal(entry.extras, old.extras, layout.fixed_size))
+        return ZSET_SKIPPED;
+    if (swaps) payload = *given;
+    if (swaps && payload_is_long(payload) && !set_keep_value(set, &payload, KIND_LONG_PAYLOAD))
+        return ZSET_NO_MEMORY;
+
+    uint8_t extras[MAX_EXTRAS_SIZE];
+    member_copy(extras, (zset_member){entry.extras, layout.fixed_size});
+    if (layout.payloads) extras_write_payload(layout, extras, payload);
+    entry = (item){entry.key, extras, member_is_long(old.member) ? old.member : entry.member};
+    zset_status status = ZSET_OK;
+    if (!set->has_lanes)
+        status = replace_in_block(set, found, &entry);
+    else if (!skiplist_replace(set->list, found->match, entry, found->hash, found->target))
+        status = ZSET_NO_MEMORY;
+    if (swaps) set_free_value(set, status == ZSET_OK ? old_payload : payload, KIND_LONG_PAYLOAD);
+    return status;
+}
+
+INTERNAL zset_status set_put(zset *set, const lookup *found, const item *entry,
+                             const zset_member *payload, bool reorders) {
+    if (reorders) TRY(check_arrivals(set));
+    double deadline = item_deadline(set->layout, entry);
+    zset_status status = found->entry
+                             ? put_again(set, found, *entry, payload, reorders)
+                             : put_new(set, found, *entry, payload ? *payload : (zset_member){0});
+    if (status != ZSET_OK) return status == ZSET_SKIPPED ? ZSET_OK : status;
+    set->arrivals += set->arrival && reorders;
+    if (set->has_extras) {
+        set->extras->earliest = MIN(set->extras->earliest, deadline);
+        set->extras->quiet_revisions += !reorders;
+    }
     finish_write(set);
     return ZSET_OK;
 }
@@ -85,7 +141,7 @@ INTERNAL void set_prefetch_writes(zset *set, const zset_member *members, const u
                                   size_t count) {
     if (!set->has_lanes || !skiplist_exceeds_cache(set->list)) return;
     lookup found[CHUNK];
-    uint8_t ties[MAX_TIE_SIZE];
+    uint8_t ties[MAX_TIE_SIZE] = {0};
     set_store_arrival(set, ties, set->arrivals);
     set_find_many(set, members, count, found);
     for (size_t i = 0; i < count; i++) {
@@ -104,9 +160,9 @@ INLINE void finish_removal(zset *set) {
     finish_write(set);
 }
 
-/* Any range, a block at a time. Long members are freed after the dict has done with their hashes.
+/* Any range, a block at a time. Long values are freed after the dict has done with their hashes.
  */
-NOINLINE void remove_indexes(zset *set, size_t first, size_t count) {
+INTERNAL void set_remove_range(zset *set, size_t first, size_t count) {
     if (count == set_size(set)) {
         set_release_entries(set);
         count = 0;
@@ -114,30 +170,39 @@ NOINLINE void remove_indexes(zset *set, size_t first, size_t count) {
     for (unsigned some; count; count -= some) {
         position at = set_seek(set, first);
         some = (unsigned)MIN(MIN(count, ROW), at.in->count - at.index);
-        zset_member leaving[ROW];
-        unsigned long_count = 0;
-        for (unsigned i = 0; set->long_members && i < some; i++) {
-            leaving[long_count] = block_item(set->layout, at.in, at.index + i).member;
-            long_count += member_is_long(leaving[long_count]);
+        zset_member members[ROW], payloads[ROW];
+        unsigned listed = set->long_values ? some : 0;
+        for (unsigned i = 0; i < listed; i++) {
+            item entry = block_item(at.in, at.index + i);
+            members[i] = entry.member;
+            payloads[i] = extras_payload(set->layout, entry.extras);
         }
         if (set->has_lanes)
             skiplist_remove_many(set->list, at, some);
         else
             listpack_remove(&set->pool.memory, set->layout, &set->pack, at.index, some);
-        while (long_count) set_free_long_member(set, leaving[--long_count]);
+        for (unsigned i = 0; i < listed; i++) {
+            set_free_value(set, members[i], KIND_LONG_MEMBER);
+            set_free_value(set, payloads[i], KIND_LONG_PAYLOAD);
+        }
     }
     finish_removal(set);
+}
+
+INTERNAL void set_remove_quietly(zset *set, size_t first, size_t count) {
+    set_remove_range(set, first, count);
+    set->extras->quiet_revisions++;
 }
 
 ALWAYS_INLINE bool set_remove(zset *set, zset_member member) {
     lookup found = set_find(set, member);
     if (!found.entry) return false;
-    if (UNLIKELY(member_is_long(member) || set_size(set) == 1)) {
-        remove_indexes(set, set_index_of(set, &found), 1);
+    if (UNLIKELY(set->long_values || set_size(set) == 1)) {
+        set_remove_range(set, set_index_of(set, &found), 1);
         return true;
     }
     if (set->has_lanes)
-        skiplist_remove(set->list, found.match, member, found.hash);
+        skiplist_remove(set->list, found.match, found.hash);
     else
         listpack_remove(&set->pool.memory, set->layout, &set->pack, found.index, 1);
     finish_removal(set);
@@ -148,8 +213,8 @@ ALWAYS_INLINE void set_remove_indexes(zset *set, size_t first, size_t count) {
     size_t size = set_size(set);
     ASSERT(count && first + count <= size);
     bool is_pop = count == 1 && size > 1 && (first == 0 || first == size - 1);
-    if (UNLIKELY(!is_pop || set->long_members)) {
-        remove_indexes(set, first, count);
+    if (UNLIKELY(!is_pop || set->long_values)) {
+        set_remove_range(set, first, count);
         return;
     }
     if (set->has_lanes)

@@ -4,11 +4,11 @@ typedef struct {
     const skiplist *list;
     byte_count *bytes;
     size_t leaves;
-} totals;
+} tally;
 
-static item last_item(const skiplist *list, const node *any) {
+static item last_item(const node *any) {
     const block *last = &end_leaf(any, true)->block;
-    return block_item(list->dict.layout, last, last->count - 1U);
+    return block_item(last, last->count - 1U);
 }
 
 static int32_t counted_span(const skiplist *list, const node *any) {
@@ -24,8 +24,7 @@ static bool heap_overlaps(const skiplist *list, const leaf *any) {
     memset(taken, 0, in->end);
     for (unsigned i = 0; i < in->count + in->holes; i++) {
         unsigned offset = any->offsets[i], size = (unsigned)any->abbrevs[i];
-        if (i < in->count)
-            size = entry_size_for(list->dict.layout, block_item(list->dict.layout, in, i).member);
+        if (i < in->count) size = entry_size(list->dict.layout, block_entry(in, i));
         if (offset < start || offset + size > in->end || memchr(taken + offset, 1, size))
             return true;
         memset(taken + offset, 1, size);
@@ -33,7 +32,7 @@ static bool heap_overlaps(const skiplist *list, const leaf *any) {
     return false;
 }
 
-static const char *check_leaf(totals *seen, const leaf *any) {
+static const char *check_leaf(tally *seen, const leaf *any) {
     const dict *members = &seen->list->dict;
     const char *problem = block_check(members->layout, &any->block);
     if (problem) return problem;
@@ -41,7 +40,7 @@ static const char *check_leaf(totals *seen, const leaf *any) {
     if (any->node.id >= members->table.count || members->table.blocks[any->node.id] != &any->block)
         return "the block table does not name a leaf";
     for (unsigned i = 0; i < any->block.count; i++) {
-        item entry = block_item(members->layout, &any->block, i);
+        item entry = block_item(&any->block, i);
         if (any->abbrevs[i] != leaf_abbreviate(seen->list, any, gap_before(entry)))
             return "an abbreviation is stale";
         dict_match found =
@@ -56,15 +55,29 @@ static const char *check_leaf(totals *seen, const leaf *any) {
 static const char *check_separator(const skiplist *list, const run *any, unsigned slot) {
     int32_t separator = any->separators[slot];
     if (slot + 1 >= any->node.count) return separator == INT32_MAX ? NULL : "a separator is wrong";
-    item before = last_item(list, any->children[slot]);
-    item after = first_item(list, any->children[slot + 1]);
+    item before = last_item(any->children[slot]);
+    item after = first_item(any->children[slot + 1]);
     if (item_compare(list->dict.layout, &before, &after) >= 0) return "entries are out of order";
     bool separates = run_abbreviate(list, any, gap_before(before)) <= separator &&
                      run_abbreviate(list, any, gap_before(after)) >= separator;
     return separates ? NULL : "a separator is wrong";
 }
 
-static const char *check_node(totals *seen, const node *any) {
+/* The floats that are not whole may have been added up in any order, so their sums are not checked.
+ */
+static const char *check_summary(const skiplist *list, const node *any) {
+    summary sum;
+    node_summarize(list, any, &sum);
+    for (unsigned word = 0; word < summary_size(list->dict.layout); word++) {
+        summary_word stored = any->parent->summaries[word][any->slot], fresh = sum.words[word];
+        if (word == EARLIEST ? stored.real != fresh.real
+                             : !is_real_word(word) && stored.integer != fresh.integer)
+            return "a summary is wrong";
+    }
+    return NULL;
+}
+
+static const char *check_node(tally *seen, const node *any) {
     if (!any->lane) return check_leaf(seen, as_leaf(any));
     if (any->count < 1 || any->count > RUN_CAPACITY) return "a run is empty or too full";
     const run *links = as_run(any);
@@ -77,16 +90,18 @@ static const char *check_node(totals *seen, const node *any) {
         if (child->parent != links || child->slot != slot || child->lane + 1 != any->lane)
             return "a node names the wrong parent";
         problem = check_node(seen, child);
+        if (!problem && has_summaries(seen->list)) problem = check_summary(seen->list, child);
         total += counted_span(seen->list, child);
     }
     for (unsigned slot = 0; slot < ROW && !problem; slot++)
         problem = check_separator(seen->list, links, slot);
     seen->bytes->pooled += pool_round_up(sizeof(run));
+    seen->bytes->other += links->summary_size * sizeof *links->summaries;
     return problem;
 }
 
 INTERNAL const char *skiplist_check(const skiplist *list, byte_count *bytes) {
-    totals seen = {list, bytes, 0};
+    tally seen = {list, bytes, 0};
     bytes->other += sizeof *list;
     const char *problem = check_node(&seen, list->top);
     if (problem) return problem;

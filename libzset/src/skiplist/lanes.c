@@ -19,7 +19,7 @@ INTERNAL void run_refit(const skiplist *list, run *any) {
     for (unsigned i = 0; i < count; i++) prefetch_rows((const leaf *)any->children[i + 1]);
     for (unsigned i = 0; i < count; i++) {
         const leaf *first = end_leaf(any->children[i + 1], false);
-        firsts[i] = block_item(layout, &first->block, 0);
+        firsts[i] = block_item(&first->block, 0);
         tied |= first->node.codec.tie_bits != 0;
     }
     any->node.codec = abbrev_fit(layout, firsts, count, RUN_BITS, tied);
@@ -41,10 +41,11 @@ static void refit_runs_under(const skiplist *list, node *any) {
 
 INTERNAL void skiplist_finish_appending(skiplist *list) {
     refit_runs_under(list, list->top);
+    if (has_summaries(list)) summaries_refresh_under(list, list->top);
 }
 
 INTERNAL void lanes_update_separator(const skiplist *list, const node *any) {
-    search_key first = gap_before(first_item(list, any));
+    search_key first = gap_before(first_item(any));
     while (any->parent && any->slot == 0) any = &any->parent->node;
     if (any->parent)
         any->parent->separators[any->slot - 1] = run_abbreviate(list, any->parent, first);
@@ -83,6 +84,7 @@ static void move_children(const skiplist *list, run *to, run *from, unsigned fir
             to->prefix_counts[at] +
             (from->prefix_counts[first + i + 1] - from->prefix_counts[first]);
     }
+    summaries_move(list, to, at, from, first, count);
     set_children(to, at, at + count);
     set_children(from, first, first);
     pad_rows(to);
@@ -108,12 +110,19 @@ INTERNAL void lanes_relink(skiplist *list, node *any, const void *old) {
 
 /* ---- Growing ---- */
 
+INTERNAL void run_free(skiplist *list, run *gone) {
+    summaries_release(list, gone);
+    pool_free(list->dict.pool, gone, sizeof *gone);
+}
+
 static run *run_new(skiplist *list, unsigned lane) {
     run *fresh = pool_allocate(list->dict.pool, sizeof *fresh);
     if (!fresh) return NULL;
     memset(fresh, 0, sizeof *fresh);
     fresh->node = (node){KIND_RUN, (uint8_t)lane, .refit_countdown = 1};
-    return fresh;
+    if (summaries_reserve(list, fresh, summary_size(list->dict.layout))) return fresh;
+    run_free(list, fresh);
+    return NULL;
 }
 
 static bool split_run(skiplist *list, run *left, unsigned cut) {
@@ -139,6 +148,7 @@ INTERNAL bool lanes_make_room(skiplist *list, node *any) {
     set_children(top, 0, 1);
     pad_rows(top);
     list->top = &top->node;
+    if (has_summaries(list)) summaries_refresh(list, any);
     return true;
 }
 
@@ -164,6 +174,11 @@ INTERNAL void lanes_insert(skiplist *list, node *left, node *right) {
     set_children(parent, slot, count + 1);
     lanes_update_separator(list, right);
     find_ends(list);
+    if (has_summaries(list)) {
+        summaries_move(list, parent, slot + 1, parent, slot, count - slot);
+        summaries_refresh(list, left);
+        summaries_refresh(list, right);
+    }
 
     /* Appends do not search the lanes, so they would never notice a codec that they outgrow. */
     bool repeats = slot > 1 && parent->separators[slot - 1] == parent->separators[slot - 2];
@@ -184,7 +199,7 @@ INTERNAL node *lanes_smaller_sibling(const node *any) {
 
 static void drop_run(skiplist *list, run *gone) {
     lanes_remove(list, &gone->node);
-    pool_free(list->dict.pool, gone, sizeof *gone);
+    run_free(list, gone);
 }
 
 /* Drops a run that is empty, or merges one that is sparse. */
@@ -205,6 +220,9 @@ INTERNAL void lanes_remove(skiplist *list, node *any) {
     run *parent = any->parent;
     unsigned slot = any->slot, count = parent->node.count - 1;
     ASSERT(slot > 0 || parent->prefix_counts[1] == 0);
+    for (unsigned word = 0; slot && word < summary_size(list->dict.layout); word++)
+        summary_word_merge(word, &parent->summaries[word][slot - 1], parent->summaries[word][slot]);
+    summaries_move(list, parent, slot, parent, slot + 1, count - slot);
     SHIFT(parent->children, slot, slot + 1);
     SHIFT(parent->separators, MAX(slot, 1) - 1, MAX(slot, 1));
     SHIFT(parent->prefix_counts, slot, slot + 1);
@@ -215,7 +233,7 @@ INTERNAL void lanes_remove(skiplist *list, node *any) {
         run *lone = as_run(list->top);
         list->top = lone->children[0];
         list->top->parent = NULL;
-        pool_free(list->dict.pool, lone, sizeof *lone);
+        run_free(list, lone);
     }
     find_ends(list);
 }

@@ -6,7 +6,7 @@
 #include "node.h"
 
 enum {
-    MAX_LEAF_SIZE = IF_TINY(640, (1 << OFFSET_BITS) - POOL_HEADROOM),
+    MAX_LEAF_SIZE = IF_TINY(1024, (1 << OFFSET_BITS) - POOL_HEADROOM),
     MAX_LEAF_BYTES = MAX_LEAF_SIZE - sizeof(leaf) - MAX_PREFIX_SIZE, /* of entries */
     MAX_PACKED_BYTES = MAX_LEAF_BYTES / 8 * 7, /* a leaf built with more would soon split */
     MAX_MERGED_COUNT = LEAF_CAPACITY / 8 * 7,
@@ -25,8 +25,7 @@ typedef struct {
 
 static size_t bytes_of(const skiplist *list, const item *items, unsigned count) {
     size_t bytes = 0;
-    for (unsigned i = 0; i < count; i++)
-        bytes += entry_size_for(list->dict.layout, items[i].member);
+    for (unsigned i = 0; i < count; i++) bytes += item_size(list->dict.layout, &items[i]);
     return bytes;
 }
 
@@ -56,7 +55,7 @@ static leaf *build_leaf(skiplist *list, const item *items, unsigned count, size_
         fresh->abbrevs[i] = (int16_t)(before = abbrev);
         fresh->offsets[i] = (uint16_t)end;
         entry_write(layout, block_at(&fresh->block, end), &gap.at);
-        end += entry_size_for(layout, gap.at.member);
+        end += item_size(layout, &gap.at);
     }
     fresh->node =
         (node){KIND_LEAF, .refit_countdown = refit_countdown_for(repeats), .codec = codec};
@@ -88,7 +87,7 @@ static void collect(const skiplist *list, const leaf *from, unsigned first, unsi
     if (!first) prefetch_lines(from->prefix, from->block.end - block_heap_start(ROW));
     unsigned at = moving->count;
     for (unsigned index = first; index < end; index++, at++) {
-        item entry = entry_item(list->dict.layout, block_at(&from->block, from->offsets[index]));
+        item entry = entry_item(block_at(&from->block, from->offsets[index]));
         uint64_t hash = dict_stored_hash(&list->dict, entry.member);
         dict_prefetch_bucket(&list->dict, hash);
         moving->items[at] = entry;
@@ -141,7 +140,7 @@ ALWAYS_INLINE handle leaf_link(const skiplist *list, insert_position at, const i
     at.in->offsets[at.index] = (uint16_t)offset;
     at.in->abbrevs[at.index] = at.abbrev;
     in->count++;
-    in->live = (uint16_t)(in->live + entry_size_for(list->dict.layout, entry->member));
+    in->live = (uint16_t)(in->live + item_size(list->dict.layout, entry));
     add_to_spans(&at.in->node, 1);
     return handle_of(at.in->node.id, offset);
 }
@@ -156,7 +155,7 @@ static unsigned take_from_hole(leaf *in, unsigned size) {
     }
     if (best == ROW) return 0;
     unsigned offset = in->offsets[best];
-    if (best_left > ENTRY_TIES_AT && last < ROW - 1) {
+    if (best_left > ENTRY_MEMBER_AT && last < ROW - 1) {
         in->offsets[best] = (uint16_t)(offset + size);
         in->abbrevs[best] = (int16_t)best_left;
     } else {
@@ -203,7 +202,7 @@ static unsigned choose_cut(const skiplist *list, insert_position at, const movin
     }
     unsigned cut = 0;
     for (size_t left = 0; 2 * left < bytes && cut < old->count; cut++)
-        left += entry_size_for(list->dict.layout, moving->items[cut].member);
+        left += item_size(list->dict.layout, &moving->items[cut]);
     return cut;
 }
 
@@ -249,7 +248,7 @@ static handle insert_by_rebuilding(skiplist *list, insert_position at, item entr
 
 INTERNAL handle leaf_insert(skiplist *list, insert_position at, item entry) {
     const block *in = &at.in->block;
-    unsigned size = entry_size_for(list->dict.layout, entry.member);
+    unsigned size = item_size(list->dict.layout, &entry);
     if (in->count < LEAF_CAPACITY && at.in->node.refit_countdown) {
         unsigned offset = take_from_hole(at.in, size);
         if (offset) return leaf_link(list, at, &entry, offset);
@@ -317,7 +316,7 @@ static zset_status append_leaf(skiplist *list, const item *items, unsigned count
     for (unsigned i = 0; i < count; i++) {
         hashes[i] = dict_hash(members, items[i].member);
         dict_prefetch_bucket(members, hashes[i]);
-        if (member_is_long(items[i].member)) long_member_of(items[i].member)->hash = hashes[i];
+        item_note_hash(members->layout, &items[i], hashes[i]);
     }
     bool has_room = table_make_room(&members->table, &members->pool->memory) &&
                     (!list->top || lanes_make_room(list, &list->tail->node));

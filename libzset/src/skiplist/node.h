@@ -34,8 +34,8 @@ INLINE leaf *end_leaf(const node *any, bool last) {
     return as_leaf(any);
 }
 
-INLINE item first_item(const skiplist *list, const node *any) {
-    return block_item(list->dict.layout, &end_leaf(any, false)->block, 0);
+INLINE item first_item(const node *any) {
+    return block_item(&end_leaf(any, false)->block, 0);
 }
 
 INLINE search_key gap_before(item entry) {
@@ -68,6 +68,35 @@ INLINE void add_to_spans(const node *below, int32_t change) {
     for (; below->parent; below = &below->parent->node)
         row32_add_after(below->parent->prefix_counts, below->slot, change);
 }
+
+/* ---- summaries.c ---- */
+
+INLINE bool has_summaries(const skiplist *list) {
+    return UNLIKELY(list->dict.layout.deadlines | list->dict.layout.totals);
+}
+
+/* For an entry that is about to lie between those before index `before` and from `after` on. */
+INTERNAL void summaries_add(const skiplist *list, leaf *in, unsigned before, unsigned after,
+                            item entry);
+
+/* For an entry that is about to leave. */
+INTERNAL void summaries_remove(const skiplist *list, leaf *in, unsigned index);
+
+/* Undoes summaries_add, for an entry that could not be added after all. */
+INTERNAL void summaries_restore(const skiplist *list, leaf *in);
+
+/* From a leaf's entries, or a run's rows. */
+INTERNAL void node_summarize(const skiplist *list, const node *any, summary *sum);
+
+/* Stores that in the node's parent; or does so for every node under one. */
+INTERNAL void summaries_refresh(const skiplist *list, const node *any);
+INTERNAL void summaries_refresh_under(const skiplist *list, const node *any);
+
+/* Moves `count` columns, within a run or to another. */
+INTERNAL void summaries_move(const skiplist *list, run *to, unsigned at, const run *from,
+                             unsigned first, unsigned count);
+INTERNAL bool summaries_reserve(skiplist *list, run *any, unsigned size);
+INTERNAL void summaries_release(skiplist *list, run *any);
 
 /* ---- search.c ---- */
 
@@ -112,6 +141,7 @@ INTERNAL void leaf_shrink(skiplist *list, leaf *sparse);
 
 /* ---- lanes.c ---- */
 
+INTERNAL void run_free(skiplist *list, run *gone);
 INTERNAL void run_refit(const skiplist *list, run *any);
 
 /* Takes the separator before a node from its first entry. */
@@ -123,7 +153,7 @@ INTERNAL bool lanes_make_room(skiplist *list, node *any);
 /* Links a node after `left`, whose span in the lanes has included the new node's until now. */
 INTERNAL void lanes_insert(skiplist *list, node *left, node *right);
 
-/* Unlinks a node. What remains of its span passes to the sibling before it. */
+/* Unlinks a node. What remains of its span and its summary passes to the sibling before it. */
 INTERNAL void lanes_remove(skiplist *list, node *any);
 
 /* The sibling with the fewest entries, or NULL. */

@@ -19,29 +19,26 @@ INLINE bool is_sparse(const leaf *any) {
 }
 
 ALWAYS_INLINE void leaf_remove(skiplist *list, leaf *from, unsigned index, unsigned size) {
+    if (has_summaries(list)) summaries_remove(list, from, index);
     add_to_spans(&from->node, -1);
     unlink_entry(from, index, size);
     if (is_sparse(from)) leaf_shrink(list, from);
 }
 
-ALWAYS_INLINE void skiplist_remove(skiplist *list, dict_match found, zset_member member,
-                                   uint64_t hash) {
+ALWAYS_INLINE void skiplist_remove(skiplist *list, dict_match found, uint64_t hash) {
     ASSERT(list->size > 1);
     prefetch_rows(leaf_of(found.in));
     end_pop_streak(list);
     list->size--;
     dict_remove(&list->dict, found.slot, hash);
     leaf_remove(list, leaf_of(found.in), index_in_leaf(found),
-                entry_size_for(list->dict.layout, member));
-}
-
-INLINE zset_member member_at(const skiplist *list, const leaf *in, unsigned index) {
-    return entry_member(list->dict.layout, block_at(&in->block, in->offsets[index]));
+                entry_size(list->dict.layout, found.entry));
 }
 
 /* Hashes a member, and starts loading its bucket. */
 INLINE uint64_t hash_ahead(const skiplist *list, const leaf *in, unsigned index) {
-    uint64_t hash = dict_stored_hash(&list->dict, member_at(list, in, index));
+    uint64_t hash =
+        dict_stored_hash(&list->dict, entry_member(block_at(&in->block, in->offsets[index])));
     dict_prefetch_bucket(&list->dict, hash);
     return hash;
 }
@@ -58,7 +55,14 @@ INTERNAL void skiplist_remove_many(skiplist *list, position first, unsigned coun
     uint64_t hashes[ROW];
     for (unsigned i = 0; i < count; i++) hashes[i] = hash_ahead(list, from, first.index + i);
     for (unsigned i = 0; i < count; i++) remove_from_dict(list, from, first.index + i, hashes[i]);
-    block_cut(list->dict.layout, first, count);
+    if (has_summaries(list)) {
+        for (unsigned index = first.index + count; index-- > first.index;) {
+            summaries_remove(list, from, index);
+            unlink_entry(from, index, entry_size(list->dict.layout, block_entry(first.in, index)));
+        }
+    } else {
+        block_cut(list->dict.layout, first, count);
+    }
     list->size -= count;
     add_to_spans(&from->node, -(int32_t)count);
     if (is_sparse(from)) leaf_shrink(list, from);
@@ -102,12 +106,13 @@ ALWAYS_INLINE void skiplist_pop(skiplist *list, bool last) {
     handle leaving = handle_of(end->node.id, end->offsets[index]);
     dict_slot found = dict_locate(&list->dict, leaving, hash);
 
-    unlink_entry(end, index, entry_size_for(list->dict.layout, member_at(list, end, index)));
+    if (has_summaries(list)) summaries_remove(list, end, index);
+    unlink_entry(end, index,
+                 entry_size(list->dict.layout, block_at(&end->block, end->offsets[index])));
     list->size--;
     ++*(last ? &pops->from_tail : &pops->from_head);
     dict_remove(&list->dict, found, hash);
-    if (is_sparse(end)) {
-        count_pops(list);
-        leaf_shrink(list, end);
-    }
+    if (is_sparse(end) || has_summaries(list))
+        count_pops(list); /* whose queries need true counts */
+    if (is_sparse(end)) leaf_shrink(list, end);
 }

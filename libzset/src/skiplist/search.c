@@ -28,7 +28,7 @@ NOINLINE unsigned resolve_in_run(const skiplist *list, run *in, unsigned low, se
     while (high + 1 < in->node.count && in->separators[high] == abbrev) high++;
     while (low < high) {
         unsigned middle = (low + high) / 2;
-        if (item_precedes(list->dict.layout, first_item(list, in->children[middle + 1]), &gap))
+        if (item_precedes(list->dict.layout, first_item(in->children[middle + 1]), &gap))
             low = middle + 1;
         else
             high = middle;

@@ -27,20 +27,27 @@ static size_t node_size(const node *any) {
     return any->lane ? sizeof(run) : leaf_size(as_leaf(any));
 }
 
-static void free_nodes(pool *objects, node *any) {
-    for (unsigned slot = 0; any->lane && slot < any->count; slot++)
-        free_nodes(objects, as_run(any)->children[slot]);
-    pool_free(objects, any, node_size(any));
+static void free_nodes(skiplist *list, node *any, bool with_leaves) {
+    for (unsigned slot = 0; any->lane > !with_leaves && slot < any->count; slot++)
+        free_nodes(list, as_run(any)->children[slot], with_leaves);
+    if (any->lane)
+        run_free(list, as_run(any));
+    else
+        pool_free(list->dict.pool, any, node_size(any));
 }
 
-INTERNAL void skiplist_abandon(skiplist *list) {
+static void free_list(skiplist *list, bool with_leaves) {
+    if (list->top) free_nodes(list, list->top, with_leaves);
     dict_clear(&list->dict);
     counted_release(&list->dict.pool->memory, list, sizeof *list);
 }
 
+INTERNAL void skiplist_abandon(skiplist *list) {
+    free_list(list, false);
+}
+
 INTERNAL void skiplist_free(skiplist *list) {
-    if (list->top) free_nodes(list->dict.pool, list->top);
-    skiplist_abandon(list);
+    free_list(list, true);
 }
 
 INTERNAL void skiplist_relocate(skiplist *list, void *object, const void *old) {
@@ -73,6 +80,7 @@ static bool copy_nodes(skiplist *to, const node *from, run *parent) {
     if (!copy) return false;
     memcpy(copy, from, node_size(from));
     copy->parent = parent;
+    if (copy->lane) as_run(copy)->summaries = NULL, as_run(copy)->summary_size = 0;
     *(parent ? &parent->children[copy->slot] : &to->top) = copy;
     if (!copy->lane) to->dict.table.blocks[copy->id] = &as_leaf(copy)->block;
     for (unsigned slot = 0; from->lane && slot < from->count; slot++) {
@@ -87,6 +95,7 @@ INTERNAL skiplist *skiplist_copy(pool *objects, const skiplist *list) {
     skiplist *copy = allocate_list(objects, list->dict.layout, list->dict.secret, list->coins);
     if (!copy) return NULL;
     if (!dict_copy(&copy->dict, &list->dict) || !copy_nodes(copy, list->top, NULL)) {
+        copy->top = NULL; /* its runs may still name the original's nodes */
         skiplist_abandon(copy);
         return NULL;
     }

@@ -21,6 +21,7 @@
 
 #include "../dict/dict.h"
 #include "../entry/abbrev.h"
+#include "../entry/summary.h"
 
 enum { LEAF_CAPACITY = IF_TINY(8, ROW), RUN_CAPACITY = IF_TINY(5, ROW - 1) };
 
@@ -55,6 +56,8 @@ typedef struct {
  * prefix_counts[i] is the sum of the spans before child i; from `count` on, of them all. */
 struct run {
     node node;
+    summary_word (*summaries)[ROW]; /* NULL unless the layout has deadlines or totals */
+    uint8_t summary_size;           /* how many rows of them there is room for */
     uint8_t prefix[MAX_PREFIX_SIZE];
     _Alignas(CACHE_LINE) int32_t separators[ROW];
     int32_t prefix_counts[ROW];
@@ -88,16 +91,17 @@ typedef struct {
 INTERNAL zset_status skiplist_new(pool *objects, entry_layout layout, size_t expected,
                                   skiplist **list);
 
-/* The same leaves, runs and buckets in another pool. The list must hold no long member. */
+/* The same leaves, runs and buckets in another pool. The list must hold no long value, and
+ * have no summaries. */
 INTERNAL skiplist *skiplist_copy(pool *objects, const skiplist *list);
 
 /* Whether it takes little more memory than one that was filled afresh. */
 INTERNAL bool skiplist_is_compact(const skiplist *list);
 
-/* Frees all but its long members. */
+/* Frees all but its long values. */
 INTERNAL void skiplist_free(skiplist *list);
 
-/* The same for a list whose pool is about to be cleared, without visiting its nodes. */
+/* The same for a list whose pool is about to be cleared, without visiting its leaves. */
 INTERNAL void skiplist_abandon(skiplist *list);
 
 /* Mends what points to a leaf, a run or a segment that the pool has moved. */
@@ -134,6 +138,15 @@ INLINE bool skiplist_exceeds_cache(const skiplist *list) {
     return list->size > IF_TINY(40, 1 << 15);
 }
 
+/* These need totals. A summary's count of distinct scores is not to be used. */
+INTERNAL void skiplist_summarize(const skiplist *list, size_t first, size_t end, summary *sum);
+INTERNAL size_t skiplist_count_distinct(const skiplist *list, position last);
+INTERNAL size_t skiplist_seek_weight(const skiplist *list, double weight);
+
+/* These need deadlines. The rank of the first entry that is due, or the size. */
+INTERNAL size_t skiplist_first_due(const skiplist *list, double time);
+INTERNAL double skiplist_earliest(const skiplist *list);
+
 /* ---- Writing to it. A removal must leave an entry. ---- */
 
 /* The leaf where an item belongs, until the next write. It starts loading that leaf's rows. */
@@ -143,8 +156,14 @@ ALWAYS_INLINE leaf *skiplist_find_leaf(skiplist *list, const item *entry);
 ALWAYS_INLINE bool skiplist_insert(skiplist *list, const item *entry, uint64_t hash, leaf *to);
 ALWAYS_INLINE bool skiplist_rescore(skiplist *list, dict_match found, const item *entry, leaf *to);
 
-ALWAYS_INLINE void skiplist_remove(skiplist *list, dict_match found, zset_member member,
-                                   uint64_t hash);
+/* The same for an entry of any size, which may keep its score. */
+INTERNAL bool skiplist_replace(skiplist *list, dict_match found, item entry, uint64_t hash,
+                               leaf *to);
+
+/* False if memory is short. */
+INTERNAL bool skiplist_keep_totals(skiplist *list);
+
+ALWAYS_INLINE void skiplist_remove(skiplist *list, dict_match found, uint64_t hash);
 
 /* Removes the first or the last entry. */
 ALWAYS_INLINE void skiplist_pop(skiplist *list, bool last);

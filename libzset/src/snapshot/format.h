@@ -8,7 +8,7 @@
 
 #define SNAPSHOT_MAGIC "\x89ZSET\r\n\x1a"
 
-enum { SNAPSHOT_VERSION = 1, MAGIC_SIZE = 8, TRAILER_SIZE = 8, LONGEST_VARINT = 5 };
+enum { LATEST_VERSION = 2, MAGIC_SIZE = 8, TRAILER_SIZE = 8, LONGEST_VARINT = 5 };
 
 /* Offsets in the header. */
 enum {
@@ -28,7 +28,15 @@ enum {
 
 /* An entry's bytes before its member's size. */
 INLINE size_t fixed_entry_size(const zset *set) {
-    return set->arrival ? 16 : 8;
+    return 8U + set->layout.fixed_size;
 }
+
+enum { MAX_SECTIONS_SIZE = 128 };
+
+/* Returns their size: 0 for options that format 1 can hold. */
+INTERNAL size_t sections_write(const zset_options *options, uint8_t bytes[MAX_SECTIONS_SIZE]);
+
+/* Adds what they say to `options`, and moves `at` past them. */
+INTERNAL zset_status sections_read(const uint8_t **at, const uint8_t *end, zset_options *options);
 
 #endif

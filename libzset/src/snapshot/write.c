@@ -18,20 +18,34 @@ static size_t store_varint(uint8_t *to, size_t value) {
     return size;
 }
 
+static size_t store_sections(const zset *set, uint8_t bytes[MAX_SECTIONS_SIZE]) {
+    zset_options options = set_options(set);
+    return sections_write(&options, bytes);
+}
+
+static size_t store_payload_size(uint8_t *to, zset_member payload) {
+    return store_varint(to, payload.data ? payload.size + 1 : 0);
+}
+
 static uint64_t snapshot_size(const zset *set) {
-    uint64_t size = HEADER_SIZE + TRAILER_SIZE + (uint64_t)set_size(set) * fixed_entry_size(set);
-    uint8_t varint[LONGEST_VARINT];
+    uint8_t scratch[MAX_SECTIONS_SIZE];
+    uint64_t size = HEADER_SIZE + store_sections(set, scratch) + TRAILER_SIZE +
+                    (uint64_t)set_size(set) * fixed_entry_size(set);
     item items[CHUNK];
     walk over = walk_upward(set);
-    for (size_t count; (count = walk_next(&over, items));)
-        for (size_t i = 0; i < count; i++)
-            size += store_varint(varint, items[i].member.size) + items[i].member.size;
+    for (size_t count; (count = walk_next(&over, items));) {
+        for (size_t i = 0; i < count; i++) {
+            zset_member payload = extras_payload(set->layout, items[i].extras);
+            size += store_varint(scratch, items[i].member.size) + items[i].member.size;
+            if (set->layout.payloads) size += store_payload_size(scratch, payload) + payload.size;
+        }
+    }
     return size;
 }
 
 static void store_header(const zset *set, uint64_t size, uint8_t *header) {
     member_copy(header, (zset_member){SNAPSHOT_MAGIC, MAGIC_SIZE});
-    store32(header + AT_VERSION, SNAPSHOT_VERSION);
+    store32(header + AT_VERSION, set->has_extras ? 2 : 1);
     header[AT_SCORES] = set->integers;
     header[AT_MEMBERS] = set->members;
     header[AT_DESCENDING] = set->descending;
@@ -57,22 +71,32 @@ INLINE zset_status stream_put(stream *out, const uint8_t *bytes, size_t size) {
     return ZSET_OK;
 }
 
+INLINE zset_status stream_entry(const zset *set, stream *out, const item *entry) {
+    const entry_layout layout = set->layout;
+    uint8_t head[8 + MAX_FIXED_SIZE + LONGEST_VARINT];
+    for (unsigned i = 0; i < field_count(layout); i++)
+        store64(head + 8 * i,
+                bits_of_key(is_integer_field(layout, i), item_field(layout, entry, i)));
+    if (set->arrival) store64(head + 8 + layout.field_bytes, set_load_arrival(set, entry->extras));
+    if (layout.deadlines) store_double(head + 8 + layout.tie_size, item_deadline(layout, entry));
+    size_t size = fixed_entry_size(set);
+    TRY(stream_put(out, head, size + store_varint(head + size, entry->member.size)));
+    TRY(stream_put(out, entry->member.data, entry->member.size));
+    if (!layout.payloads) return ZSET_OK;
+    zset_member payload = extras_payload(layout, entry->extras);
+    TRY(stream_put(out, head, store_payload_size(head, payload)));
+    return stream_put(out, payload.data, payload.size);
+}
+
 /* Leaves the last entries in the buffer. */
 static zset_status stream_entries(const zset *set, stream *out, uint8_t trailer[TRAILER_SIZE]) {
+    uint8_t sections[MAX_SECTIONS_SIZE];
     item items[CHUNK];
     walk over = walk_upward(set);
     out->sum = checksum_start();
-    for (size_t count; (count = walk_next(&over, items));) {
-        for (size_t i = 0; i < count; i++) {
-            uint8_t head[16 + LONGEST_VARINT];
-            size_t size = fixed_entry_size(set);
-            store64(head, bits_of_key(set->integers, items[i].key));
-            if (set->arrival) store64(head + 8, set_load_arrival(set, items[i].ties));
-            size += store_varint(head + size, items[i].member.size);
-            TRY(stream_put(out, head, size));
-            TRY(stream_put(out, items[i].member.data, items[i].member.size));
-        }
-    }
+    TRY(stream_put(out, sections, store_sections(set, sections)));
+    for (size_t count; (count = walk_next(&over, items));)
+        for (size_t i = 0; i < count; i++) TRY(stream_entry(set, out, &items[i]));
     store64(trailer, checksum_finish(out->sum, out->buffer, out->used));
     return ZSET_OK;
 }

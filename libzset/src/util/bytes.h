@@ -41,6 +41,19 @@ INLINE void store64_big(void *to, uint64_t word) {
     store64(to, __builtin_bswap64(word));
 }
 
+INLINE double load_double(const void *from) {
+    uint64_t bits = load64(from);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+INLINE void store_double(void *to, double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    store64(to, bits);
+}
+
 typedef struct {
     uint64_t front, back;
 } word_pair;
@@ -83,6 +96,9 @@ INLINE void member_copy(uint8_t *to, zset_member member) {
     if (member.size >= 8 && member.size <= 16) {
         store64(to, load64(from));
         store64(to + member.size - 8, load64(from + member.size - 8));
+    } else if (member.size > 16 && member.size <= 32) {
+        memcpy(to, from, 16);
+        memcpy(to + member.size - 16, from + member.size - 16, 16);
     } else if (member.size) {
         memcpy(to, from, member.size);
     }

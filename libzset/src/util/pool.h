@@ -14,7 +14,7 @@
 #include "alloc.h"
 
 /* An object's first byte, by which compaction tells it from a free slot and finds its owner. */
-enum { KIND_FREE, KIND_LEAF, KIND_RUN, KIND_SEGMENT, KIND_LONG_MEMBER };
+enum { KIND_FREE, KIND_LEAF, KIND_RUN, KIND_SEGMENT, KIND_LONG_MEMBER, KIND_LONG_PAYLOAD };
 
 enum { POOL_HEADROOM = 2 * CACHE_LINE };
 

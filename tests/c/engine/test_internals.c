@@ -31,6 +31,17 @@ static int make_skiplist(void **state) {
     return 0;
 }
 
+static int make_summarized(void **state) {
+    (void)state;
+    zset_options options = {.size = sizeof options, .ttl = 10};
+    assert_ok(zset_new(&options, &subject));
+    assert_ok(zset_expire(subject, 0, ZSET_ALL, NULL));
+    assert_ok(zset_keep_totals(subject));
+    for (int i = 0; i < 500; i++)
+        assert_ok(zset_add(subject, numbered(i), zset_real(i % 7 * 0.5), 0, NULL));
+    return 0;
+}
+
 static int make_listpack(void **state) {
     (void)state;
     subject = set_filled((zset_options){0}, 10);
@@ -93,12 +104,21 @@ TEST(a_wrong_count_is_caught) {
     ASSERT_CAUGHT(leaves->used, leaves->used - 1, "slabs miscount");
     ASSERT_CAUGHT(classes->live_bytes, classes->live_bytes + 1, "slabs miscount");
     ASSERT_CAUGHT(classes->free_bytes, classes->free_bytes + 1, "slabs miscount");
-    ASSERT_CAUGHT(subject->long_members, 1, "long members");
+    ASSERT_CAUGHT(subject->long_values, 1, "long values");
 
     /* Too high a count only slows searches, so nothing else would show it. */
     uint8_t *overflow = subject->list->dict.directory->part->buckets->overflows;
     while (*overflow) overflow++;
     ASSERT_CAUGHT(*overflow, 1, "overflow count");
+}
+
+TEST(a_wrong_summary_is_caught) {
+    summary_word(*rows)[ROW] = as_run(subject->list->top)->summaries;
+    ASSERT_CAUGHT(rows[EARLIEST][1].real, 1e9, "summary");
+    ASSERT_CAUGHT(rows[DISTINCT][1].integer, rows[DISTINCT][1].integer + 1, "summary");
+    ASSERT_CAUGHT(rows[SUM_LOW][1].integer, rows[SUM_LOW][1].integer + 1, "summary");
+    ASSERT_CAUGHT(subject->extras->earliest, 1e9, "deadline");
+    ASSERT_CAUGHT(subject->extras->max_size, 1, "cap");
 }
 
 TEST(a_broken_listpack_is_caught) {
@@ -131,7 +151,7 @@ TEST(a_handle_holds_the_highest_id_and_offset) {
 
 /* Worked by hand in abbrev.h. */
 TEST(the_example_of_an_abbreviated_key_is_right) {
-    const entry_layout plain = entry_layout_of(0);
+    const entry_layout plain = {0};
     const item ends[] = {{key_of_integer(70), NULL, zset_text("user:0412")},
                          {key_of_integer(71), NULL, zset_text("user:0500")},
                          {key_of_integer(71), NULL, zset_text("user:0861")},
@@ -162,6 +182,7 @@ int main(void) {
         ON(make_skiplist, a_broken_lane_is_caught),
         ON(make_skiplist, a_broken_dict_is_caught),
         ON(make_skiplist, a_wrong_count_is_caught),
+        ON(make_summarized, a_wrong_summary_is_caught),
         ON(make_listpack, a_broken_listpack_is_caught),
         ON(make_skiplist, a_full_set_refuses_a_new_member_and_takes_a_new_score),
         cmocka_unit_test(a_handle_holds_the_highest_id_and_offset),

@@ -1,0 +1,316 @@
+/* Summaries in the lanes. In a set that has deadlines or keeps totals, a run has a row for each
+ * word of a summary, with a column for each child. They are kept as prefix counts are: a write
+ * changes one column in each run above its leaf. */
+#include "../block/scan.h"
+#include "node.h"
+
+INLINE size_t rows_size(size_t count) {
+    return count * ROW * sizeof(summary_word);
+}
+
+/* The entries beside a leaf's index `before` and from `after` on; NULL at an end of the list. */
+static const uint8_t *entry_before(const skiplist *list, const leaf *in, unsigned before) {
+    if (before) return block_entry(&in->block, before - 1);
+    if (in == list->head) return NULL;
+    const block *previous = skiplist_neighbour(&in->block, true);
+    return block_entry(previous, previous->count - 1U);
+}
+
+static position position_after(const skiplist *list, leaf *in, unsigned after) {
+    if (after < in->block.count) return (position){&in->block, after};
+    return (position){in == list->tail ? NULL : skiplist_neighbour(&in->block, false), 0};
+}
+
+/* ---- Adding summaries up ---- */
+
+/* One word, over a run's children from `first` up to `end`. */
+static summary_word merge_row(const run *in, unsigned word, unsigned first, unsigned end) {
+    const summary_word *row = in->summaries[word];
+    if (!is_real_word(word)) {
+        int64_t total = 0;
+        for (unsigned slot = first; slot < end; slot++) total += row[slot].integer;
+        return (summary_word){.integer = total};
+    }
+    /* Two at a time, as each step waits for the one before. */
+    summary_word totals[2] = {{.real = word == EARLIEST ? INFINITY : 0}, totals[0]};
+    for (unsigned slot = first; slot + 1 < end; slot += 2) {
+        summary_word_merge(word, &totals[0], row[slot]);
+        summary_word_merge(word, &totals[1], row[slot + 1]);
+    }
+    if (first < end && (end - first) % 2) summary_word_merge(word, &totals[0], row[end - 1]);
+    summary_word_merge(word, &totals[0], totals[1]);
+    return totals[0];
+}
+
+static void merge_children(entry_layout layout, const run *in, unsigned first, unsigned end,
+                           summary *sum) {
+    for (unsigned word = 0; word < summary_size(layout); word++)
+        summary_word_merge(word, &sum->words[word], merge_row(in, word, first, end));
+}
+
+INTERNAL void node_summarize(const skiplist *list, const node *any, summary *sum) {
+    const entry_layout layout = list->dict.layout;
+    summary_clear(layout, sum);
+    if (any->lane) {
+        merge_children(layout, as_run(any), 0, any->count, sum);
+        return;
+    }
+    const block *in = &as_leaf(any)->block;
+    block_summarize(layout, in, 0, in->count, sum);
+    if (layout.totals)
+        sum->words[DISTINCT].integer =
+            block_count_distinct(layout, in, in->count, entry_before(list, as_leaf(any), 0));
+}
+
+INTERNAL void summaries_refresh(const skiplist *list, const node *any) {
+    summary sum;
+    node_summarize(list, any, &sum);
+    for (unsigned word = 0; word < summary_size(list->dict.layout); word++)
+        any->parent->summaries[word][any->slot] = sum.words[word];
+}
+
+/* ---- The rows' memory ---- */
+
+INTERNAL bool summaries_reserve(skiplist *list, run *any, unsigned size) {
+    if (size <= any->summary_size) return true;
+    void *grown = counted_resize(&list->dict.pool->memory, any->summaries,
+                                 rows_size(any->summary_size), rows_size(size));
+    if (!grown) return false;
+    any->summaries = grown;
+    memset(any->summaries + any->summary_size, 0, rows_size(size - any->summary_size));
+    any->summary_size = (uint8_t)size;
+    return true;
+}
+
+INTERNAL void summaries_release(skiplist *list, run *any) {
+    counted_release(&list->dict.pool->memory, any->summaries, rows_size(any->summary_size));
+}
+
+INTERNAL void summaries_move(const skiplist *list, run *to, unsigned at, const run *from,
+                             unsigned first, unsigned count) {
+    for (unsigned word = 0; word < summary_size(list->dict.layout); word++)
+        memmove(to->summaries[word] + at, from->summaries[word] + first,
+                count * sizeof(summary_word));
+}
+
+static bool reserve_under(skiplist *list, node *any, unsigned size) {
+    for (unsigned slot = 0; any->lane > 1 && slot < any->count; slot++)
+        if (!reserve_under(list, as_run(any)->children[slot], size)) return false;
+    return !any->lane || summaries_reserve(list, as_run(any), size);
+}
+
+INTERNAL void summaries_refresh_under(const skiplist *list, const node *any) {
+    for (unsigned slot = 0; any->lane && slot < any->count; slot++) {
+        summaries_refresh_under(list, as_run(any)->children[slot]);
+        summaries_refresh(list, as_run(any)->children[slot]);
+    }
+}
+
+INTERNAL bool skiplist_keep_totals(skiplist *list) {
+    entry_layout layout = list->dict.layout;
+    layout.totals = true;
+    if (!reserve_under(list, list->top, summary_size(layout))) return false;
+    end_pop_streak(list);
+    list->dict.layout = layout;
+    summaries_refresh_under(list, list->top);
+    return true;
+}
+
+/* ---- One entry that comes or goes ---- */
+
+/* A score is counted as distinct at its first entry. So an entry that has none of its score before
+ * it adds one to its leaf, and takes one from the leaf of an equal score that follows. Returns the
+ * first change, after making the second, times `sign`. */
+static int64_t change_distinct(const skiplist *list, leaf *in, unsigned before, unsigned after,
+                               const item *entry, int sign) {
+    const entry_layout layout = list->dict.layout;
+    const uint8_t *previous = entry_before(list, in, before);
+    item other = previous ? entry_item(previous) : *entry;
+    if (previous && !score_compare(layout, &other, entry)) return 0;
+    position next = position_after(list, in, after);
+    if (!next.in) return 1;
+    other = block_item(next.in, next.index);
+    if (score_compare(layout, &other, entry)) return 1;
+    if (next.in == &in->block) return 0;
+    for (const node *any = &leaf_of(next.in)->node; any->parent; any = &any->parent->node)
+        any->parent->summaries[DISTINCT][any->slot].integer -= sign;
+    return 1;
+}
+
+/* Whether abbreviations alone show that neither neighbour has an entry's score. */
+INLINE bool stands_alone(const skiplist *list, const leaf *in, unsigned before, unsigned after,
+                         const item *entry) {
+    if (in->node.codec.tie_bits || !before || after >= in->block.count) return false;
+    int16_t abbrev = leaf_abbreviate(list, in, (search_key){*entry, BEFORE_KEY});
+    return in->abbrevs[before - 1] != abbrev && in->abbrevs[after] != abbrev;
+}
+
+/* Makes `change` the summary of one entry. */
+INLINE void summarize_entry(const skiplist *list, leaf *in, unsigned before, unsigned after,
+                            const item *entry, int sign, summary *change) {
+    const entry_layout layout = list->dict.layout;
+    summary_clear(layout, change);
+    summary_add(layout, change, entry);
+    if (layout.totals)
+        change->words[DISTINCT].integer =
+            stands_alone(list, in, before, after, entry)
+                ? 1
+                : change_distinct(list, in, before, after, entry, sign);
+}
+
+/* Adds or subtracts the words that are integers. */
+INLINE void change_integers(entry_layout layout, const node *any, const summary *change, int sign) {
+    for (; layout.totals && any->parent; any = &any->parent->node) {
+        summary_word(*rows)[ROW] = any->parent->summaries;
+        rows[DISTINCT][any->slot].integer += sign * change->words[DISTINCT].integer;
+        for (unsigned word = SUM_LOW; word < summary_size(layout); word += SUM_WORDS) {
+            rows[word][any->slot].integer += sign * change->words[word].integer;
+            rows[word + 1][any->slot].integer += sign * change->words[word + 1].integer;
+        }
+    }
+}
+
+INTERNAL void summaries_add(const skiplist *list, leaf *in, unsigned before, unsigned after,
+                            item entry) {
+    const entry_layout layout = list->dict.layout;
+    summary change;
+    summarize_entry(list, in, before, after, &entry, 1, &change);
+    change_integers(layout, &in->node, &change, 1);
+    double deadline = change.words[EARLIEST].real;
+    for (const node *any = &in->node; layout.deadlines && any->parent; any = &any->parent->node) {
+        double *earliest = &any->parent->summaries[EARLIEST][any->slot].real;
+        if (*earliest <= deadline) break;
+        *earliest = deadline;
+    }
+    for (unsigned word = SUM_REST; word < summary_size(layout); word += SUM_WORDS)
+        for (const node *any = &in->node; change.words[word].real != 0 && any->parent;
+             any = &any->parent->node)
+            any->parent->summaries[word][any->slot].real += change.words[word].real;
+}
+
+/* Stores a leaf's word, and adds that word up afresh in each run above it, as far as it changes. */
+static void store_word(const node *any, unsigned word, summary_word value) {
+    for (; any->parent; any = &any->parent->node) {
+        summary_word *stored = &any->parent->summaries[word][any->slot];
+        if (word == EARLIEST && stored->real == value.real) return;
+        *stored = value;
+        if (any->parent->node.parent)
+            value = merge_row(any->parent, word, 0, any->parent->node.count);
+    }
+}
+
+/* The earliest deadline in a leaf but at one index, which is no earlier than `least`. */
+static double earliest_without(entry_layout layout, const block *in, unsigned index, double least) {
+    double earliest = INFINITY;
+    for (unsigned i = 0; i < in->count && earliest > least; i++) {
+        item entry = block_item(in, i);
+        double deadline = i == index ? INFINITY : item_deadline(layout, &entry);
+        earliest = MIN(earliest, deadline);
+    }
+    return earliest;
+}
+
+INTERNAL void summaries_remove(const skiplist *list, leaf *in, unsigned index) {
+    const entry_layout layout = list->dict.layout;
+    const node *own = &in->node;
+    if (!own->parent) return;
+    summary change, rest;
+    item entry = block_item(&in->block, index);
+    summarize_entry(list, in, index, index + 1, &entry, -1, &change);
+    change_integers(layout, own, &change, -1);
+
+    double deadline = change.words[EARLIEST].real;
+    if (layout.deadlines && deadline == own->parent->summaries[EARLIEST][own->slot].real)
+        store_word(own, EARLIEST,
+                   (summary_word){.real = earliest_without(layout, &in->block, index, deadline)});
+    bool is_summed = false;
+    for (unsigned word = SUM_REST; word < summary_size(layout); word += SUM_WORDS) {
+        if (change.words[word].real == 0) continue;
+        if (!is_summed) {
+            summary_clear(layout, &rest);
+            block_summarize(layout, &in->block, 0, index, &rest);
+            block_summarize(layout, &in->block, index + 1, in->block.count, &rest);
+            is_summed = true;
+        }
+        store_word(own, word, rest.words[word]);
+    }
+}
+
+INTERNAL void summaries_restore(const skiplist *list, leaf *in) {
+    position next = position_after(list, in, in->block.count);
+    for (const node *any = &in->node; any->parent; any = &any->parent->node)
+        summaries_refresh(list, any);
+    for (const node *any = next.in ? &leaf_of(next.in)->node : NULL; any && any->parent;
+         any = &any->parent->node)
+        summaries_refresh(list, any);
+}
+
+/* ---- Queries ---- */
+
+static void summarize_under(entry_layout layout, const node *any, int32_t first, int32_t end,
+                            summary *sum) {
+    if (!any->lane) {
+        block_summarize(layout, &as_leaf(any)->block, (unsigned)first, (unsigned)end, sum);
+        return;
+    }
+    /* The children at the two ends, and those that lie whole between them. */
+    const int32_t *counts = as_run(any)->prefix_counts;
+    unsigned low = row32_lower_bound(counts, first + 1) - 1,
+             high = row32_lower_bound(counts, end) - 1;
+    summarize_under(layout, as_run(any)->children[low], first - counts[low],
+                    MIN(end, counts[low + 1]) - counts[low], sum);
+    if (low == high) return;
+    merge_children(layout, as_run(any), low + 1, high, sum);
+    summarize_under(layout, as_run(any)->children[high], 0, end - counts[high], sum);
+}
+
+INTERNAL void skiplist_summarize(const skiplist *list, size_t first, size_t end, summary *sum) {
+    ASSERT(first < end && !list->pops.from_head);
+    summarize_under(list->dict.layout, list->top, (int32_t)first, (int32_t)end, sum);
+}
+
+INTERNAL size_t skiplist_count_distinct(const skiplist *list, position last) {
+    const leaf *in = leaf_of(last.in);
+    size_t count =
+        block_count_distinct(list->dict.layout, last.in, last.index + 1, entry_before(list, in, 0));
+    for (const node *any = &in->node; any->parent; any = &any->parent->node)
+        count += (size_t)merge_row(any->parent, DISTINCT, 0, any->slot).integer;
+    return count;
+}
+
+INTERNAL size_t skiplist_seek_weight(const skiplist *list, double weight) {
+    size_t index = 0;
+    const node *here = list->top;
+    while (here->lane) {
+        const run *in = as_run(here);
+        unsigned slot = 0;
+        for (; slot + 1 < here->count; slot++) {
+            double child = summary_weight(&in->summaries[0][0] + SUM_LOW * ROW + slot, ROW);
+            if (weight < child) break;
+            weight -= child;
+        }
+        index += (size_t)in->prefix_counts[slot];
+        here = in->children[slot];
+    }
+    return index + block_seek_weight(list->dict.layout, &as_leaf(here)->block, weight);
+}
+
+INTERNAL double skiplist_earliest(const skiplist *list) {
+    const node *top = list->top;
+    if (top->lane) return merge_row(as_run(top), EARLIEST, 0, top->count).real;
+    return earliest_without(list->dict.layout, &as_leaf(top)->block, ROW, -INFINITY);
+}
+
+INTERNAL size_t skiplist_first_due(const skiplist *list, double time) {
+    size_t index = 0;
+    const node *here = list->top;
+    while (here->lane) {
+        const run *in = as_run(here);
+        unsigned slot = 0;
+        while (slot < here->count && in->summaries[EARLIEST][slot].real > time) slot++;
+        if (slot == here->count) return list->size;
+        index += (size_t)in->prefix_counts[slot];
+        here = in->children[slot];
+    }
+    return index + block_first_due(list->dict.layout, &as_leaf(here)->block, 0, time);
+}
