@@ -1,4 +1,5 @@
--- interop.lua FILE CURSOR: prints the next ten entries and their cursor, removes the last and saves.
+-- interop.lua FILE CURSOR: prints the next ten entries and their cursor, removes the last
+-- and saves.
 local zset = require "zset"
 
 local path, after = ...
