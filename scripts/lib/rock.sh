@@ -1,6 +1,8 @@
 # Shared by the scripts that test the rock.
 # shellcheck shell=bash
 need_apt build-essential lua-busted luarocks
+# It would override the LUA_CPATH that names the module under test.
+unset LUA_CPATH_5_4
 
 # make_rock TREE VERSION HEADERS [VARIABLE=VALUE...]: installs the rock for that Lua, and checks what
 # it exports. It builds in a copy, since luarocks leaves its objects beside the sources.
