@@ -47,6 +47,7 @@ typedef struct {
     userdata_header header;
     lua_State *thread; /* never run: a handle on the Lua state that outlives any coroutine */
     bool retrying;     /* inside retry_call */
+    int clock_depth;   /* how many calls of sets' own clocks are running */
 
     /* sweep.c */
     set_node *nodes;
@@ -70,8 +71,22 @@ typedef struct {
     zset *set;            /* NULL once closed */
     module_state *state;
     set_node *node; /* owns the set */
-    bool integers, integer_members;
+
+    /* What every call needs of the set's options. */
+    uint8_t field_count;
+    uint8_t integer_fields; /* a bit for each */
+    bool integer_members, has_payloads, expires, has_clock;
 } set_box;
+
+static inline bool is_integer_field(const set_box *box, size_t field) {
+    return box->integer_fields >> field & 1;
+}
+
+/* A set keeps totals from the first call that needs them. True if the call that returned `status`
+ * can be made again now; otherwise `status` is its result. */
+static inline bool start_totals(const set_box *box, zset_status *status) {
+    return *status == ZSET_NO_TOTALS && (*status = zset_keep_totals(box->set)) == ZSET_OK;
+}
 
 INTERNAL const char set_type_tag;
 
@@ -182,8 +197,11 @@ static inline void check_growth(lua_State *L, module_state *state) {
     if (state->unchecked > CHECK_INTERVAL) check_memory(L, state, 0);
 }
 
-/* ---- ranges.c ---- */
+/* ---- iterator.c ---- */
 
+/* For the set at index 1. A `ranked` iterator returns each row's rank first. */
+INTERNAL int return_iterator(lua_State *L, int arguments, set_box *box, zset_range range,
+                             uint32_t flags, bool ranked);
 INTERNAL int set_pairs(lua_State *L);
 
 #endif

@@ -11,6 +11,8 @@
 #if LUA_VERSION_NUM == 501
 #define lua_rawlen lua_objlen
 #define luaL_setfuncs(L, functions, upvalues) luaL_openlib(L, NULL, functions, upvalues)
+#define lua_getuservalue lua_getfenv
+#define lua_setuservalue lua_setfenv
 #define LUA_GCISRUNNING 9
 
 /* No check is needed: later versions lack luaL_openlib or lua_pcall, so the module cannot load. */

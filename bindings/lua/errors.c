@@ -32,6 +32,8 @@ static const char *remedy_for(zset_status status) {
     case ZSET_LEX_ARRIVAL_TIES: return ": make the set with ties = \"member\"";
     case ZSET_CURSOR_DIRECTION: return ": pass the same reverse option for every page";
     case ZSET_NOT_A_PLACE: return ": add places with geo_add";
+    case ZSET_NO_PAYLOADS: return ": make the set with payloads = \"string\"";
+    case ZSET_NO_EXPIRY: return ": make the set with ttl = seconds, or ttl = math.huge";
     default: return "";
     }
 }

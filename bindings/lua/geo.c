@@ -1,7 +1,7 @@
 /* Places. */
-#include "input.h"
-#include "options.h"
+#include "clock.h"
 #include "output.h"
+#include "record.h"
 
 static zset_point check_point(lua_State *L, int lon, int lat) {
     double longitude = check_double(L, lon, "lon");
@@ -13,13 +13,13 @@ static const char *check_unit(lua_State *L, const options *given) {
 }
 
 static int set_geo_add(lua_State *L) {
-    packed_integer packed;
+    record_buffer buffer;
     zset_outcome outcome;
-    set_box *box = check_set(L, 1);
-    zset_member member = check_member(L, 2, box, &packed);
+    set_box *box = current_set(L);
+    start_record(L, box, &buffer);
     zset_point point = check_point(L, 3, 4);
-    uint32_t flags = check_flags(L, 5, ZSET_NX | ZSET_XX);
-    zset_status status = zset_geo_add(box->set, member, point, flags, &outcome);
+    uint32_t flags = check_write_options(L, 5, ZSET_NX | ZSET_XX, box, &buffer);
+    zset_status status = zset_geo_put(box->set, &buffer.record, point, flags, &outcome);
     if (status != ZSET_OK) return retry_or_raise(L, 5, NULL, status);
     check_growth(L, box->state);
     return push_outcome(L, outcome);
@@ -28,7 +28,7 @@ static int set_geo_add(lua_State *L) {
 static int set_geo_position(lua_State *L) {
     packed_integer packed;
     zset_point point;
-    const set_box *box = check_set(L, 1);
+    const set_box *box = current_set(L);
     check_no_options(L, 3);
     if (!check_found(L, zset_geo_position(box->set, check_member(L, 2, box, &packed), &point)))
         return push_nil(L);
@@ -40,7 +40,7 @@ static int set_geo_position(lua_State *L) {
 static int set_geo_hash(lua_State *L) {
     packed_integer packed;
     char hash[12];
-    const set_box *box = check_set(L, 1);
+    const set_box *box = current_set(L);
     check_no_options(L, 3);
     if (!check_found(L, zset_geo_hash(box->set, check_member(L, 2, box, &packed), hash)))
         return push_nil(L);
@@ -51,7 +51,7 @@ static int set_geo_hash(lua_State *L) {
 static int set_geo_distance(lua_State *L) {
     packed_integer packed[2];
     double distance;
-    const set_box *box = check_set(L, 1);
+    const set_box *box = current_set(L);
     zset_member a = check_member(L, 2, box, &packed[0]), b = check_member(L, 3, box, &packed[1]);
     options given = check_options(L, 4, TAKES(unit));
     if (!check_found(L, zset_geo_distance(box->set, a, b, check_unit(L, &given), &distance)))
@@ -147,9 +147,9 @@ static bool push_hits(lua_State *L, const reader *from, const zset_geo_hit *hits
 
 static int set_geo_search(lua_State *L) {
     int arguments = lua_gettop(L);
-    set_box *box = check_set(L, 1);
+    set_box *box = current_set(L);
     options given = check_options(L, 2,
-                                  ZSET_REVERSE | TAKES(lon) | TAKES(lat) | TAKES(member) |
+                                  ROW_FLAGS | TAKES(lon) | TAKES(lat) | TAKES(member) |
                                       TAKES(radius) | TAKES(width) | TAKES(height) |
                                       TAKES(polygon) | TAKES(unit) | TAKES(limit));
     int lon = OPTION(given, lon), lat = OPTION(given, lat), member = OPTION(given, member);
@@ -165,13 +165,16 @@ static int set_geo_search(lua_State *L) {
 
     zset_geo_hit **hits = push_hits_owner(L);
     reader from = start_reading(check_set(L, 1));
-    zset_status status = zset_geo_search(box->set, &query, limit, given.flags, hits, &count);
+    zset_status status =
+        zset_geo_search(box->set, &query, limit, given.flags & ZSET_REVERSE, hits, &count);
     if (status != ZSET_OK)
         return retry_or_raise(L, arguments, find_bad_argument(L, &query, status), status);
-    bool pushed = push_hits(L, &from, *hits, count);
+    bool pushed = push_hits(L, &from, *hits, count) &&
+                  push_member_payloads(L, &from, (const zset_member *)*hits, sizeof **hits, count,
+                                       given.flags);
     zset_geo_free(*hits);
     *hits = NULL;
-    return pushed ? 2 : retry_call(L, arguments);
+    return pushed ? result_count(2, given.flags) : retry_call(L, arguments);
 }
 
 INTERNAL const luaL_Reg geo_methods[] = {

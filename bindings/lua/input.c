@@ -70,6 +70,13 @@ int64_t check_whole(lua_State *L, int index, const char *name) {
                              : (int64_t)value;
 }
 
+int64_t check_integer(lua_State *L, int index, const char *name) {
+    check_whole_double(L, index, name);
+    zset_score value = to_score(L, index);
+    if (value.real < -0x1p63 || value.real >= 0x1p63) raise_status(L, name, ZSET_OVERFLOW);
+    return value.integer + (int64_t)value.real;
+}
+
 size_t check_size(lua_State *L, int index, const char *name) {
     double value = check_whole_double(L, index, name);
     if (value < 0) raise_error(L, "%s must not be negative", name);

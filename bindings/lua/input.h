@@ -66,6 +66,9 @@ static inline zset_score check_score(lua_State *L, int index, const char *name) 
 /* A whole number, clamped to +-2^32, which no set reaches. Infinities count. */
 INTERNAL int64_t check_whole(lua_State *L, int index, const char *name);
 
+/* A whole number that fits in 64 bits. */
+INTERNAL int64_t check_integer(lua_State *L, int index, const char *name);
+
 /* A whole number from 0 up, clamped to ZSET_ALL. */
 INTERNAL size_t check_size(lua_State *L, int index, const char *name);
 
@@ -78,6 +81,11 @@ INTERNAL void check_no_metamethod(lua_State *L, int index, const char *method, c
 
 /* The length of an array, which a table with other keys alone is not. */
 INTERNAL size_t check_array(lua_State *L, int index, const char *name);
+
+/* Tells a score from a table of options. */
+static inline bool is_filled_array(lua_State *L, int index) {
+    return lua_istable(L, index) && lua_rawlen(L, index) > 0;
+}
 
 /* Pushes element `i`, counted from 0, of the array that an error calls `name`. */
 static inline void push_element(lua_State *L, int index, size_t i, int type, const char *name) {

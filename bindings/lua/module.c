@@ -2,9 +2,9 @@
 #include "binding.h"
 
 #ifndef ZSET_LUA_ONE_UNIT
-extern const luaL_Reg set_functions[], set_methods[], set_metamethods[], member_methods[],
-    range_methods[], leaderboard_methods[], geo_methods[], algebra_functions[],
-    snapshot_functions[], snapshot_methods[];
+extern const luaL_Reg settings_functions[], settings_methods[], set_methods[], set_metamethods[],
+    member_methods[], batch_methods[], range_methods[], leaderboard_methods[], geo_methods[],
+    algebra_functions[], snapshot_functions[], snapshot_methods[];
 #endif
 
 /* Adds functions to the table on top, with the upvalues that lie from `upvalues`. */
@@ -14,9 +14,9 @@ static void add_functions(lua_State *L, int upvalues, const luaL_Reg *functions)
 }
 
 __attribute__((visibility("default"))) int luaopen_zset(lua_State *L) {
-    const luaL_Reg *const methods[] = {
-        set_methods, member_methods,   range_methods, leaderboard_methods,
-        geo_methods, snapshot_methods, NULL};
+    const luaL_Reg *const methods[] = {settings_methods, set_methods,      member_methods,
+                                       batch_methods,    range_methods,    leaderboard_methods,
+                                       geo_methods,      snapshot_methods, NULL};
 
     /* First, since even LUA_REGISTRYINDEX differs between versions. */
     luaL_checkversion(L);
@@ -33,7 +33,7 @@ __attribute__((visibility("default"))) int luaopen_zset(lua_State *L) {
     lua_setfield(L, -2, "__index");
 
     lua_newtable(L);
-    add_functions(L, upvalues, set_functions);
+    add_functions(L, upvalues, settings_functions);
     add_functions(L, upvalues, algebra_functions);
     add_functions(L, upvalues, snapshot_functions);
     lua_pushstring(L, zset_version());

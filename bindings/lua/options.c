@@ -3,7 +3,7 @@
 #include "input.h"
 
 _Static_assert(ZSET_NX == TAKES(nx) && ZSET_REVERSE == TAKES(reverse) &&
-                   ZSET_REPLACE == TAKES(replace),
+                   ZSET_WEIGHTED == TAKES(weighted),
                "flag options are numbered by their bits");
 
 #define OPTION_NAME(name) {#name, sizeof #name - 1},
@@ -33,7 +33,7 @@ options read_options(lua_State *L, int index, option_mask allowed) {
     check_no_metamethod(L, index, "__index", "the options");
     for (lua_pushnil(L); lua_next(L, index);) {
         int option = check_option_key(L, allowed);
-        if (option <= OPTION_replace) {
+        if (option <= OPTION_with_payloads) {
             check_type(L, -1, LUA_TBOOLEAN, option_names[option].data);
             given.flags |= (uint32_t)lua_toboolean(L, -1) << option;
             lua_pop(L, 1);

@@ -4,13 +4,15 @@
 
 #include "binding.h"
 
-/* The first nine keys are zset.h's flags, in the order of their bits. */
+/* The keys up to `with_payloads` are flags, in the order of their bits. */
 // clang-format off
 #define OPTIONS(X)                                                                                 \
     X(nx) X(xx) X(gt) X(lt) X(reverse) X(shared) X(exclude_min) X(exclude_max) X(replace)          \
-    X(after) X(aggregate) X(descending) X(height) X(lat) X(limit) X(listpack_entries)              \
-    X(listpack_value) X(lon) X(max) X(member) X(members) X(min) X(offset) X(polygon) X(prefix)     \
-    X(radius) X(scores) X(seed) X(ties) X(unit) X(weights) X(width)
+    X(dense) X(weighted) X(with_payloads)                                                          \
+    X(after) X(aggregate) X(before) X(clock) X(descending) X(height) X(lat) X(limit)               \
+    X(listpack_entries) X(listpack_value) X(lon) X(max) X(max_size) X(member) X(members) X(min)    \
+    X(offset) X(payload) X(payloads) X(polygon) X(prefix) X(radius) X(scores) X(seed) X(ties)      \
+    X(ttl) X(unit) X(weights) X(width)
 // clang-format on
 
 #define OPTION_CONSTANT(name) OPTION_##name,
@@ -20,6 +22,12 @@ enum { OPTIONS(OPTION_CONSTANT) OPTION_COUNT };
 typedef uint64_t option_mask;
 #define TAKES(name) ((option_mask)1 << OPTION_##name)
 _Static_assert(OPTION_COUNT <= 8 * sizeof(option_mask), "every option needs a bit");
+
+enum {
+    RANK_FLAGS = ZSET_REVERSE | ZSET_SHARED | ZSET_DENSE,
+    WITH_PAYLOADS = TAKES(with_payloads), /* the one flag that is not the library's */
+    ROW_FLAGS = ZSET_REVERSE | WITH_PAYLOADS
+};
 
 typedef struct {
     uint32_t flags;

@@ -2,10 +2,15 @@
 #ifndef ZSET_LUA_OUTPUT_H
 #define ZSET_LUA_OUTPUT_H
 
-#include "binding.h"
+#include "options.h"
 
-/* At most what Lua needs for an array's element, and for a string besides its bytes. */
-enum { VALUE_SIZE = 16, STRING_OVERHEAD = 48 };
+/* At most what Lua needs for an array's element, and for a string or an array besides that. */
+enum { VALUE_SIZE = 16, STRING_OVERHEAD = 48, ARRAY_OVERHEAD = 80 };
+
+/* What Lua allocates for one of the set's scores. */
+static inline size_t score_size(const set_box *box) {
+    return box->field_count == 1 ? 0 : ARRAY_OVERHEAD + box->field_count * (size_t)VALUE_SIZE;
+}
 
 /* Raises unless a double holds the value. */
 INTERNAL void check_exact(lua_State *L, int64_t value);
@@ -13,8 +18,24 @@ INTERNAL void check_exact(lua_State *L, int64_t value);
 /* These do not allocate. */
 INTERNAL void push_integer(lua_State *L, int64_t value);
 INTERNAL void push_size(lua_State *L, size_t size);
-INTERNAL void push_score(lua_State *L, const set_box *box, zset_score score);
 INTERNAL int push_outcome(lua_State *L, zset_outcome outcome);
+
+static inline void push_real(lua_State *L, double value) {
+    if (HAS_INTEGERS && is_safe_integer(value))
+        lua_pushinteger(L, (lua_Integer)value);
+    else
+        lua_pushnumber(L, value);
+}
+
+static inline void push_field(lua_State *L, const set_box *box, size_t field, zset_score value) {
+    if (is_integer_field(box, field))
+        push_integer(L, value.integer);
+    else
+        push_real(L, value.real);
+}
+
+/* Stores a score in the array on top, which has room for it. */
+INTERNAL void fill_fields(lua_State *L, const set_box *box, const zset_score *score);
 
 static inline int push_nil(lua_State *L) {
     lua_pushnil(L);
@@ -24,6 +45,20 @@ static inline int push_nil(lua_State *L) {
 /* These two allocate. The array is empty, with room for `count` elements. */
 INTERNAL void push_array(lua_State *L, module_state *state, size_t count);
 INTERNAL void push_string(lua_State *L, module_state *state, const char *bytes, size_t size);
+
+/* A number; or an array, which allocates. */
+static inline void push_score(lua_State *L, const set_box *box, const zset_score *score) {
+    if (box->field_count == 1) {
+        push_field(L, box, 0, *score);
+    } else {
+        lua_createtable(L, box->field_count, 0);
+        fill_fields(L, box, score);
+    }
+}
+
+/* Reads one member's columns. False if it is absent. */
+INTERNAL bool look_up(lua_State *L, const set_box *box, zset_member member,
+                      const zset_columns *columns);
 
 /* A set as it was when a call began to read it. */
 typedef struct {
@@ -47,6 +82,13 @@ static inline bool reserve_result(lua_State *L, const reader *from, size_t size)
 
 INTERNAL bool push_member(lua_State *L, const reader *from, zset_member member);
 
+/* Nil for none. */
+INTERNAL bool push_payload(lua_State *L, const reader *from, zset_member payload);
+
+/* A member, a score and, unless that is NULL, a payload. */
+INTERNAL bool push_row(lua_State *L, const reader *from, zset_member member,
+                       const zset_score *score, const zset_member *payload);
+
 /* Two arrays, members and scores, for a range that lies within the set. */
 INTERNAL bool push_range(lua_State *L, const reader *from, zset_range range, uint32_t flags);
 
@@ -55,7 +97,19 @@ INTERNAL bool push_arrays(lua_State *L, const reader *from, size_t count);
 INTERNAL bool fill_arrays(lua_State *L, const reader *from, size_t done, const zset_entry *entries,
                           size_t count);
 
-/* Pushes a range, and removes it if `pops`; returns the number of results. */
+/* If the flags ask for it, an array of the payloads of a range; or of `count` members, each
+ * the start of a struct of `stride` bytes. */
+INTERNAL bool push_range_payloads(lua_State *L, const reader *from, zset_range range,
+                                  uint32_t flags);
+INTERNAL bool push_member_payloads(lua_State *L, const reader *from, const zset_member *members,
+                                   size_t stride, size_t count, uint32_t flags);
+
+/* How many results a call has, with that array. */
+static inline int result_count(int others, uint32_t flags) {
+    return others + (flags & WITH_PAYLOADS ? 1 : 0);
+}
+
+/* Pushes a range and any payloads, and removes it if `pops`; returns the number of results. */
 INTERNAL int return_range(lua_State *L, int arguments, set_box *box, zset_range range,
                           uint32_t flags, bool pops);
 

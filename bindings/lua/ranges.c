@@ -1,7 +1,7 @@
-/* Ranges by rank, by score and by member, the set's two ends, and iterators. */
-#include "input.h"
-#include "options.h"
+/* Ranges by rank, by score and by member, their sums, and the set's two ends. */
+#include "clock.h"
 #include "output.h"
+#include "record.h"
 
 enum { EXCLUDE = ZSET_EXCLUDE_MIN | ZSET_EXCLUDE_MAX };
 
@@ -12,18 +12,29 @@ static int return_count(lua_State *L, const set_box *box, zset_range range, uint
     return 1;
 }
 
+static int return_sum(lua_State *L, const set_box *box, zset_range range, uint32_t flags) {
+    zset_score sums[ZSET_MAX_FIELDS];
+    zset_status status = zset_sum(box->set, range, flags, sums);
+    if (start_totals(box, &status)) status = zset_sum(box->set, range, flags, sums);
+    if (status != ZSET_OK) return retry_or_raise(L, 4, NULL, status);
+    push_score(L, box, sums);
+    return 1;
+}
+
+/* A `rank` outside the set returns nil. */
 static int return_entry(lua_State *L, int arguments, set_box *box, size_t rank, uint32_t flags,
                         bool pops) {
     reader from = start_reading(box);
     zset_range range = {rank, 1};
-    zset_entry entry;
+    zset_member member, payload;
+    zset_score score[ZSET_MAX_FIELDS];
+    zset_columns columns = {&member, score, .payloads = flags & WITH_PAYLOADS ? &payload : NULL};
     size_t count;
-    zset_read(box->set, range, flags, &entry, 1, &count);
+    check_status(L, zset_read_columns(box->set, range, flags & ZSET_REVERSE, &columns, 1, &count));
     if (!count) return push_nil(L);
-    if (!push_member(L, &from, entry.member)) return retry_call(L, arguments);
-    push_score(L, box, entry.score);
-    if (pops) zset_remove_range(box->set, range, flags, NULL);
-    return 2;
+    if (!push_row(L, &from, member, score, columns.payloads)) return retry_call(L, arguments);
+    if (pops) zset_remove_range(box->set, range, flags & ZSET_REVERSE, NULL);
+    return result_count(2, flags);
 }
 
 /* ---- By rank ---- */
@@ -54,33 +65,34 @@ static zset_range check_ranks(lua_State *L, const set_box *box, bool optional) {
 
 static int set_at(lua_State *L) {
     int arguments = lua_gettop(L);
-    set_box *box = check_set(L, 1);
+    set_box *box = current_set(L);
     int64_t rank = check_rank(L, 2, box);
-    uint32_t flags = check_flags(L, 3, ZSET_REVERSE);
-    if (rank < 0 || rank >= ZSET_MAX_MEMBERS) return push_nil(L);
+    uint32_t flags = check_flags(L, 3, ROW_FLAGS);
+    if (rank < 0 || rank > ZSET_MAX_MEMBERS) rank = ZSET_MAX_MEMBERS;
     return return_entry(L, arguments, box, (size_t)rank, flags, false);
 }
 
 static int set_range(lua_State *L) {
-    set_box *box = check_set(L, 1);
+    set_box *box = current_set(L);
     shift_options(L, 4);
     int arguments = lua_gettop(L);
     zset_range range = check_ranks(L, box, true);
-    return return_range(L, arguments, box, range, check_flags(L, 4, ZSET_REVERSE), false);
+    return return_range(L, arguments, box, range, check_flags(L, 4, ROW_FLAGS), false);
 }
 
 static int set_remove_range(lua_State *L) {
-    const set_box *box = check_set(L, 1);
+    const set_box *box = current_set(L);
     zset_range range = check_ranks(L, box, false);
     return return_count(L, box, range, check_flags(L, 4, ZSET_REVERSE), true);
 }
 
 static int pop_end(lua_State *L, zset_status (*find)(const zset *, zset_range *)) {
-    set_box *box = check_set(L, 1);
-    check_no_options(L, 2);
-    zset_range range;
-    if (find(box->set, &range) != ZSET_OK) return push_nil(L);
-    return return_entry(L, 1, box, range.first, 0, true);
+    set_box *box = current_set(L);
+    bool has_options = lua_istable(L, 2);
+    uint32_t flags = has_options ? check_flags(L, 2, WITH_PAYLOADS) : 0;
+    zset_range range = {0, 0}; /* stays so for an empty set, where nothing has that rank */
+    find(box->set, &range);
+    return return_entry(L, 1 + has_options, box, range.first, flags, true);
 }
 
 static int set_pop_min(lua_State *L) {
@@ -91,79 +103,45 @@ static int set_pop_max(lua_State *L) {
     return pop_end(L, zset_find_max);
 }
 
-/* ---- Iterators ---- */
-
-enum { READ_AHEAD = 16 };
-
-typedef struct {
-    userdata_header header;
-    reader from;
-    zset_range left;
-    uint32_t flags;
-    bool ranked, finished;
-    size_t next, count;
-    zset_entry read[READ_AHEAD]; /* borrowed, for as long as the set is unchanged */
-} iterator;
-
-/* Its upvalues are the iterator and, to keep it alive, the set. */
-static int iterator_next(lua_State *L) {
-    iterator *it = lua_touserdata(L, lua_upvalueindex(1));
-    if (it->finished) return push_nil(L);
-    if (is_unchanged(&it->from)) {
-        if (it->next == it->count) {
-            zset_read(it->from.set, it->left, it->flags, it->read, READ_AHEAD, &it->count);
-            it->left = zset_slice(it->left, it->count, ZSET_ALL);
-            it->next = 0;
-            if ((it->finished = !it->count)) return push_nil(L);
-        }
-        zset_entry entry = it->read[it->next++];
-        if (it->ranked) push_size(L, it->left.first - it->count + it->next);
-        if (push_member(L, &it->from, entry.member)) {
-            push_score(L, it->from.box, entry.score);
-            return 2 + it->ranked;
-        }
-    }
-    check_set(L, lua_upvalueindex(2));
-    raise_error(L, "the set changed during iteration");
-}
-
-static int push_iterator(lua_State *L, set_box *box, zset_range range, uint32_t flags,
-                         bool ranked) {
-    reader from = start_reading(box);
-    iterator *it = push_userdata(L, sizeof *it);
-    it->from = from;
-    it->left = range;
-    it->flags = flags;
-    it->ranked = ranked;
-    it->finished = false;
-    it->next = it->count = 0;
-    lua_pushvalue(L, 1);
-    lua_pushcclosure(L, iterator_next, 2);
-    return 1;
-}
-
 static int set_iter(lua_State *L) {
-    set_box *box = check_set(L, 1);
+    set_box *box = current_set(L);
+    shift_options(L, 4);
+    int arguments = lua_gettop(L);
+    zset_range range = check_ranks(L, box, true);
+    return return_iterator(L, arguments, box, range, check_flags(L, 4, ROW_FLAGS), true);
+}
+
+static int set_sum(lua_State *L) {
+    const set_box *box = current_set(L);
     shift_options(L, 4);
     zset_range range = check_ranks(L, box, true);
-    return push_iterator(L, box, range, check_flags(L, 4, ZSET_REVERSE), true);
-}
-
-int set_pairs(lua_State *L) {
-    set_box *box = check_set(L, 1);
-    return push_iterator(L, box, all_ranks(box), 0, false);
+    return return_sum(L, box, range, check_flags(L, 4, ZSET_REVERSE));
 }
 
 /* ---- By score and by member ---- */
 
 typedef zset_range (*finder)(lua_State *L, const set_box *box, option_mask allowed, options *given);
 
+/* Reads a number, or an array of a score's first fields, and returns how many there are. */
+static size_t check_bound(lua_State *L, int index, const set_box *box, const char *name,
+                          zset_score *bound) {
+    if (box->field_count > 1 && lua_istable(L, index))
+        return check_bound_fields(L, index, box, name, bound);
+    bound[0] = check_score(L, index, name);
+    return 1;
+}
+
 static zset_range find_scores(lua_State *L, const set_box *box, option_mask allowed,
                               options *given) {
     zset_range range;
-    zset_score min = check_score(L, 2, "min"), max = check_score(L, 3, "max");
+    zset_score min[ZSET_MAX_FIELDS], max[ZSET_MAX_FIELDS];
+    size_t min_count = check_bound(L, 2, box, "min", min);
+    size_t max_count = check_bound(L, 3, box, "max", max);
     *given = check_options(L, 4, allowed | EXCLUDE);
-    check_status(L, zset_find_scores(box->set, min, max, given->flags, &range));
+    uint32_t flags = given->flags & ~WITH_PAYLOADS;
+    check_status(L, box->field_count == 1 ? zset_find_scores(box->set, *min, *max, flags, &range)
+                                          : zset_find_fields(box->set, min, min_count, max,
+                                                             max_count, flags, &range));
     return range;
 }
 
@@ -178,8 +156,9 @@ static zset_range find_lex(lua_State *L, const set_box *box, option_mask allowed
     if (prefix) start = check_member(L, prefix, box, &packed[2]);
 
     zset_range range;
-    zset_status status = zset_find_members(box->set, min ? &low : NULL, max ? &high : NULL,
-                                           prefix ? &start : NULL, given->flags, &range);
+    zset_status status =
+        zset_find_members(box->set, min ? &low : NULL, max ? &high : NULL, prefix ? &start : NULL,
+                          given->flags & ~WITH_PAYLOADS, &range);
     if (status == ZSET_WRONG_MEMBER_KIND)
         raise_error(L, "integer members have no prefix: use min and max");
     check_status(L, status);
@@ -188,15 +167,14 @@ static zset_range find_lex(lua_State *L, const set_box *box, option_mask allowed
 
 static int read_found(lua_State *L, finder find, bool pops) {
     int arguments = lua_gettop(L);
-    set_box *box = check_set(L, 1);
+    set_box *box = current_set(L);
     options given;
-    zset_range range =
-        find(L, box, ZSET_REVERSE | TAKES(limit) | (pops ? 0 : TAKES(offset)), &given);
+    zset_range range = find(L, box, ROW_FLAGS | TAKES(limit) | (pops ? 0 : TAKES(offset)), &given);
     return return_range(L, arguments, box, slice_by_options(L, &given, range), given.flags, pops);
 }
 
 static int count_found(lua_State *L, finder find, bool removes) {
-    const set_box *box = check_set(L, 1);
+    const set_box *box = current_set(L);
     options given;
     return return_count(L, box, find(L, box, 0, &given), 0, removes);
 }
@@ -215,6 +193,12 @@ static int set_count_by_score(lua_State *L) {
 
 static int set_remove_by_score(lua_State *L) {
     return count_found(L, find_scores, true);
+}
+
+static int set_sum_by_score(lua_State *L) {
+    const set_box *box = current_set(L);
+    options given;
+    return return_sum(L, box, find_scores(L, box, 0, &given), 0);
 }
 
 static int set_range_by_lex(lua_State *L) {
@@ -236,10 +220,12 @@ INTERNAL const luaL_Reg range_methods[] = {
     {"pop_min", set_pop_min},
     {"pop_max", set_pop_max},
     {"iter", set_iter},
+    {"sum", set_sum},
     {"range_by_score", set_range_by_score},
     {"pop_by_score", set_pop_by_score},
     {"count_by_score", set_count_by_score},
     {"remove_by_score", set_remove_by_score},
+    {"sum_by_score", set_sum_by_score},
     {"range_by_lex", set_range_by_lex},
     {"count_by_lex", set_count_by_lex},
     {"remove_by_lex", set_remove_by_lex},

@@ -1,12 +1,13 @@
 /* Snapshots. */
 #include <errno.h>
 
+#include "clock.h"
 #include "input.h"
 #include "options.h"
 #include "output.h"
 
 static int set_serialize(lua_State *L) {
-    reader from = start_reading(check_set(L, 1));
+    reader from = start_reading(current_set(L));
     check_no_options(L, 2);
     size_t size;
     zset_serialize(from.set, NULL, 0, &size);
@@ -18,18 +19,39 @@ static int set_serialize(lua_State *L) {
     return 1;
 }
 
+/* Opens a set that was read from a snapshot, on the clock that its box was given. */
+static int open_loaded(lua_State *L, set_box *box, const char *subject) {
+    zset_options settings = {.size = sizeof settings};
+    zset_get_options(box->set, &settings);
+    if (settings.own_clock && !box->has_clock) {
+        close_box(box);
+        raise_about(
+            L, subject,
+            "the snapshot's deadlines are not on the system's clock: pass the clock option");
+    }
+    zset_set_own_clock(box->set, box->has_clock);
+    return open_box(L, box);
+}
+
+/* Pushes the box for a snapshot's set. Other extra arguments than a table are ignored. */
+static set_box *push_box_to_load(lua_State *L) {
+    options given = lua_istable(L, 2) ? read_options(L, 2, TAKES(clock)) : (options){0};
+    return push_box_with_clock(L, OPTION(given, clock));
+}
+
 static int module_deserialize(lua_State *L) {
+    int arguments = lua_gettop(L);
     size_t size;
     check_type(L, 1, LUA_TSTRING, "a snapshot");
-    check_no_options(L, 2);
     const char *bytes = lua_tolstring(L, 1, &size);
-    set_box *box = push_box(L);
+    set_box *box = push_box_to_load(L);
     zset_status status = zset_deserialize(bytes, size, &box->state->allocator, &box->set);
-    return status == ZSET_OK ? open_box(L, box) : retry_or_raise(L, 1, NULL, status);
+    return status == ZSET_OK ? open_loaded(L, box, NULL)
+                             : retry_or_raise(L, arguments, NULL, status);
 }
 
 static int set_save(lua_State *L) {
-    const set_box *box = check_set(L, 1);
+    const set_box *box = current_set(L);
     check_no_options(L, 3);
     const char *path = check_text(L, 2, "the path");
     zset_status status = zset_save(box->set, path);
@@ -39,16 +61,17 @@ static int set_save(lua_State *L) {
 }
 
 static int module_load(lua_State *L) {
+    int arguments = lua_gettop(L);
     const char *path = check_text(L, 1, "the path");
-    check_no_options(L, 2);
-    set_box *box = push_box(L);
+    set_box *box = push_box_to_load(L);
     zset_status status = zset_load(path, &box->state->allocator, &box->set);
     if (status == ZSET_SYSTEM && errno == ENOENT) {
         lua_pushnil(L);
         lua_pushfstring(L, "%s: %s", path, strerror(ENOENT));
         return 2;
     }
-    return status == ZSET_OK ? open_box(L, box) : retry_or_raise(L, 1, path, status);
+    return status == ZSET_OK ? open_loaded(L, box, path)
+                             : retry_or_raise(L, arguments, path, status);
 }
 
 INTERNAL const luaL_Reg snapshot_functions[] = {

@@ -213,7 +213,12 @@ set_box *push_box(lua_State *L) {
 int open_box(lua_State *L, set_box *box) {
     zset_options settings = {.size = sizeof settings};
     zset_get_options(box->set, &settings);
-    box->integers = settings.scores == ZSET_INTEGER_SCORES;
+    box->field_count = (uint8_t)(1 + settings.more_field_count);
+    box->integer_fields = settings.scores == ZSET_INTEGER_SCORES;
+    for (int i = 0; i < settings.more_field_count; i++)
+        if (settings.more_fields[i].scores == ZSET_INTEGER_SCORES) box->integer_fields |= 2 << i;
+    box->has_payloads = settings.payloads != ZSET_WITHOUT_PAYLOADS;
+    box->expires = settings.ttl > 0;
     box->integer_members = settings.members == ZSET_INTEGER_MEMBERS;
     box->node->set = box->set;
     check_growth(L, box->state);

@@ -1,0 +1,161 @@
+/* Loops over a range of ranks.
+ *
+ * An iterator reads a few rows ahead, which it may use until the set changes. After a change that
+ * keeps the order, it reads them again. Expiry is such a change, but shifts the ranks, so on a set
+ * with a ttl the iterator also keeps marks of the last entry that it took and of its range's end.
+ */
+#include "clock.h"
+#include "output.h"
+#include "record.h"
+
+enum { READ_AHEAD = 16, MIN_MARK_CAPACITY = 128 };
+
+/* The upvalues of iterator_next. The set and the marks are there to be kept alive. */
+enum { UP_ITERATOR = UP_STATE + 1, UP_SET, UP_TAKEN_MARK, UP_END_MARK };
+
+typedef struct {
+    size_t size, capacity;
+    unsigned char bytes[];
+} mark;
+
+typedef struct {
+    userdata_header header;
+    reader from;
+    uint64_t order_revision;
+    zset_range left;   /* what has not been returned */
+    mark *taken, *end; /* NULL while no entry comes before `left`, or is in it */
+    uint32_t flags;
+    bool ranked, finished;
+
+    /* Rows `next` up to `count` start `left`. They are borrowed from the set. */
+    size_t next, count;
+    zset_member members[READ_AHEAD], payloads[READ_AHEAD];
+    zset_score scores[];
+} iterator;
+
+/* ---- Marks ---- */
+
+/* Pushes a mark of the entry at `rank`. NULL if the set has changed. */
+static mark *push_mark(lua_State *L, const reader *from, size_t rank, uint32_t flags) {
+    size_t size;
+    zset_mark(from->set, rank, flags & ZSET_REVERSE, NULL, 0, &size);
+    size_t capacity = MIN_MARK_CAPACITY + size;
+    mark *made = push_scratch(L, from->box->state, 1, sizeof *made + capacity);
+    if (!is_unchanged(from)) return NULL;
+    made->capacity = capacity;
+    zset_mark(from->set, rank, flags & ZSET_REVERSE, made->bytes, capacity, &made->size);
+    return made;
+}
+
+/* False, with the mark as it was, if there is none or it is too small. */
+static bool move_mark(mark *old, const zset *set, size_t rank, uint32_t flags) {
+    size_t size;
+    if (!old ||
+        zset_mark(set, rank, flags & ZSET_REVERSE, old->bytes, old->capacity, &size) != ZSET_OK)
+        return false;
+    old->size = size;
+    return true;
+}
+
+static size_t rank_after(lua_State *L, const iterator *it, const mark *entry) {
+    size_t rank = 0;
+    if (entry)
+        check_status(L, zset_find_mark(it->from.set, (zset_member){entry->bytes, entry->size},
+                                       it->flags & ZSET_REVERSE, &rank));
+    return rank;
+}
+
+/* ---- Steps ---- */
+
+/* For a set that has changed since the last step. */
+static void resume(lua_State *L, iterator *it) {
+    set_box *box = check_set(L, lua_upvalueindex(UP_SET));
+    if (zset_order_revision(box->set) != it->order_revision)
+        raise_error(L, "the set changed during iteration");
+    if (box->expires) {
+        size_t first = rank_after(L, it, it->taken), end = rank_after(L, it, it->end);
+        it->left = (zset_range){first, end > first ? end - first : 0};
+    }
+    it->from = start_reading(box);
+    it->next = it->count = 0;
+}
+
+static void read_ahead(iterator *it) {
+    zset_columns columns = {it->members, it->scores,
+                            .payloads = it->flags & WITH_PAYLOADS ? it->payloads : NULL};
+    zset_read_columns(it->from.set, it->left, it->flags & ZSET_REVERSE, &columns, READ_AHEAD,
+                      &it->count);
+    it->next = 0;
+}
+
+/* A finalizer may change the set, or take a step itself, while the row is pushed. So the iterator
+ * moves only at the end, and if neither has happened. */
+static int iterator_next(lua_State *L) {
+    iterator *it = lua_touserdata(L, lua_upvalueindex(UP_ITERATOR));
+    set_box *box = it->from.box;
+    if (it->finished) return push_nil(L);
+    if (box->expires && box->set) expire_set(L, lua_upvalueindex(UP_SET), box);
+    if (!is_unchanged(&it->from)) resume(L, it);
+    if ((it->finished = !it->left.count)) return push_nil(L);
+    if (it->next == it->count) read_ahead(it);
+
+    reader from = it->from;
+    size_t rank = it->left.first, row = it->next;
+    bool with_payload = it->flags & WITH_PAYLOADS;
+    if (it->ranked) push_size(L, rank + 1);
+    if (!push_row(L, &from, it->members[row], it->scores + row * box->field_count,
+                  with_payload ? &it->payloads[row] : NULL) ||
+        it->left.first != rank)
+        return retry_call(L, 0);
+
+    if (box->expires && !move_mark(it->taken, from.set, rank, it->flags)) {
+        mark *taken = push_mark(L, &from, rank, it->flags);
+        if (!taken || it->left.first != rank) return retry_call(L, 0);
+        it->taken = taken;
+        lua_replace(L, lua_upvalueindex(UP_TAKEN_MARK));
+    }
+    it->left = (zset_range){rank + 1, it->left.count - 1};
+    it->next++;
+    return it->ranked + 2 + with_payload;
+}
+
+/* ---- Starting ---- */
+
+/* Pushes the iterator's two marks, or nils. False if the set has changed. */
+static bool push_first_marks(lua_State *L, iterator *it) {
+    bool needs_marks = it->from.box->expires && it->left.count;
+    size_t first = it->left.first, last = first + it->left.count - 1;
+    if (!needs_marks || !first)
+        lua_pushnil(L);
+    else if (!(it->taken = push_mark(L, &it->from, first - 1, it->flags)))
+        return false;
+    if (!needs_marks) return push_nil(L);
+    return (it->end = push_mark(L, &it->from, last, it->flags));
+}
+
+int return_iterator(lua_State *L, int arguments, set_box *box, zset_range range, uint32_t flags,
+                    bool ranked) {
+    if (flags & WITH_PAYLOADS) check_has_payloads(L, box);
+    reader from = start_reading(box);
+    lua_pushvalue(L, lua_upvalueindex(UP_STATE));
+    iterator *it =
+        push_userdata(L, sizeof *it + READ_AHEAD * box->field_count * sizeof(zset_score));
+    if (!is_unchanged(&from)) return retry_call(L, arguments);
+    it->from = from;
+    it->order_revision = zset_order_revision(box->set);
+    it->left = range;
+    it->taken = it->end = NULL;
+    it->flags = flags;
+    it->ranked = ranked;
+    it->finished = false;
+    it->next = it->count = 0;
+    lua_pushvalue(L, 1);
+    if (!push_first_marks(L, it)) return retry_call(L, arguments);
+    lua_pushcclosure(L, iterator_next, UP_END_MARK);
+    return 1;
+}
+
+int set_pairs(lua_State *L) {
+    set_box *box = current_set(L);
+    return return_iterator(L, 1, box, all_ranks(box), 0, false);
+}
