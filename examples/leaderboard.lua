@@ -1,47 +1,63 @@
--- A leaderboard in a game's frame loop. Whoever reaches a score first stays ahead.
+-- A leaderboard in a game's frame loop. A run has points and a time: more points win, then the
+-- shorter time, then whoever got there first. Each player's best run stands for a minute of game
+-- time, beside their name, and the board keeps the best five.
 local zset = require "zset"
 
-local board = zset.new {descending = true, ties = "arrival"}
+local now = 0
+local board = zset.new {
+  scores = {"integer", "float"}, descending = {true, false}, ties = "arrival",
+  payloads = "string", ttl = 60, clock = function() return now end, max_size = 5,
+}
 
--- The points scored in each frame.
+local names = {
+  tom = "Tom", jerry = "Jerry", butch = "Butch", quacker = "Quacker", spike = "Spike",
+  nibbles = "Nibbles", tyke = "Tyke",
+}
+
+-- The runs that end in each frame: player, points and seconds.
 local frames = {
-  {{"tom", 50}, {"jerry", 40}, {"butch", 45}},
-  {{"butch", 5}, {"quacker", 15}, {"spike", 30}},
-  {{"jerry", 50}, {"tom", 40}, {"butch", 10}},
-  {{"nibbles", 60}, {"tyke", 70}, {"spike", 65}},
+  {at = 10, {"tom", 90, 42.0}, {"jerry", 40, 31.5}, {"butch", 45, 47.0}},
+  {at = 20, {"jerry", 90, 40.5}, {"quacker", 15, 20.0}, {"tom", 70, 30.0}},
+  {at = 40, {"butch", 60, 50.0}, {"tyke", 90, 40.5}, {"nibbles", 60, 58.5}}, -- Quacker drops off
+  {at = 70, {"spike", 95, 61.0}}, -- Tom's run has expired
 }
 
 local leader
-for frame, events in ipairs(frames) do
-  for _, event in ipairs(events) do board:incr(event[1], event[2]) end
+for _, frame in ipairs(frames) do
+  now = frame.at
+  for _, run in ipairs(frame) do
+    board:add(run[1], {run[2], run[3]}, {gt = true, payload = names[run[1]]})
+  end
   if board:at(1) ~= leader then
     leader = board:at(1)
-    print(("frame %d: %s leads"):format(frame, leader))
+    print(("second %d: %s leads"):format(now, leader))
   end
 end
 
 ---@param title string
 ---@param players string[]
----@param scores number[]
+---@param scores number[][]
 ---@param ranks integer[]
-local function show(title, players, scores, ranks)
+---@param payloads (string|false)[]
+local function show(title, players, scores, ranks, payloads)
   local rows = {}
   for i, player in ipairs(players) do
-    rows[i] = ("%d. %s %d"):format(ranks[i], player, scores[i])
+    local points, seconds = scores[i][1], scores[i][2]
+    rows[i] = ("%d. %s %d in %.1f s"):format(ranks[i], payloads[i] or player, points, seconds)
   end
   print(title .. ": " .. table.concat(rows, ", "))
 end
 
-show("top three", board:standings(3))
-show("around butch", board:around("butch", 1))
-show("tom's friends", board:subset({"quacker", "tom", "butch", "toodles"}):standings(10))
+-- With dense ranks, equal runs share a rank and the next one follows on: 1, 2, 2, 3.
+local named = {dense = true, with_payloads = true}
+show("top three", board:standings(3, named))
+show("around butch", board:around("butch", 1, named))
+show("tyke's friends", board:subset({"butch", "tom", "jerry"}):standings(10, named))
+print(("%d runs stand, with %d points; jerry's has %g s left")
+  :format(#board, board:sum()[1], board:get_ttl("jerry")))
 
--- A cursor keeps its place while the board changes: the newcomer at the top shifts no page.
-local after
-for page = 1, math.huge do
-  local players, _, cursor = board:page(3, {after = after})
-  print(("page %d: %s"):format(page, table.concat(players, " ")))
-  if not cursor then break end
-  after = cursor
-  board:add("toodles", 100)
-end
+-- A cursor marks a gap between two entries, and a page can lie on either side of it.
+local first, _, cursor = board:page(2)
+print("page 1: " .. table.concat(first, " "))
+print("page 2: " .. table.concat((board:page(2, {after = cursor})), " "))
+print("back: " .. table.concat((board:page(2, {before = cursor})), " "))

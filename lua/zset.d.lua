@@ -2,35 +2,63 @@
 -- LuaLS annotations: add this folder to `workspace.library`. docs/lua.md is the manual.
 
 ---@alias zset.Member string|integer
+---@alias zset.Score number|number[] An array, with every field, in a set of several fields.
+---@alias zset.Bound number|number[] With several fields, the first one or more of them.
+---@alias zset.Payloads (string|false)[] False where a member has none.
+---@alias zset.ScoreKind "float"|"integer" Doubles (the default), or exact 64-bit integers.
+---@alias zset.Clock fun(): number Returns seconds.
+---@alias zset.Iterator fun(): integer, zset.Member, zset.Score, string?
 ---@alias zset.Outcome "added"|"updated"|false
 ---@alias zset.Unit "m"|"km"|"mi"|"ft"
 
 ---@class zset.Options
----@field scores? "float"|"integer" Doubles (the default), or exact 64-bit integers.
+---@field scores? zset.ScoreKind|zset.ScoreKind[] One kind, or one for each of 2 to 8 fields.
 ---@field members? "string"|"bytes"|"integer"
----@field descending? boolean The highest score comes first.
+---@field descending? boolean|boolean[] The highest comes first: in all fields, or in each.
 ---@field ties? "member"|"arrival" Equal scores go by member (the default), or first come.
 ---@field listpack_entries? integer The most members in a listpack: 128.
 ---@field listpack_value? integer The longest member in a listpack: 64 bytes.
+---@field payloads? "string"|"bytes" Lets each member carry a string.
+---@field ttl? number Seconds from a member's last write to its expiry. `math.huge`: no default.
+---@field clock? zset.Clock In place of the system's.
+---@field max_size? integer Keeps the first so many, in the set's order.
 
----@class zset.Presence
+---@class zset.AnyWrite
 ---@field nx? boolean Only add.
 ---@field xx? boolean Only update.
+---@field ttl? number Seconds, in place of the set's.
 
----@class zset.Write: zset.Presence
+---@class zset.ScoreWrite: zset.AnyWrite
 ---@field gt? boolean Update only to a greater score.
 ---@field lt? boolean Update only to a lesser score.
+
+---@class zset.Write: zset.ScoreWrite
+---@field payload? string If left out, the old one stays.
+
+---@class zset.BatchWrite: zset.ScoreWrite
+---@field payloads? (string|false)[] One for each member. False keeps the old one.
+
+---@class zset.GeoWrite: zset.AnyWrite
+---@field payload? string If left out, the old one stays.
+
+---@class zset.WithPayloads
+---@field with_payloads? boolean Returns the payloads too, last.
 
 ---@class zset.Direction
 ---@field reverse? boolean Ranks count, and entries come, from the other end.
 
+---@class zset.Rows: zset.Direction, zset.WithPayloads
+
 ---@class zset.Ranking: zset.Direction
 ---@field shared? boolean Equal scores share a rank: 1, 2, 2, 4.
+---@field dense? boolean Ranks count distinct scores: 1, 2, 2, 3.
 
----@class zset.Standings: zset.Ranking
+---@class zset.RankedRows: zset.Ranking, zset.WithPayloads
+
+---@class zset.Standings: zset.RankedRows
 ---@field offset? integer How many to skip.
 
----@class zset.Limited: zset.Direction
+---@class zset.Limited: zset.Rows
 ---@field limit? integer
 
 ---@class zset.Slice: zset.Limited
@@ -49,8 +77,14 @@
 ---@class zset.ScoreRange: zset.Bounds, zset.Slice
 ---@class zset.LexRange: zset.LexBounds, zset.Slice
 
----@class zset.Page: zset.Direction
----@field after? string The cursor that the page before returned.
+---@class zset.Page: zset.Rows
+---@field after? string A cursor: the page is what follows it.
+---@field before? string A cursor: the page is what precedes it.
+
+---@class zset.Sample: zset.WithPayloads
+---@field replace? boolean A member may be drawn again.
+---@field weighted? boolean Draws in proportion to the score, or its first field.
+---@field seed? integer
 
 ---@class zset.Combine
 ---@field weights? number[] One for each set.
@@ -73,33 +107,34 @@ local Set = {}
 
 ---Adds a member or sets its score. O(log n).
 ---@param member zset.Member
----@param score number
+---@param score zset.Score
 ---@param options? zset.Write
 ---@return zset.Outcome
 function Set:add(member, score, options) end
 
 ---Adds as if one by one, after checking them all. O(k log n).
 ---@param members zset.Member[]
----@param scores number[]
----@param options? zset.Write
+---@param scores zset.Score[]
+---@param options? zset.BatchWrite
 ---@return integer added, integer updated
 function Set:add_many(members, scores, options) end
 
 ---Adds to a score, which starts from 0. O(log n).
 ---@param member zset.Member
----@param by? number 1 if left out.
+---@param by? zset.Score 1 if left out. A number goes to the first field.
 ---@param options? zset.Write
----@return number? score Nil if an option stopped it.
+---@return zset.Score? score Nil if an option or the cap stopped it.
+---@overload fun(self: zset.Set, member: zset.Member, options: zset.Write): zset.Score?
 function Set:incr(member, by, options) end
 
 ---O(1).
 ---@param member zset.Member
----@return number?
+---@return zset.Score?
 function Set:score(member) end
 
 ---O(k).
 ---@param members zset.Member[]
----@return (number|false)[] scores False where a member is absent.
+---@return (zset.Score|false)[] scores False where a member is absent.
 function Set:scores(members) end
 
 ---O(log n).
@@ -113,34 +148,57 @@ function Set:rank(member, options) end
 ---@return boolean was_there
 function Set:remove(member) end
 
+---O(1).
+---@param member zset.Member
+---@return string? payload Nil if the member is absent or has none.
+function Set:get_payload(member) end
+
+---Raises if the member is absent. O(log n).
+---@param member zset.Member
+---@param payload string? Nil clears it.
+function Set:set_payload(member, payload) end
+
+---O(1).
+---@param member zset.Member
+---@return number? seconds `math.huge` if it never expires, and nil if it is absent.
+function Set:get_ttl(member) end
+
+---Raises if the member is absent. O(log n).
+---@param member zset.Member
+---@param ttl number Seconds from now. 0 or less removes the member.
+function Set:set_ttl(member, ttl) end
+
 ---The entry at a rank, which is not clamped. O(log n).
 ---@param rank integer
----@param options? zset.Direction
----@return zset.Member? member, number? score
+---@param options? zset.Rows
+---@return zset.Member? member, zset.Score? score, string? payload
 function Set:at(rank, options) end
 
 ---Removes the entry with the lowest score. O(log n).
----@return zset.Member? member, number? score
-function Set:pop_min() end
+---@param options? zset.WithPayloads
+---@return zset.Member? member, zset.Score? score, string? payload
+function Set:pop_min(options) end
 
 ---Removes the entry with the highest score. O(log n).
----@return zset.Member? member, number? score
-function Set:pop_max() end
+---@param options? zset.WithPayloads
+---@return zset.Member? member, zset.Score? score, string? payload
+function Set:pop_max(options) end
 
 ---The entries from rank `first` to `last`, or all; none if `last` is 0. O(log n + k).
 ---@param first? integer
 ---@param last? integer
----@param options? zset.Direction
----@return zset.Member[] members, number[] scores
----@overload fun(self: zset.Set, options: zset.Direction): zset.Member[], number[]
+---@param options? zset.Rows
+---@return zset.Member[] members, zset.Score[] scores, zset.Payloads? payloads
+---@overload fun(self: zset.Set, options: zset.Rows): zset.Member[], zset.Score[], zset.Payloads?
 function Set:range(first, last, options) end
 
----Loops over rank, member and score. It raises if the set changes. O(log n + k).
+---Loops over rank, member, score and any payload. It raises if the set changes, other than by
+---expiry or in a payload or a ttl. O(log n + k), or O(k log n) with a ttl.
 ---@param first? integer
 ---@param last? integer
----@param options? zset.Direction
----@return fun(): integer, zset.Member, number
----@overload fun(self: zset.Set, options: zset.Direction): fun(): integer, zset.Member, number
+---@param options? zset.Rows
+---@return zset.Iterator
+---@overload fun(self: zset.Set, options: zset.Rows): zset.Iterator
 function Set:iter(first, last, options) end
 
 ---O(log n + k).
@@ -151,36 +209,51 @@ function Set:iter(first, last, options) end
 function Set:remove_range(first, last, options) end
 
 ---`math.huge` is an open end. O(log n + k).
----@param min number
----@param max number
+---@param min zset.Bound
+---@param max zset.Bound
 ---@param options? zset.ScoreRange
----@return zset.Member[] members, number[] scores
+---@return zset.Member[] members, zset.Score[] scores, zset.Payloads? payloads
 function Set:range_by_score(min, max, options) end
 
 ---Removes entries and returns them. O(log n + k).
----@param min number
----@param max number
+---@param min zset.Bound
+---@param max zset.Bound
 ---@param options? zset.ScorePop
----@return zset.Member[] members, number[] scores
+---@return zset.Member[] members, zset.Score[] scores, zset.Payloads? payloads
 function Set:pop_by_score(min, max, options) end
 
 ---O(log n).
----@param min number
----@param max number
+---@param min zset.Bound
+---@param max zset.Bound
 ---@param options? zset.Bounds
 ---@return integer
 function Set:count_by_score(min, max, options) end
 
 ---O(log n + k).
----@param min number
----@param max number
+---@param min zset.Bound
+---@param max zset.Bound
 ---@param options? zset.Bounds
 ---@return integer removed
 function Set:remove_by_score(min, max, options) end
 
+---The sum of the scores from rank `first` to `last`, or of all, field by field. O(log n).
+---@param first? integer
+---@param last? integer
+---@param options? zset.Direction
+---@return zset.Score
+---@overload fun(self: zset.Set, options: zset.Direction): zset.Score
+function Set:sum(first, last, options) end
+
+---The sum of those scores, field by field. O(log n).
+---@param min zset.Bound
+---@param max zset.Bound
+---@param options? zset.Bounds
+---@return zset.Score
+function Set:sum_by_score(min, max, options) end
+
 ---Needs all scores equal, and ties by member. O(log n + k).
 ---@param options? zset.LexRange
----@return zset.Member[] members, number[] scores
+---@return zset.Member[] members, zset.Score[] scores, zset.Payloads? payloads
 function Set:range_by_lex(options) end
 
 ---O(log n).
@@ -195,34 +268,40 @@ function Set:remove_by_lex(options) end
 
 ---Keeps the first `size` entries, and returns the rest. O(log n + k).
 ---@param size integer
----@param options? zset.Direction
----@return zset.Member[] members, number[] scores
+---@param options? zset.Rows
+---@return zset.Member[] members, zset.Score[] scores, zset.Payloads? payloads
 function Set:trim(size, options) end
 
----Draws uniformly, but not cryptographically. O(k log n).
+---Draws uniformly or by score, but not cryptographically. O(k log n).
 ---@param count integer
----@param options? {replace?: boolean, seed?: integer}
----@return zset.Member[] members, number[] scores
+---@param options? zset.Sample
+---@return zset.Member[] members, zset.Score[] scores, zset.Payloads? payloads
 function Set:sample(count, options) end
 
 ---O(log n + k).
 ---@param limit integer
 ---@param options? zset.Standings
----@return zset.Member[] members, number[] scores, integer[] ranks
+---@return zset.Member[] members, zset.Score[] scores, integer[] ranks, zset.Payloads? payloads
 function Set:standings(limit, options) end
 
 ---A member and its neighbours. The window slides at either end to stay full. O(log n + k).
 ---@param member zset.Member
 ---@param each_side integer
----@param options? zset.Ranking
----@return zset.Member[] members, number[] scores, integer[] ranks
+---@param options? zset.RankedRows
+---@return zset.Member[] members, zset.Score[] scores, integer[] ranks, zset.Payloads? payloads
 function Set:around(member, each_side, options) end
 
----The cursor stays valid across writes, and is nil when nothing follows. O(log n + k).
+---The cursor stays valid across writes, and is nil at the end that it leads to. O(log n + k).
 ---@param limit integer
 ---@param options? zset.Page
----@return zset.Member[] members, number[] scores, string? cursor
+---@return zset.Member[] members, zset.Score[] scores, string? cursor, zset.Payloads? payloads
 function Set:page(limit, options) end
+
+---The cursor of the gap just after a member. O(log n).
+---@param member zset.Member
+---@param options? zset.Direction
+---@return string? cursor Nil if the member is absent.
+function Set:cursor(member, options) end
 
 ---A new set of those members that are present, in the same order. O(k log k).
 ---@param members zset.Member[]
@@ -237,7 +316,7 @@ function Set:copy() end
 ---@param member zset.Member
 ---@param lon number
 ---@param lat number
----@param options? zset.Presence
+---@param options? zset.GeoWrite
 ---@return zset.Outcome
 function Set:geo_add(member, lon, lat, options) end
 
@@ -260,7 +339,7 @@ function Set:geo_distance(a, b, options) end
 
 ---The places in a circle, a box or a polygon, or the `limit` nearest; nearest first.
 ---@param options zset.GeoSearch
----@return zset.Member[] members, number[] distances
+---@return zset.Member[] members, number[] distances, zset.Payloads? payloads
 function Set:geo_search(options) end
 
 ---O(n).
@@ -299,13 +378,13 @@ local zset = {}
 ---@return zset.Set
 function zset.new(options) end
 
----The result has the first set's options.
+---The result has the first set's options, but no cap, and payloads or expiry if any set has.
 ---@param sets zset.Set[]
 ---@param options? zset.Combine
 ---@return zset.Set
 function zset.union(sets, options) end
 
----The result has the first set's options. It costs what the smallest set costs.
+---The result's options are as for a union. It costs what the smallest set costs.
 ---@param sets zset.Set[]
 ---@param options? zset.Combine
 ---@return zset.Set
@@ -324,12 +403,14 @@ function zset.intersection_size(sets, options) end
 
 ---O(n).
 ---@param snapshot string
+---@param options? {clock?: zset.Clock} A snapshot of a set with its own clock needs one.
 ---@return zset.Set
-function zset.deserialize(snapshot) end
+function zset.deserialize(snapshot, options) end
 
 ---Returns nil and a message only if the file does not exist; any other failure raises. O(n).
 ---@param path string
+---@param options? {clock?: zset.Clock} A snapshot of a set with its own clock needs one.
 ---@return zset.Set? set, string? message
-function zset.load(path) end
+function zset.load(path, options) end
 
 return zset

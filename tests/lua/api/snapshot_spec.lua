@@ -132,3 +132,37 @@ describe("the fixture of format 1", function()
     end)
   end
 end)
+
+describe("each fixture of format 2 loads, and is written back as it was", function()
+  local FOLDER = "tests/fixtures/format-2/"
+  local fixtures = {}
+  for line in io.lines(FOLDER .. "contents.txt") do
+    local words = require("pl.utils").split(line)
+    if words[1] == "file" then
+      fixtures[#fixtures + 1] = {
+        name = words[2], has_integer_members = words[4] == "2", has_payloads = words[9] ~= "0",
+        has_clock = words[11] == "1",
+      }
+    elseif words[1] == "add" then
+      table.insert(fixtures[#fixtures], {
+        member = from_hex(words[#words - 2]:sub(2)),
+        deadline = words[#words - 1] == "inf" and math.huge or tonumber(words[#words - 1]),
+        payload = words[#words] ~= "-" and from_hex(words[#words]:sub(2)) or nil,
+      })
+    end
+  end
+  assert(#fixtures == #require("pl.dir").getfiles(FOLDER, "*.zset"))
+
+  for _, fixture in ipairs(fixtures) do
+    it(fixture.name, function()
+      local clock = fixture.has_clock and function() return 1000 end or nil
+      local z = zset.load(FOLDER .. fixture.name, {clock = clock})
+      assert.equal(#fixture, #z)
+      assert.equal(files.read(FOLDER .. fixture.name, true), z:serialize())
+      for _, entry in ipairs(fixture.has_integer_members and {} or fixture) do
+        if fixture.has_payloads then assert.equal(entry.payload, z:get_payload(entry.member)) end
+        if clock then assert.equal(entry.deadline - 1000, z:get_ttl(entry.member)) end
+      end
+    end)
+  end
+end)

@@ -16,7 +16,8 @@ describe("each allocation fails in turn: the right result, or an error and no ch
     if name == "add_many" then
       local part = fixture.new(layout, path)
       for i, member in ipairs(part.names) do
-        part.z:add(member, i)
+        local payload = part.payloads and part.payloads[i] or nil
+        part.z:add(member, part.scores[i], {payload = payload, ttl = part.ttl})
         allowed[fixture.show(part.z)] = true
       end
     end
@@ -34,6 +35,7 @@ describe("each allocation fails in turn: the right result, or an error and no ch
           heap.fail(allocation, keeps_failing)
           return call(f)
         end))
+        assert(f.reads <= 1 or name == "iter" or name == "__pairs", place .. "two readings")
         if results[1] then
           assert(fixture.show(results, f.z) == expected, place .. "a wrong result")
         else

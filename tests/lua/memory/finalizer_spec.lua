@@ -10,9 +10,16 @@ describe("a finalizer that changes the set acts wholly before or wholly after", 
       close = function(f) f.z:close() end,
       clear = function(f) f.z:clear() end,
       shift = function(f) f.z:remove("m1") end,
-      grow = function(f) f.z:geo_add(("a"):rep(2000), 13.4, 52.5) end,
+      grow = function(f) f.z:add(("a"):rep(2000), f.z:score("m1") or f.score(1)) end,
       rename = function(f) f.names[1], f.names[2], f.names[3] = "m2", "m4", "m5" end,
     }
+    local is_loop = name == "iter" or name == "__pairs"
+
+    -- A loop goes on after these, and sees them part-way: iterator_spec.lua has that.
+    if layout:find(" of ") and not is_loop then
+      function mutations.change_payload(f) pcall(f.z.set_payload, f.z, "m4", ("q"):rep(500)) end
+      function mutations.expire(f) f.z:add("m1", f.score(0), {ttl = 0}) end
+    end
 
     local function outcome(f, results)
       return fixture.show(results[1] and results or results[2]:match("zset: .*"), f.z)
@@ -25,7 +32,7 @@ describe("a finalizer that changes the set acts wholly before or wholly after", 
       local results = {pcall(call, late)}
       mutate(late)
       allowed[outcome(late, results)] = true
-      if name == "iter" or name == "__pairs" then
+      if is_loop then
         allowed[outcome(late, {false, "zset: the set changed during iteration"})] = true
       end
 

@@ -46,22 +46,35 @@ it("the rockspec has the library's version", function()
   assert.same({"./zset-" .. zset._VERSION .. "-1.rockspec"}, dir.getfiles(".", "*.rockspec"))
 end)
 
-it("the leaderboard example prints what it should", function()
+local function lines_printed_by(path)
   local lines = {}
-  local example = assert(loadfile("examples/leaderboard.lua"))
+  local example = assert(loadfile(path))
   local printer = stub(_G, "print", function(line) lines[#lines + 1] = line end)
   local ok, problem = pcall(example)
   printer:revert()
   assert(ok, problem)
+  return lines
+end
+
+it("the order book example prints what it should", function()
   assert.same({
-    "frame 1: tom leads",
-    "frame 3: jerry leads",
-    "frame 4: spike leads",
-    "top three: 1. spike 95, 2. jerry 90, 3. tom 90",
-    "around butch: 4. tyke 70, 5. butch 60, 6. nibbles 60",
-    "tom's friends: 1. tom 90, 2. butch 60, 3. quacker 15",
-    "page 1: spike jerry tom",
-    "page 2: tyke butch nibbles",
-    "page 3: quacker",
-  }, lines)
+    "depth to 100.50: 600",
+    "450 cost 45125.00",
+    "depth to 100.50: 150, and the best ask is 100.50",
+  }, lines_printed_by("examples/order_book.lua"))
+end)
+
+it("the leaderboard example prints what it should", function()
+  assert.same({
+    "second 10: tom leads",
+    "second 20: jerry leads",
+    "second 70: spike leads",
+    "top three: 1. Spike 95 in 61.0 s, 2. Jerry 90 in 40.5 s, 2. Tyke 90 in 40.5 s",
+    "around butch: 2. Tyke 90 in 40.5 s, 3. Butch 60 in 50.0 s, 4. Nibbles 60 in 58.5 s",
+    "tyke's friends: 1. Jerry 90 in 40.5 s, 2. Butch 60 in 50.0 s",
+    "5 runs stand, with 395 points; jerry's has 10 s left",
+    "page 1: spike jerry",
+    "page 2: tyke butch",
+    "back: spike jerry",
+  }, lines_printed_by("examples/leaderboard.lua"))
 end)

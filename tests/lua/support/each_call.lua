@@ -1,5 +1,5 @@
 -- each_call(body) declares a test for each of the fixture's calls. It runs
--- body(name, layout, path) isolated, on every layout, where `path` is a file to save to.
+-- body(name, layout, path) isolated, on every layout that suits, where `path` is a file to save to.
 local busted = require "busted"
 local isolated = require "support.isolated"
 local tablex = require "pl.tablex"
@@ -9,7 +9,7 @@ return function(body)
   for name in tablex.sort(fixture.calls) do
     busted.it(name, function()
       local path = os.tmpname()
-      for _, layout in ipairs {"listpack", "full listpack", "skiplist"} do
+      for _, layout in ipairs(fixture.layouts_for(name)) do
         isolated(body, name, layout, path)
       end
       os.remove(path)

@@ -2,17 +2,26 @@
 -- arguments and its options, and returns a flat answer, or the set that it made.
 local zset = require "zset"
 local parser = require "vectors.parser"
+local tablex = require "pl.tablex"
 
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
 local calls = {}
+
+-- Appends a value, or each field of a score. False, which is no payload, is "nil".
+local function append(flat, value)
+  for _, part in ipairs(type(value) == "table" and value or {value or "nil"}) do
+    flat[#flat + 1] = part
+  end
+  return flat
+end
 
 -- Reads columns of one length row by row.
 local function rows(...)
   local flat, columns = {}, {...}
   for _, column in ipairs(columns) do assert(#column == #columns[1], "columns differ in length") end
   for i = 1, #columns[1] do
-    for _, column in ipairs(columns) do flat[#flat + 1] = column[i] end
+    for _, column in ipairs(columns) do append(flat, column[i]) end
   end
   return flat
 end
@@ -23,17 +32,22 @@ local function columns(flat)
   return odd, even
 end
 
-local function or_nil(first, ...)
-  return first == nil and {"nil"} or {first, ...}
+local function or_nil(...)
+  local flat = {}
+  for i = 1, select("#", ...) do
+    local value = select(i, ...)
+    append(flat, value == false and "false" or value)
+  end
+  return flat
 end
 
 local function outcome(result)
   return {result == false and "unchanged" or result}
 end
 
-local function ranked(members, scores, ranks)
+local function ranked(members, scores, ranks, ...)
   for i, rank in ipairs(ranks) do ranks[i] = rank - 1 end
-  return rows(ranks, members, scores)
+  return rows(ranks, members, scores, ...)
 end
 
 local function from_one(rank)
@@ -54,6 +68,7 @@ for name, answer in pairs {
   range_by_lex = rows, count_by_lex = or_nil, remove_by_lex = or_nil, trim = rows,
   standings = ranked, around = ranked, encoding = or_nil, copy = itself,
   geo_position = or_nil, geo_hash = or_nil, geo_distance = or_nil,
+  get_payload = or_nil, get_ttl = or_nil, set_ttl = or_nil, sum_by_score = or_nil,
 } do
   calls[name] = function(_, z, arguments, options)
     arguments[#arguments + 1] = next(options) and options or nil
@@ -63,18 +78,32 @@ end
 
 function calls.add_many(_, z, arguments, options)
   local members, scores = columns(arguments)
+  if options.payloads then
+    local payloads = {}
+    for i, payload in ipairs(options.payloads) do payloads[i] = payload ~= "nil" and payload end
+    options.payloads = payloads
+  end
   return {z:add_many(members, scores, options)}
+end
+
+function calls.set_payload(_, z, arguments)
+  return {z:set_payload(arguments[1], arguments[2] ~= "nil" and arguments[2] or nil)}
 end
 
 function calls.fill(_, z, arguments, options)
   local members, scores, first = {}, {}, options.first or 0
-  local is_integer = z:options().members == "integer"
+  local is_integer, kinds = z:options().members == "integer", z:options().scores
   for i = first, first + arguments[1] - 1 do
     local steps = i * (options.stride or 1) % (options.period or 2147483648)
     members[#members + 1] = is_integer and i or ("m%04d"):format(i)
-    scores[#scores + 1] = (options.start or 0) + (options.step or 1) * steps
+    local score = (options.start or 0) + (options.step or 1) * steps
+    if type(kinds) == "table" then
+      score = {score}
+      for field = 2, #kinds do score[field] = i % 3 end
+    end
+    scores[#scores + 1] = score
   end
-  return {z:add_many(members, scores)}
+  return {z:add_many(members, scores, {ttl = options.ttl})}
 end
 
 function calls.update(state, z, arguments)
@@ -97,13 +126,16 @@ end
 
 function calls.options(_, z)
   local options = z:options()
-  return {options.scores, options.members, options.descending, options.ties}
+  return or_nil(options.scores, options.members, options.descending, options.ties)
+end
+
+function calls.features(_, z)
+  local options = z:options()
+  return or_nil(options.payloads, options.ttl, options.max_size)
 end
 
 function calls.scores(_, z, members)
-  local scores = z:scores(members)
-  for i, score in ipairs(scores) do scores[i] = score or "nil" end
-  return scores
+  return rows(z:scores(members))
 end
 
 function calls.rank(_, z, arguments, options)
@@ -119,30 +151,39 @@ function calls.range(_, z, arguments, options)
   return rows(z:range(from_one(arguments[1]), from_one(arguments[2]), options))
 end
 
+function calls.sum(_, z, arguments, options)
+  return or_nil(z:sum(from_one(arguments[1]), from_one(arguments[2]), options))
+end
+
 function calls.remove_range(_, z, arguments, options)
   return {z:remove_range(from_one(arguments[1]), from_one(arguments[2]), options)}
 end
 
 function calls.iter(state, z, _, options)
-  state.loop = {z:iter(1, -1, options)}
+  state.loop = z:iter(1, -1, options)
   return {}
 end
 
 function calls.next(state)
-  local loop = state.loop
-  local rank, member, score = loop[1](loop[2], loop[3])
-  loop[3] = rank
-  return or_nil(member, score)
+  local function without_rank(rank, ...) return rank and or_nil(...) or {"nil"} end
+  return without_rank(state.loop())
 end
 
 function calls.page(state, z, arguments, options)
   if take(options, "next") then options.after = state.cursor end
-  local members, scores, cursor = z:page(arguments[1], options)
+  if take(options, "back") then options.before = state.cursor end
+  local members, scores, cursor, payloads = z:page(arguments[1], options)
   assert(not cursor or cursor:match("^[%w._~-]+$"), "a cursor is not URL-safe")
   state.cursor = cursor or state.cursor
-  local answer = rows(members, scores)
+  local answer = rows(members, scores, payloads)
   answer[#answer + 1] = cursor and "more" or "end"
   return answer
+end
+
+function calls.cursor(state, z, arguments, options)
+  local cursor = z:cursor(arguments[1], options)
+  state.cursor = cursor or state.cursor
+  return or_nil(cursor and true)
 end
 
 function calls.walk(_, z, arguments, options)
@@ -156,11 +197,14 @@ function calls.walk(_, z, arguments, options)
 end
 
 function calls.sample(_, z, arguments, options)
-  local members, scores = z:sample(arguments[1], options)
+  local members, scores, payloads = z:sample(arguments[1], options)
   local again = z:sample(arguments[1], options)
   local seen, distinct = {}, 0
   for i, member in ipairs(members) do
-    assert(z:score(member) == scores[i], "what is drawn is not in the set")
+    local score, drawn = or_nil(z:score(member)), or_nil(scores[i])
+    assert(tablex.deepcompare(score, drawn), "what is drawn is not in the set")
+    assert(not options.weighted or drawn[1] > 0, "a score of 0 was drawn")
+    assert(not options.with_payloads or payloads[i] == (z:get_payload(member) or false))
     assert(not options.seed or again[i] == member, "a seed does not repeat its draw")
     if not seen[member] then distinct = distinct + 1 end
     seen[member] = true
@@ -186,10 +230,11 @@ function calls.geo_search(_, z, _, options)
 end
 
 function calls.reload(_, z, _, options)
-  if not options.file then return zset.deserialize(z:serialize()) end
+  local reader = {clock = z:options().clock}
+  if not options.file then return zset.deserialize(z:serialize(), reader) end
   local path = os.tmpname()
   z:save(path)
-  local loaded = assert(zset.load(path))
+  local loaded = assert(zset.load(path, reader))
   assert(os.remove(path))
   return loaded
 end
@@ -199,11 +244,21 @@ local functions = {}
 
 function functions.new(state, _, options)
   for name, limit in pairs(state.layout.limits) do options[name] = limit end
+  if not take(options, "system_clock") and options.ttl then options.clock = state.clock end
+  if type(options.descending) == "table" then
+    options.descending = tablex.imap(function(word) return word == "true" end, options.descending)
+  end
   return zset.new(options)
 end
 
+function functions.clock(state, arguments)
+  state.now = arguments[1]
+  return {}
+end
+
 function functions.decode(state, _, options)
-  return zset.deserialize(parser.bytes(options[state.layout.name] or options.listpack))
+  local snapshot = parser.bytes(options[state.layout.name] or options.listpack)
+  return zset.deserialize(snapshot, {clock = options.clock and state.clock})
 end
 
 for name, answer in pairs {

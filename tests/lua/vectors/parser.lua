@@ -24,17 +24,22 @@ local function parse_value(word)
   return text:gsub('"', ""):gsub("%%(%x%x)", from_hex):rep(tonumber(times) or 1)
 end
 
-local function append_values(list, word)
-  for part in word:gmatch("[^,]+") do list[#list + 1] = parse_value(part) end
+-- The fields of a score become an array, unless the list is to be `flat`.
+local function append_values(list, word, flat)
+  for part in word:gmatch(flat and "[^,|]+" or "[^,]+") do
+    list[#list + 1] = part:find("|") and append_values({}, part, true) or parse_value(part)
+  end
   return list
 end
 
 local LIST_OPTIONS = {weights = true, polygon = true}
 
-local function parse_option(options, word)
+local function parse_option(step, word)
   local name, text = word:match("^%-%-([^=]+)=?(.*)$")
   local values = append_values({}, text)
-  options[name] = LIST_OPTIONS[name] and values or values[1] or true
+  local is_list = LIST_OPTIONS[name] or #values > 1
+    or (name == "payloads" and step.call == "add_many")
+  step.options[name] = is_list and values or values[1] or true
 end
 
 local function parse_step(line, place)
@@ -47,9 +52,9 @@ local function parse_step(line, place)
     if word == "->" then
       values = step.answer
     elseif word:sub(1, 2) == "--" then
-      parse_option(step.options, word)
+      parse_option(step, word)
     elseif word ~= "(empty)" then
-      append_values(values, word)
+      append_values(values, word, values == step.answer)
     end
   end
   step.error = step.answer[1] == "error" and step.answer[2] or nil
@@ -58,7 +63,7 @@ end
 
 -- Whether the line has an integer beyond 2^53. It compares digits, since a double would round.
 local function needs_integers(line)
-  for word in line:match("^[^#]*"):gmatch("[^ ,=]+") do
+  for word in line:match("^[^#]*"):gmatch("[^ ,=|]+") do
     local digits = word:match("^%-?(%d+)$") or ""
     if #digits > 16 or (#digits == 16 and digits > "9007199254740992") then return true end
   end
