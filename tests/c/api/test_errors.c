@@ -19,6 +19,7 @@ TEST(every_status_has_its_own_message) {
         {ZSET_NO_INPUTS, ZSET_BAD_AGGREGATE},
         {ZSET_BAD_COORDINATES, ZSET_NO_SHAPE},
         {ZSET_NOT_A_SNAPSHOT, ZSET_SNAPSHOT_TOO_NEW},
+        {ZSET_WRONG_FIELD_COUNT, ZSET_BAD_WEIGHT},
     };
     const char *unknown = zset_strerror(-1);
     assert_true(strlen(unknown) > 0);

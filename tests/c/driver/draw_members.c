@@ -5,14 +5,9 @@
 
 static const uint8_t boundary_bytes[] = {0x00, 0xff, 0x00, 0xff, 0x01, 'a', 0x7f, 0x80, 0xfe};
 
-static zset_member keep(driver *d, const void *bytes, size_t size) {
-    if (!size) return (zset_member){choose_one_in(&d->choices, 2) ? NULL : "", 0};
-    return (zset_member){memcpy(step_allocate(d, size), bytes, size), size};
-}
-
 static zset_member draw_held_member(driver *d, const model *m) {
     zset_member held = model_at(m, choose_below(&d->choices, m->size), 0)->member;
-    return keep(d, held.data, held.size);
+    return step_copy(d, held.data, held.size);
 }
 
 /* Any prefix of one size starts every longer one. */
@@ -42,7 +37,7 @@ static size_t write_relative(driver *d, const model *m, uint8_t *bytes) {
 static zset_member draw_string(driver *d, const model *m, member_shape shape) {
     uint8_t bytes[MAX_DRAWN_MEMBER];
     if (shape == RELATED_MEMBERS && m->size && !choose_one_in(&d->choices, 8))
-        return keep(d, bytes, write_relative(d, m, bytes));
+        return step_copy(d, bytes, write_relative(d, m, bytes));
 
     size_t prefix_size = d->plan.prefix_size;
     if (shape == RAGGED_MEMBERS)
@@ -57,7 +52,7 @@ static zset_member draw_string(driver *d, const model *m, member_shape shape) {
         size += (size_t)sprintf(text, "%08zu", d->serial++);
     else
         size += write_boundary(d, bytes + size, choose_below(&d->choices, 13));
-    return keep(d, bytes, size);
+    return step_copy(d, bytes, size);
 }
 
 static int64_t draw_integer(driver *d, member_shape shape) {

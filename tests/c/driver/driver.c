@@ -14,48 +14,61 @@ typedef struct {
     operation *run;
     uint8_t growing, draining; /* its weight in each phase */
     uint8_t traits;
+    uint8_t feature; /* in a run without it, the operation can only fail, and so is rare */
 } weighted_operation;
 
 #define OPERATION(name) #name, op_##name
 
 static const weighted_operation operations[] = {
-    {OPERATION(add_fresh), 60, 4, WRITES | ALLOCATES},
-    {OPERATION(add), 30, 20, WRITES | ALLOCATES},
-    {OPERATION(add_many), 6, 0, WRITES | ALLOCATES},
-    {OPERATION(incr), 20, 20, WRITES | ALLOCATES},
-    {OPERATION(geo_add), 4, 1, WRITES | ALLOCATES},
-    {OPERATION(remove), 10, 70, WRITES},
-    {OPERATION(remove_range), 3, 16, WRITES},
-    {OPERATION(pop), 4, 24, WRITES},
-    {OPERATION(clear), 1, 1, WRITES | LINEAR},
-    {OPERATION(cast_members), 1, 1, WRITES},
-    {OPERATION(get), 4, 4, 0},
-    {OPERATION(get_many), 2, 2, 0},
-    {OPERATION(rank), 8, 8, 0},
-    {OPERATION(read), 6, 6, 0},
-    {OPERATION(read_ranks), 3, 3, 0},
-    {OPERATION(each), 3, 3, 0},
-    {OPERATION(sample), 2, 2, ALLOCATES},
-    {OPERATION(find_scores), 8, 8, 0},
-    {OPERATION(find_lex), 4, 4, 0},
-    {OPERATION(find_prefix), 3, 3, 0},
-    {OPERATION(find_extreme), 2, 2, 0},
-    {OPERATION(find_around), 2, 2, 0},
-    {OPERATION(page), 8, 8, ALLOCATES},
-    {OPERATION(slice), 1, 1, 0},
-    {OPERATION(new), 2, 2, ALLOCATES},
-    {OPERATION(copy), 2, 2, ALLOCATES | LINEAR},
-    {OPERATION(serialize), 2, 2, ALLOCATES | LINEAR},
-    {OPERATION(save), 1, 1, ALLOCATES | LINEAR},
-    {OPERATION(union), 3, 3, ALLOCATES | LINEAR},
-    {OPERATION(intersection), 3, 3, ALLOCATES | LINEAR},
-    {OPERATION(intersection_size), 1, 1, ALLOCATES | LINEAR},
-    {OPERATION(difference), 2, 2, ALLOCATES | LINEAR},
-    {OPERATION(subset), 2, 2, ALLOCATES},
-    {OPERATION(equal), 2, 2, LINEAR},
-    {OPERATION(geo_position), 2, 2, 0},
-    {OPERATION(geo_distance), 2, 2, 0},
-    {OPERATION(geo_search), 5, 5, ALLOCATES | LINEAR},
+    {OPERATION(add_fresh), 60, 4, WRITES | ALLOCATES, 0},
+    {OPERATION(add), 30, 20, WRITES | ALLOCATES, 0},
+    {OPERATION(add_many), 6, 0, WRITES | ALLOCATES, 0},
+    {OPERATION(incr), 20, 20, WRITES | ALLOCATES, 0},
+    {OPERATION(geo_add), 4, 1, WRITES | ALLOCATES, 0},
+    {OPERATION(remove), 10, 70, WRITES, 0},
+    {OPERATION(remove_range), 3, 16, WRITES, 0},
+    {OPERATION(pop), 4, 24, WRITES, 0},
+    {OPERATION(clear), 1, 1, WRITES | LINEAR, 0},
+    {OPERATION(cast_members), 1, 1, WRITES, 0},
+    {OPERATION(set_payload), 12, 12, WRITES | ALLOCATES, WITH_PAYLOADS},
+    {OPERATION(cast_payloads), 1, 1, WRITES | LINEAR, WITH_PAYLOADS},
+    {OPERATION(set_deadline), 8, 8, WRITES | ALLOCATES, WITH_EXPIRY},
+    {OPERATION(expire), 10, 14, WRITES, WITH_EXPIRY},
+    {OPERATION(set_own_clock), 1, 1, WRITES | LINEAR, WITH_EXPIRY},
+    {OPERATION(keep_totals), 4, 4, WRITES | ALLOCATES, WITH_TOTALS},
+    {OPERATION(sum), 12, 12, 0, WITH_TOTALS},
+    {OPERATION(get_columns), 2, 2, 0, 0},
+    {OPERATION(read_columns), 3, 3, 0, 0},
+    {OPERATION(get), 4, 4, 0, 0},
+    {OPERATION(get_many), 2, 2, 0, 0},
+    {OPERATION(rank), 8, 8, 0, 0},
+    {OPERATION(read), 6, 6, 0, 0},
+    {OPERATION(read_ranks), 3, 3, 0, 0},
+    {OPERATION(each), 3, 3, 0, 0},
+    {OPERATION(sample), 3, 3, ALLOCATES, 0},
+    {OPERATION(find_scores), 8, 8, 0, 0},
+    {OPERATION(find_lex), 4, 4, 0, 0},
+    {OPERATION(find_prefix), 3, 3, 0, 0},
+    {OPERATION(find_extreme), 2, 2, 0, 0},
+    {OPERATION(find_around), 2, 2, 0, 0},
+    {OPERATION(page), 6, 6, ALLOCATES, 0},
+    {OPERATION(page_before), 2, 2, ALLOCATES, 0},
+    {OPERATION(mark), 2, 2, 0, 0},
+    {OPERATION(slice), 1, 1, 0, 0},
+    {OPERATION(new), 2, 2, ALLOCATES, 0},
+    {OPERATION(copy), 2, 2, ALLOCATES | LINEAR, 0},
+    {OPERATION(serialize), 2, 2, ALLOCATES | LINEAR, 0},
+    {OPERATION(deserialize), 1, 1, ALLOCATES | LINEAR, 0},
+    {OPERATION(save), 1, 1, ALLOCATES | LINEAR, 0},
+    {OPERATION(union), 3, 3, ALLOCATES | LINEAR, 0},
+    {OPERATION(intersection), 3, 3, ALLOCATES | LINEAR, 0},
+    {OPERATION(intersection_size), 1, 1, ALLOCATES | LINEAR, 0},
+    {OPERATION(difference), 2, 2, ALLOCATES | LINEAR, 0},
+    {OPERATION(subset), 2, 2, ALLOCATES, 0},
+    {OPERATION(equal), 2, 2, LINEAR, 0},
+    {OPERATION(geo_position), 2, 2, 0, 0},
+    {OPERATION(geo_distance), 2, 2, 0, 0},
+    {OPERATION(geo_search), 5, 5, ALLOCATES | LINEAR, 0},
 };
 
 /* ---- Checking a call ------------------------------------------------------------------------- */
@@ -72,6 +85,11 @@ bool expects_error(const driver *d) {
     return memchr(d->errors, true, sizeof d->errors);
 }
 
+void forget_errors(driver *d) {
+    memset(d->errors, false, sizeof d->errors);
+    d->tolerated = ZSET_OK;
+}
+
 void expect_later(driver *d, zset_status error) {
     expect_if(d, !expects_error(d), error);
 }
@@ -84,11 +102,12 @@ bool check_status(driver *d, zset_status status, const char *file, int line) {
 
     bool ran_out =
         status == ZSET_NO_MEMORY && d->may_run_out && d->heap.failures > d->earlier_failures;
-    if (status != wanted && !d->errors[status] && !ran_out) {
+    bool tolerated = status != ZSET_OK && status == d->tolerated;
+    if (status != wanted && !d->errors[status] && !ran_out && !tolerated) {
         fprintf(stderr, "\"%s\", not \"%s\"", zset_strerror(status), zset_strerror(wanted));
         require_failed(file, line);
     }
-    memset(d->errors, false, sizeof d->errors);
+    forget_errors(d);
     return status == ZSET_OK;
 }
 
@@ -103,6 +122,11 @@ void *step_allocate(driver *d, size_t size) {
     return d->scratch->memory;
 }
 
+zset_member step_copy(driver *d, const void *bytes, size_t size) {
+    if (!size) return (zset_member){choose_one_in(&d->choices, 2) ? NULL : "", 0};
+    return (zset_member){memcpy(step_allocate(d, size), bytes, size), size};
+}
+
 static void free_scratch(driver *d) {
     while (d->scratch) {
         scratch_block *first = d->scratch;
@@ -114,14 +138,22 @@ static void free_scratch(driver *d) {
 
 /* ---- Subjects ------------------------------------------------------------------------------- */
 
+static zset_columns borrowed_columns(subject *s) {
+    return (zset_columns){.members = &s->borrowed_member,
+                          .payloads = s->model.options.payloads ? &s->borrowed_payload : NULL};
+}
+
 static void record_state(driver *d, subject *s) {
     s->revision = zset_revision(s->set);
+    s->order_revision = zset_order_revision(s->set);
     s->changes = s->model.changes;
+    s->reorderings = s->model.reorderings;
     if (!s->model.size) return;
     s->borrowed_rank = d->steps % s->model.size;
     size_t count = 0;
     zset_range one = {s->borrowed_rank, 1};
-    REQUIRE(zset_read(s->set, one, 0, &s->borrowed, 1, &count) == ZSET_OK && count == 1);
+    zset_columns columns = borrowed_columns(s);
+    REQUIRE(zset_read_columns(s->set, one, 0, &columns, 1, &count) == ZSET_OK && count == 1);
 }
 
 static void install(driver *d, subject *s, zset *set, model contents) {
@@ -129,10 +161,11 @@ static void install(driver *d, subject *s, zset *set, model contents) {
     model_free(&s->model);
     s->set = set;
     s->model = contents;
+    s->mark.size = 0;
     record_state(d, s);
 }
 
-void adopt(driver *d, zset *set, model contents, const saved_cursor *mark) {
+void adopt(driver *d, zset *set, model contents, const saved_gap *cursor) {
     require_match(set, &contents);
     if (d->reads_only || choose_one_in(&d->choices, 3)) {
         zset_free(set);
@@ -141,21 +174,34 @@ void adopt(driver *d, zset *set, model contents, const saved_cursor *mark) {
     }
     /* Only its own copy or snapshot replaces the first set, which so keeps its options and size. */
     subject *s = &d->subjects[1 + choose_below(&d->choices, SUBJECT_COUNT - 1)];
-    if (mark == &d->subjects[0].cursor && choose_one_in(&d->choices, 4)) s = &d->subjects[0];
+    if (cursor == &d->subjects[0].cursor && choose_one_in(&d->choices, 4)) s = &d->subjects[0];
 
     install(d, s, set, contents);
-    if (mark)
-        memmove(&s->cursor, mark, sizeof *mark);
+    if (cursor)
+        memmove(&s->cursor, cursor, sizeof *cursor);
     else
-        s->cursor.text[0] = '\0';
+        s->cursor.size = 0;
+}
+
+/* The first set must last long enough to reach its ceiling, and then to drain step by step. */
+bool may_lose_much(driver *d, const subject *s) {
+    if (s != &d->subjects[0]) return true;
+    return d->draining && s->model.size < 1000 && choose_one_in(&d->choices, 4);
+}
+
+size_t most_to_lose(const driver *d, const subject *s) {
+    return d->draining ? s->model.size / 32 + 8 : 4;
 }
 
 static void audit_revision(driver *d, subject *s) {
     bool changed = s->model.changes != s->changes;
+    bool reordered = s->model.reorderings != s->reorderings;
     REQUIRE((zset_revision(s->set) != s->revision) == changed);
+    REQUIRE((zset_order_revision(s->set) != s->order_revision) == reordered);
+    zset_columns borrowed = borrowed_columns(s);
     REQUIRE(zset_size(s->set) == s->model.size);
     if (!changed && s->model.size)
-        require_entry(&s->borrowed, model_at(&s->model, s->borrowed_rank, 0));
+        require_row(&borrowed, 0, model_at(&s->model, s->borrowed_rank, 0));
     record_state(d, s);
 }
 
@@ -176,6 +222,7 @@ static size_t weight_of(const driver *d, const weighted_operation *candidate) {
     if (d->reads_only && candidate->traits & WRITES) return 0;
     if (!audit_is_due(d) && candidate->traits & LINEAR) return 0;
     if (!d->plan.file && candidate->run == op_save) return 0;
+    if (candidate->feature & ~d->plan.features) return d->steps % 4 == 0;
     return d->draining ? candidate->draining : candidate->growing;
 }
 
@@ -190,9 +237,11 @@ static const weighted_operation *draw_operation(driver *d) {
 
 static void advance_phase(driver *d) {
     size_t size = d->subjects[0].model.size;
-    if (size >= d->plan.ceiling) d->draining = true;
+    d->steps_at_cap += size && size == (uint64_t)d->plan.options.max_size;
+    if (size + d->steps_at_cap / 4 >= d->plan.ceiling) d->draining = true;
     if (d->draining && size == 0) {
         d->draining = false;
+        d->steps_at_cap = 0;
         d->cycles++;
     }
 }
@@ -219,6 +268,7 @@ driver *driver_new(plan run, choice_stream input) {
     driver *d = must_allocate(sizeof *d);
     d->plan = run;
     d->choices = input;
+    d->now = run.start_time;
     heap_init(&d->heap);
     entropy_seed(choose_byte(&d->choices));
     d->plan.options.allocator = run.default_allocator ? NULL : &d->heap.allocator;

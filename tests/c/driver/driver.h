@@ -19,8 +19,19 @@ enum {
     STATUS_LIMIT = 128
 };
 
+/* What a run's first set may have beyond a score for each member. */
+enum {
+    WITH_FIELDS = 1 << 0,
+    WITH_PAYLOADS = 1 << 1,
+    WITH_EXPIRY = 1 << 2,
+    WITH_CAP = 1 << 3,
+    WITH_TOTALS = 1 << 4,
+    FEATURE_COMBINATIONS = 1 << 5,
+    WITH_EVERYTHING = FEATURE_COMBINATIONS - 1
+};
+
 /* The shapes of most of a run's scores and members. A few of every other shape get in too, but
- * for EQUAL_SCORES, which lex ranges need. */
+ * for EQUAL_SCORES, which lex ranges need, and WEIGHT_SCORES, which weighted draws need. */
 typedef enum {
     EQUAL_SCORES,
     FEW_SCORES,
@@ -31,6 +42,8 @@ typedef enum {
     FALLING_SCORES,
     EXTREME_SCORES,
     PLACE_SCORES,
+    WEIGHT_SCORES,
+    CANCELLING_SCORES,
     SCORE_SHAPES
 } score_shape;
 
@@ -43,10 +56,16 @@ typedef enum {
     MEMBER_SHAPES
 } member_shape;
 
+typedef enum { SHORT_PAYLOADS, EVEN_PAYLOADS, RAGGED_PAYLOADS, PAYLOAD_SHAPES } payload_shape;
+
 typedef struct {
     zset_options options; /* of the first set */
-    score_shape scores;
+    unsigned features;
+    score_shape scores, more_scores[ZSET_MAX_FIELDS - 1];
     member_shape members;
+    payload_shape payloads;
+    double start_time;
+    size_t totals_size; /* the first set keeps no totals until it has been this large */
     size_t prefix_size;
     size_t ceiling;
     size_t audit_interval; /* steps between O(n) checks, and between O(n) calls */
@@ -54,23 +73,27 @@ typedef struct {
     const char *file; /* to save to and load from, or NULL */
 } plan;
 
-/* A cursor, and the entry that it follows. */
+/* A cursor or a mark, and the entry that it follows. */
 typedef struct {
-    char text[MAX_CURSOR];
+    size_t size; /* 0 if there is none */
+    char bytes[MAX_CURSOR];
     uint32_t direction;
     uint8_t member[MAX_DRAWN_MEMBER];
     size_t member_size;
-    zset_score score;
+    tuple score;
     uint64_t arrival;
-} saved_cursor;
+} saved_gap;
 
 typedef struct {
     zset *set;
     model model;
-    uint64_t revision, changes; /* the set's and the model's, after the last step */
-    zset_entry borrowed;        /* read then, from this rank */
+
+    /* After the last step: the set's numbers, the model's, and an entry that was read. */
+    uint64_t revision, order_revision, changes, reorderings;
+    zset_member borrowed_member, borrowed_payload;
     size_t borrowed_rank;
-    saved_cursor cursor;
+
+    saved_gap cursor, mark;
 } subject;
 
 typedef struct scratch_block scratch_block;
@@ -82,11 +105,14 @@ typedef struct {
     subject subjects[SUBJECT_COUNT];
     size_t steps, cycles; /* a cycle is a growth and a drain */
     size_t serial;        /* behind rising and falling values */
+    size_t steps_at_cap;  /* in this cycle */
+    double now;
     bool draining;
     bool reads_only;
 
     /* The step under way. */
     bool errors[STATUS_LIMIT]; /* the call must return one of these, if there are any */
+    zset_status tolerated;     /* or else this one, which rounding decides */
     bool may_run_out;
     size_t earlier_failures;
     scratch_block *scratch;
@@ -96,6 +122,9 @@ zset_options options_of_combination(size_t combination);
 
 /* Everything but the ceiling and the file comes from the choice stream. */
 plan draw_plan(choice_stream *input, size_t combination, size_t ceiling);
+
+/* Gives a plan those features, in forms that come from the choice stream. */
+void draw_features(choice_stream *input, unsigned features, plan *run);
 
 driver *driver_new(plan run, choice_stream input);
 void driver_step(driver *d);

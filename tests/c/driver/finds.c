@@ -2,8 +2,7 @@
 
 enum { BOUND_FLAGS = ZSET_EXCLUDE_MIN | ZSET_EXCLUDE_MAX | ZSET_REVERSE };
 
-/* Where an empty range starts is the library's choice. */
-static void require_range(zset_range found, zset_range expected) {
+void require_range(zset_range found, zset_range expected) {
     if (found.count != expected.count || (found.count && found.first != expected.first))
         FAIL("%zu from %zu, not %zu from %zu", found.count, found.first, expected.count,
              expected.first);
@@ -15,30 +14,56 @@ static bool within(int order_to_min, int order_to_max, uint32_t flags) {
 }
 
 typedef struct {
-    zset_score min, max;
+    const zset_options *options;
+    tuple min, max;
     uint32_t flags;
 } score_bounds;
 
 static bool within_scores(const item *candidate, const void *context) {
     const score_bounds *bounds = context;
-    return within(compare_scores(candidate->score, bounds->min),
-                  compare_scores(candidate->score, bounds->max), bounds->flags);
+    const tuple *score = &candidate->score, *min = &bounds->min, *max = &bounds->max;
+    return within(min->count ? compare_tuples(bounds->options, score, min) : 1,
+                  max->count ? compare_tuples(bounds->options, score, max) : -1, bounds->flags);
 }
 
-static zset_score draw_score_bound(driver *d, const model *m) {
-    zset_score bound = draw_score(d, m);
-    expect(d, model_validate_bound(bound));
+static tuple draw_score_bound(driver *d, const model *m, bool plain) {
+    tuple bound = draw_score(d, m);
+    if (plain)
+        bound.count = 1;
+    else if (choose_one_in(&d->choices, 64) && bound.count < ZSET_MAX_FIELDS)
+        bound.count++;
+    else if (choose_one_in(&d->choices, 2))
+        bound.count = choose_below(&d->choices, bound.count + 1);
+
+    /* Between two integers, or past them all. */
+    if (bound.count && choose_one_in(&d->choices, 8)) {
+        zset_score *field = &bound.fields[choose_below(&d->choices, bound.count)];
+        double shift = choose_one_in(&d->choices, 4) ? 1e19 : 0.5;
+        *field = zset_real(field->real + (double)field->integer +
+                           (choose_one_in(&d->choices, 2) ? shift : -shift));
+    }
+    expect_if(d, bound.count > field_count(&m->options), ZSET_WRONG_FIELD_COUNT);
+    for (size_t i = 0; i < bound.count; i++) expect(d, model_validate_bound(bound.fields[i]));
     return bound;
 }
 
 void op_find_scores(driver *d, subject *s) {
-    score_bounds bounds;
-    bounds.min = draw_score_bound(d, &s->model);
-    bounds.max = choose_one_in(&d->choices, 8) ? bounds.min : draw_score_bound(d, &s->model);
+    const model *m = &s->model;
+    bool plain = choose_one_in(&d->choices, m->options.more_field_count ? 8 : 2);
+    score_bounds bounds = {.options = &m->options};
+    bounds.min = draw_score_bound(d, m, plain);
+    bounds.max = choose_one_in(&d->choices, 8) ? bounds.min : draw_score_bound(d, m, plain);
     bounds.flags = draw_flags(d, BOUND_FLAGS);
+
+    const zset_score *min = step_copy(d, bounds.min.fields, bounds.min.count * sizeof *min).data;
+    const zset_score *max = step_copy(d, bounds.max.fields, bounds.max.count * sizeof *max).data;
     zset_range range;
-    if (SUCCEEDED(d, zset_find_scores(s->set, bounds.min, bounds.max, bounds.flags, &range)))
-        require_range(range, model_select(&s->model, within_scores, &bounds, bounds.flags));
+    zset_status status = plain ? zset_find_scores(s->set, bounds.min.fields[0],
+                                                  bounds.max.fields[0], bounds.flags, &range)
+                               : zset_find_fields(s->set, min, bounds.min.count, max,
+                                                  bounds.max.count, bounds.flags, &range);
+    if (SUCCEEDED(d, status))
+        require_range(range, model_select(m, within_scores, &bounds, bounds.flags));
 }
 
 typedef struct {
@@ -61,7 +86,8 @@ static const zset_member *draw_lex_bound(driver *d, const model *m, zset_member 
 
 static void expect_lex_order(driver *d, const model *m) {
     expect_if(d, m->options.ties == ZSET_ARRIVAL_TIES, ZSET_LEX_ARRIVAL_TIES);
-    if (m->size && compare_scores(model_at(m, 0, 0)->score, model_at(m, 0, ZSET_REVERSE)->score))
+    if (m->size && compare_tuples(&m->options, &model_at(m, 0, 0)->score,
+                                  &model_at(m, 0, ZSET_REVERSE)->score))
         expect(d, ZSET_LEX_UNEQUAL_SCORES);
 }
 
@@ -146,72 +172,4 @@ void op_slice(driver *d, subject *s) {
     for (size_t i = 0; i < offset && expected.count; i++) expected.first++, expected.count--;
     if (expected.count > limit) expected.count = limit;
     require_range(zset_slice(range, offset, limit), expected);
-}
-
-static bool follows_cursor(const item *candidate, const void *context) {
-    const subject *s = context;
-    const saved_cursor *mark = &s->cursor;
-    item marked = {{mark->member, mark->member_size}, mark->score, mark->arrival};
-    int order = model_order(&s->model, candidate, &marked);
-    return mark->direction ? order < 0 : order > 0;
-}
-
-static void require_cursor_entry(driver *d, const subject *s, zset_member cursor, uint32_t flags,
-                                 item expected) {
-    zset_entry entry;
-    void *buffer = step_allocate(d, cursor.size);
-    REQUIRE(zset_cursor_entry(s->set, cursor, flags, buffer, cursor.size - 1, &entry) ==
-            ZSET_SHORT_BUFFER);
-    REQUIRE(zset_cursor_entry(s->set, cursor, flags ^ ZSET_REVERSE, buffer, cursor.size, &entry) ==
-            ZSET_CURSOR_DIRECTION);
-    REQUIRE(zset_cursor_entry(s->set, cursor, flags, buffer, cursor.size, &entry) == ZSET_OK);
-    if (s->model.options.ties == ZSET_ARRIVAL_TIES) expected.member.size = 0;
-    require_entry(&entry, &expected);
-}
-
-static void save_cursor(driver *d, subject *s, zset_range page) {
-    uint32_t direction = draw_flags(d, ZSET_REVERSE);
-    zset_range clamped = model_clamp(&s->model, page);
-    size_t end = clamped.first + clamped.count, length = 0;
-    expect_later(d, clamped.count && end < s->model.size ? ZSET_SHORT_BUFFER : ZSET_NOT_FOUND);
-    zset_status status = zset_cursor(s->set, page, direction, NULL, 0, &length);
-    SUCCEEDED(d, status);
-    if (status != ZSET_SHORT_BUFFER) return;
-
-    size_t capacity = length + !choose_one_in(&d->choices, 16), written = 0;
-    char *text = step_allocate(d, capacity);
-    expect_if(d, capacity == length, ZSET_SHORT_BUFFER);
-    if (!SUCCEEDED(d, zset_cursor(s->set, page, direction, text, capacity, &written))) return;
-    const char *url_safe = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~";
-    REQUIRE(written == length && length < MAX_CURSOR);
-    REQUIRE(text[length] == '\0' && strspn(text, url_safe) == length);
-
-    const item *last = model_at(&s->model, end - 1, direction);
-    require_cursor_entry(d, s, (zset_member){text, length}, direction, *last);
-    saved_cursor *mark = &s->cursor;
-    memcpy(mark->text, text, capacity);
-    memcpy(mark->member, last->member.data, last->member.size);
-    mark->member_size = last->member.size;
-    mark->score = last->score;
-    mark->arrival = last->arrival;
-    mark->direction = direction;
-}
-
-void op_page(driver *d, subject *s) {
-    bool resumes = s->cursor.text[0] && !choose_one_in(&d->choices, 16);
-    uint32_t flags = draw_flags(d, ZSET_REVERSE);
-    if (resumes && !choose_one_in(&d->choices, 16))
-        flags = (flags & ~(uint32_t)ZSET_REVERSE) | s->cursor.direction;
-    size_t limit = draw_count(d, &s->model);
-    expect_if(d, limit == 0, ZSET_EMPTY_PAGE);
-    expect_if(d, resumes && (flags & ZSET_REVERSE) != s->cursor.direction, ZSET_CURSOR_DIRECTION);
-
-    zset_member after = zset_text(s->cursor.text);
-    after.data = memcpy(step_allocate(d, after.size), after.data, after.size);
-    zset_range page, rest = {0, s->model.size};
-    if (!SUCCEEDED(d, zset_find_page(s->set, resumes ? &after : NULL, limit, flags, &page))) return;
-    if (resumes) rest = model_select(&s->model, follows_cursor, s, flags);
-    require_range(page, (zset_range){rest.first, rest.count < limit ? rest.count : limit});
-
-    save_cursor(d, s, choose_one_in(&d->choices, 3) ? draw_range(d, &s->model) : page);
 }

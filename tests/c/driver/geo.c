@@ -37,27 +37,39 @@ static zset_point rarely_invalid(driver *d, zset_point point) {
 static zset_status locate(const model *m, zset_member member, zset_point *point) {
     const item *found = model_find(m, member);
     if (!found) return ZSET_NOT_FOUND;
-    return geo_model_decode(found->score, point) ? ZSET_OK : ZSET_NOT_A_PLACE;
+    return geo_model_decode(found->score.fields[0], point) ? ZSET_OK : ZSET_NOT_A_PLACE;
+}
+
+static void expect_places(driver *d, const model *m) {
+    expect_if(d, m->options.more_field_count, ZSET_SEVERAL_FIELDS);
 }
 
 void op_geo_add(driver *d, subject *s) {
     if (d->plan.scores == EQUAL_SCORES) return;
-    zset_member member = draw_member(d, &s->model);
+    model *m = &s->model;
+    record write = {.member = draw_member(d, m)};
+    bool plain = choose_one_in(&d->choices, 2);
+    if (!plain) draw_extras(d, m, &write);
+    zset_record given = record_to_lend(d, s, &write);
     zset_point point = rarely_invalid(d, draw_point(d));
     uint32_t flags = draw_flags(d, ZSET_NX | ZSET_XX);
+    expect_record(d, m, &write);
+    expect_places(d, m);
     zset_outcome outcome = -1;
-    if (!SUCCEEDED(d, zset_geo_add(s->set, maybe_borrowed(d, s, member), point, flags, &outcome)))
+    if (!SUCCEEDED(d, plain ? zset_geo_add(s->set, given.member, point, flags, &outcome)
+                            : zset_geo_put(s->set, &given, point, flags, &outcome)))
         return;
 
     /* Past 2^53 Redis rounds a hash, and so an integer set must too. */
-    zset_score score = zset_real((double)geo_model_encode(point));
-    REQUIRE(model_validate_score(&s->model.options, &score) == ZSET_OK);
-    REQUIRE(outcome == model_add(&s->model, member, score, flags));
+    write.score = single(zset_real((double)geo_model_encode(point)));
+    REQUIRE(model_validate_field(&m->options, 0, &write.score.fields[0]) == ZSET_OK);
+    REQUIRE(outcome == model_put(m, &write, flags));
 }
 
 void op_geo_position(driver *d, subject *s) {
     zset_member member = draw_member(d, &s->model);
     zset_point point, expected = {0, 0};
+    expect_places(d, &s->model);
     expect_later(d, locate(&s->model, member, &expected));
     if (choose_one_in(&d->choices, 2)) {
         if (SUCCEEDED(d, zset_geo_position(s->set, member, &point)))
@@ -75,6 +87,7 @@ void op_geo_distance(driver *d, subject *s) {
     const char *unit_name = draw_unit(d, &unit);
     zset_member a = draw_member(d, &s->model), b = draw_member(d, &s->model);
     zset_point from = {0, 0}, to = {0, 0};
+    expect_places(d, &s->model);
     expect(d, locate(&s->model, a, &from));
     expect(d, locate(&s->model, b, &to));
     if (SUCCEEDED(d, zset_geo_distance(s->set, a, b, unit_name, &distance)))
@@ -180,7 +193,7 @@ static void require_every_place(driver *d, const model *m, const search *asked,
         REQUIRE(compare_members(hits[i - 1].member, hits[i].member) < 0);
     }
     for (size_t rank = 0; rank < m->size; rank++)
-        if (!hit[rank] && geo_model_decode(model_at(m, rank, 0)->score, &point))
+        if (!hit[rank] && geo_model_decode(model_at(m, rank, 0)->score.fields[0], &point))
             REQUIRE(geo_model_locate(&asked->region, point) != INSIDE);
 }
 
@@ -214,7 +227,7 @@ static void require_covering(driver *d, const subject *s, const search *asked,
     for (size_t i = 1; i < cover.count; i++) REQUIRE(cover.ranges[i - 1].max < cover.ranges[i].min);
 
     for (size_t i = 0; i < count && hits[i].distance <= reach; i++) {
-        zset_score score = model_find(&s->model, hits[i].member)->score;
+        zset_score score = model_find(&s->model, hits[i].member)->score.fields[0];
         size_t at = 0;
         while (at < cover.count && compare_scores(score, zset_integer(cover.ranges[at].max)) >= 0)
             at++;
@@ -233,6 +246,7 @@ void op_geo_search(driver *d, subject *s) {
     asked.query.unit = draw_unit(d, &asked.unit);
     draw_shape(d, &asked);
     draw_centre(d, &s->model, &asked);
+    expect_places(d, &s->model);
 
     zset_geo_hit *hits = NULL;
     size_t count = 0;

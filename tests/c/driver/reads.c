@@ -5,7 +5,7 @@ void op_get(driver *d, subject *s) {
     const item *found = expect_present(d, &s->model, member);
     zset_score score = {1, 1};
     bool got = SUCCEEDED(d, zset_get(s->set, maybe_borrowed(d, s, member), &score));
-    REQUIRE(identical_scores(score, got ? found->score : (zset_score){1, 1}));
+    REQUIRE(identical_scores(score, got ? found->score.fields[0] : (zset_score){1, 1}));
 }
 
 void op_get_many(driver *d, subject *s) {
@@ -22,12 +22,54 @@ void op_get_many(driver *d, subject *s) {
     for (size_t i = 0; i < count; i++) {
         const item *expected = model_find(&s->model, members[i]);
         REQUIRE(found[i] == (expected != NULL));
-        REQUIRE(identical_scores(scores[i], expected ? expected->score : zset_real(0)));
+        REQUIRE(identical_scores(scores[i], expected ? expected->score.fields[0] : zset_real(0)));
     }
 }
 
+/* Any of the columns that the set has, and rarely one that it lacks. None starts as zeros. */
+static void *draw_column(driver *d, size_t size, bool offered, zset_status error) {
+    if (offered ? choose_one_in(&d->choices, 4) : !choose_one_in(&d->choices, 32)) return NULL;
+    expect_if(d, !offered, error);
+    return memset(step_allocate(d, size), 0x55, size);
+}
+
+static zset_columns draw_columns(driver *d, const zset_options *options, size_t rows) {
+    zset_columns columns;
+    columns.members = draw_column(d, rows * sizeof(zset_member), true, ZSET_OK);
+    columns.scores =
+        draw_column(d, rows * field_count(options) * sizeof(zset_score), true, ZSET_OK);
+    columns.payloads =
+        draw_column(d, rows * sizeof(zset_member), options->payloads, ZSET_NO_PAYLOADS);
+    columns.deadlines = draw_column(d, rows * sizeof(double), options->ttl > 0, ZSET_NO_EXPIRY);
+    return columns;
+}
+
+void op_get_columns(driver *d, subject *s) {
+    const model *m = &s->model;
+    size_t count = choose_below(&d->choices, 40);
+    zset_member *members = step_allocate(d, count * sizeof *members);
+    uint8_t *found = memset(step_allocate(d, count), 2, count);
+    for (size_t i = 0; i < count; i++) members[i] = draw_member(d, m);
+    zset_columns columns = draw_columns(d, &m->options, count);
+    if (!SUCCEEDED(d, zset_get_columns(s->set, count ? members : NULL, count, &columns, found)))
+        return;
+
+    const item zeros = {.score.count = field_count(&m->options)};
+    for (size_t i = 0; i < count; i++) {
+        const item *expected = model_find(m, members[i]);
+        REQUIRE(found[i] == (expected != NULL));
+        require_row(&columns, i, expected ? expected : &zeros);
+    }
+}
+
+static uint32_t draw_rank_flags(driver *d, const model *m) {
+    uint32_t flags = draw_flags(d, ZSET_REVERSE | ZSET_SHARED | ZSET_DENSE);
+    expect_if(d, flags & ZSET_DENSE && !m->keeps_totals, ZSET_NO_TOTALS);
+    return flags;
+}
+
 void op_rank(driver *d, subject *s) {
-    uint32_t flags = draw_flags(d, ZSET_REVERSE | ZSET_SHARED);
+    uint32_t flags = draw_rank_flags(d, &s->model);
     zset_member member = draw_member(d, &s->model);
     const item *found = expect_present(d, &s->model, member);
     size_t rank = SIZE_MAX;
@@ -61,9 +103,22 @@ void op_read(driver *d, subject *s) {
         require_entry(&entries[i], model_at(&s->model, asked.range.first + i, flags));
 }
 
+void op_read_columns(driver *d, subject *s) {
+    reading asked = draw_reading(d, &s->model);
+    uint32_t flags = draw_flags(d, ZSET_REVERSE);
+    zset_columns columns = draw_columns(d, &s->model.options, asked.capacity);
+    size_t count = SIZE_MAX;
+    if (!SUCCEEDED(d,
+                   zset_read_columns(s->set, asked.range, flags, &columns, asked.capacity, &count)))
+        return;
+    REQUIRE(count == asked.count);
+    for (size_t i = 0; i < count; i++)
+        require_row(&columns, i, model_at(&s->model, asked.range.first + i, flags));
+}
+
 void op_read_ranks(driver *d, subject *s) {
     reading asked = draw_reading(d, &s->model);
-    uint32_t flags = draw_flags(d, ZSET_REVERSE | ZSET_SHARED);
+    uint32_t flags = draw_rank_flags(d, &s->model);
     size_t *ranks = step_allocate(d, asked.capacity * sizeof *ranks), count = SIZE_MAX;
     if (!SUCCEEDED(d, zset_read_ranks(s->set, asked.range, flags, ranks, asked.capacity, &count)))
         return;
@@ -72,8 +127,12 @@ void op_read_ranks(driver *d, subject *s) {
     const item *previous = NULL;
     for (size_t i = 0; i < count; i++) {
         const item *current = model_at(&s->model, asked.range.first + i, flags);
-        if (flags & ZSET_SHARED && previous && identical_scores(previous->score, current->score))
+        bool ties =
+            previous && !compare_tuples(&s->model.options, &previous->score, &current->score);
+        if (ties && flags & (ZSET_SHARED | ZSET_DENSE))
             REQUIRE(ranks[i] == ranks[i - 1]);
+        else if (previous && flags & ZSET_DENSE)
+            REQUIRE(ranks[i] == ranks[i - 1] + 1);
         else
             REQUIRE(ranks[i] == model_rank(&s->model, current, flags));
         previous = current;
@@ -104,37 +163,4 @@ void op_each(driver *d, subject *s) {
     expect_if(d, w.last_wanted < count, ENOUGH);
     bool finished = SUCCEEDED(d, zset_each(s->set, range, w.flags, visit, &w));
     REQUIRE(w.visited == (finished || !count ? count : w.last_wanted + 1));
-}
-
-static void require_drawn_from(driver *d, const model *m, const zset_entry *entries, size_t count,
-                               uint32_t flags) {
-    bool *seen = step_allocate(d, m->size);
-    for (size_t i = 0; i < count; i++) {
-        const item *found = model_find(m, entries[i].member);
-        REQUIRE(found);
-        require_entry(&entries[i], found);
-        size_t rank = model_rank(m, found, 0);
-        REQUIRE(flags & ZSET_REPLACE || !seen[rank]);
-        seen[rank] = true;
-    }
-}
-
-void op_sample(driver *d, subject *s) {
-    const model *m = &s->model;
-    uint32_t flags = draw_flags(d, ZSET_REPLACE);
-    size_t count = draw_count(d, m), expected = count < m->size ? count : m->size;
-    if (flags & ZSET_REPLACE && m->size) expected = count %= m->size + 20;
-    uint64_t seed = choose_byte(&d->choices);
-
-    zset_entry *first = step_allocate(d, expected * sizeof *first);
-    size_t drawn = SIZE_MAX;
-    if (!SUCCEEDED(d, zset_sample(s->set, count, flags, seed % 4 ? &seed : NULL, first, &drawn)))
-        return;
-    REQUIRE(drawn == expected);
-    require_drawn_from(d, m, first, drawn, flags);
-
-    zset_entry *again = step_allocate(d, expected * sizeof *again);
-    if (seed % 4 && SUCCEEDED(d, zset_sample(s->set, count, flags, &seed, again, &drawn)))
-        for (size_t i = 0; i < expected; i++)
-            REQUIRE(compare_members(first[i].member, again[i].member) == 0);
 }

@@ -36,8 +36,8 @@ static void assert_whole(const zset *set) {
     require_valid(set);
     for (size_t rank = 0, found = 0; rank < COUNT; rank += 7) {
         zset_entry entry = set_at(set, rank);
-        require_entry(&entry,
-                      &(item){.member = member_at(rank), .score = zset_real(score_at(rank))});
+        require_entry(
+            &entry, &(item){.member = member_at(rank), .score = single(zset_real(score_at(rank)))});
         assert_ok(zset_rank(set, member_at(rank), 0, &found));
         assert_int_equal(found, rank);
     }

@@ -18,15 +18,48 @@ static bool add(zset_score a, zset_score b, zset_score *sum) {
     return !__builtin_add_overflow(a.integer, b.integer, &sum->integer);
 }
 
-static bool accumulate(model *result, const item *term, zset_score weight,
-                       zset_aggregate aggregate) {
-    zset_score score = weight;
-    if (aggregate != ZSET_COUNT && !multiply(term->score, weight, &score)) return false;
+static zset_status weigh(const zset_options *options, zset_score weight, zset_aggregate aggregate,
+                         tuple *score) {
+    for (size_t i = 0; i < score->count; i++) {
+        zset_score factor = weight, *field = &score->fields[i];
+        zset_status status = model_validate_field(options, i, &factor);
+        if (status != ZSET_OK) return status;
+        if (aggregate == ZSET_COUNT)
+            *field = factor;
+        else if (!multiply(*field, factor, field))
+            return ZSET_OVERFLOW;
+    }
+    return ZSET_OK;
+}
 
-    const item *running = model_find(result, term->member);
-    uint32_t flags = aggregate == ZSET_MIN ? ZSET_LT : aggregate == ZSET_MAX ? ZSET_GT : 0;
-    if (running && !flags && !add(running->score, score, &score)) return false;
-    model_add(result, term->member, score, flags);
+static bool aggregate_into(const zset_options *options, zset_aggregate aggregate, const tuple *term,
+                           tuple *running) {
+    if (aggregate == ZSET_MIN || aggregate == ZSET_MAX) {
+        if (compare_tuples(options, term, running) == (aggregate == ZSET_MIN ? -1 : 1))
+            *running = *term;
+        return true;
+    }
+    for (size_t i = 0; i < term->count; i++)
+        if (!add(running->fields[i], term->fields[i], &running->fields[i])) return false;
+    return true;
+}
+
+typedef double (*deadline_rule)(double a, double b);
+
+static bool accumulate(model *result, item term, zset_aggregate aggregate, deadline_rule pick) {
+    term.arrival = result->next_arrival++;
+    const item *running = model_find(result, term.member);
+    if (!running) {
+        model_insert(result, &term);
+        return true;
+    }
+    item merged = *running;
+    if (!aggregate_into(&result->options, aggregate, &term.score, &merged.score)) return false;
+    if (compare_tuples(&result->options, &merged.score, &running->score))
+        merged.arrival = term.arrival;
+    if (!merged.payload.data) merged.payload = term.payload;
+    merged.deadline = pick(merged.deadline, term.deadline);
+    model_replace(result, running, &merged);
     return true;
 }
 
@@ -37,39 +70,48 @@ static size_t count_holders(const formula *terms, zset_member member) {
     return holders;
 }
 
-static zset_status combine(const formula *terms, size_t holders_needed, model *result) {
-    *result = model_new(terms->inputs[0]->options);
+static model empty_combination(const formula *terms) {
+    model result = model_new(terms->inputs[0]->options);
+    result.options.max_size = 0;
+    for (size_t i = 0; i < terms->count; i++) {
+        const model *input = terms->inputs[i];
+        if (!result.options.payloads) result.options.payloads = input->options.payloads;
+        if (!result.options.ttl && input->options.ttl) {
+            result.options.ttl = INFINITY;
+            result.options.own_clock = input->options.own_clock;
+        }
+        result.time = fmax(result.time, input->time);
+    }
+    return result;
+}
+
+static zset_status combine(const formula *terms, size_t holders_needed, deadline_rule pick,
+                           model *result) {
+    *result = empty_combination(terms);
     for (size_t i = 0; i < terms->count; i++) {
         zset_score weight = terms->weights ? terms->weights[i] : zset_integer(1);
-        zset_status status = model_validate_score(&result->options, &weight);
-        if (status != ZSET_OK) return status;
-
         for (size_t rank = 0; rank < terms->inputs[i]->size; rank++) {
-            const item *term = model_at(terms->inputs[i], rank, 0);
-            if (count_holders(terms, term->member) < holders_needed) continue;
-            if (!accumulate(result, term, weight, terms->aggregate)) return ZSET_OVERFLOW;
+            item term = *model_at(terms->inputs[i], rank, 0);
+            if (count_holders(terms, term.member) < holders_needed) continue;
+            zset_status status = weigh(&result->options, weight, terms->aggregate, &term.score);
+            if (status != ZSET_OK) return status;
+            if (!accumulate(result, term, terms->aggregate, pick)) return ZSET_OVERFLOW;
         }
     }
     return ZSET_OK;
 }
 
 zset_status model_union(const formula *terms, model *result) {
-    return combine(terms, 1, result);
+    return combine(terms, 1, fmax, result);
 }
 
 zset_status model_intersection(const formula *terms, model *result) {
-    return combine(terms, terms->count, result);
-}
-
-static model empty_like(const model *m) {
-    model result = model_new(m->options);
-    result.next_arrival = m->next_arrival;
-    return result;
+    return combine(terms, terms->count, fmin, result);
 }
 
 zset_status model_difference(const formula *terms, model *result) {
     const model *first = terms->inputs[0];
-    *result = empty_like(first);
+    *result = model_like(first);
     for (size_t rank = 0; rank < first->size; rank++) {
         const item *term = model_at(first, rank, 0);
         if (count_holders(terms, term->member) == 1) model_insert(result, term);
@@ -78,7 +120,7 @@ zset_status model_difference(const formula *terms, model *result) {
 }
 
 model model_subset(const model *m, const zset_member *members, size_t count) {
-    model result = empty_like(m);
+    model result = model_like(m);
     for (size_t i = 0; i < count; i++) {
         const item *found = model_find(m, members[i]);
         if (found && !model_find(&result, members[i])) model_insert(&result, found);
@@ -96,7 +138,8 @@ bool model_equal(const model *a, const model *b) {
         const item *ours = a->by_member[i], *theirs = b->by_member[i];
         if (has_integer_members(a) != has_integer_members(b) ||
             compare_members(ours->member, theirs->member) != 0 ||
-            compare_scores(ours->score, theirs->score) != 0)
+            ours->score.count != theirs->score.count ||
+            compare_tuples(&a->options, &ours->score, &theirs->score) != 0)
             return false;
     }
     return true;

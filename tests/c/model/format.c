@@ -5,7 +5,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static const uint8_t magic[] = {0x89, 'Z', 'S', 'E', 'T', '\r', '\n', 0x1a};
+const uint8_t format_magic[] = {0x89, 'Z', 'S', 'E', 'T', '\r', '\n', 0x1a};
 
 uint64_t format_get(const uint8_t *field, size_t width) {
     uint64_t value = 0;
@@ -78,42 +78,119 @@ static bool read_word(reader *in, uint64_t *word) {
     return field;
 }
 
-static bool read_score(reader *in, const zset_options *options, zset_score *score) {
-    uint64_t bits;
-    if (!read_word(in, &bits)) return false;
-    if (options->scores == ZSET_INTEGER_SCORES)
-        score->integer = (int64_t)bits;
-    else
-        memcpy(&score->real, &bits, sizeof bits);
-    return !isnan(score->real) && !(score->real == 0 && signbit(score->real));
+static double real_of(uint64_t bits) {
+    double real;
+    memcpy(&real, &bits, sizeof real);
+    return real;
 }
 
-static bool read_member(reader *in, zset_member *member) {
-    uint64_t size = 0;
+/* ---- Sections ------------------------------------------------------------------------------- */
+
+static bool read_fields(const uint8_t *bytes, size_t size, zset_options *options) {
+    if (size % 2 || size < 2 || size > 14) return false;
+    options->more_field_count = (int64_t)size / 2;
+    for (size_t i = 0; i < size / 2; i++) {
+        if (bytes[2 * i] > 1 || bytes[2 * i + 1] > 1) return false;
+        options->more_fields[i] = (zset_field){bytes[2 * i], bytes[2 * i + 1]};
+    }
+    return true;
+}
+
+static bool read_section(uint64_t id, const uint8_t *bytes, size_t size, zset_options *options) {
+    switch (id) {
+    case FIELDS_SECTION: return read_fields(bytes, size, options);
+    case PAYLOADS_SECTION:
+        if (size != 1) return false;
+        options->payloads = bytes[0];
+        return bytes[0] == 1 || bytes[0] == 2;
+    case TTL_SECTION:
+        if (size != 9) return false;
+        options->ttl = real_of(format_get(bytes, 8));
+        options->own_clock = bytes[8];
+        return options->ttl > 0 && bytes[8] <= 1;
+    case CAP_SECTION:
+        if (size != 8) return false;
+        options->max_size = (int64_t)format_get(bytes, 8);
+        return options->max_size > 0;
+    default: return true;
+    }
+}
+
+static zset_status read_sections(reader *in, zset_options *options) {
+    for (uint64_t previous = 0, id;; previous = id) {
+        const uint8_t *field = take(in, 4);
+        if (!field) return ZSET_SNAPSHOT_DAMAGED;
+        id = format_get(field, 4);
+        if (id == END_OF_SECTIONS) return ZSET_OK;
+        if (id <= previous || !(field = take(in, 4))) return ZSET_SNAPSHOT_DAMAGED;
+
+        size_t size = (size_t)format_get(field, 4);
+        const uint8_t *bytes = take(in, size);
+        if (!bytes || !read_section(id, bytes, size, options)) return ZSET_SNAPSHOT_DAMAGED;
+        if (id > CAP_SECTION && id % 2) return ZSET_SNAPSHOT_TOO_NEW;
+    }
+}
+
+/* ---- Entries -------------------------------------------------------------------------------- */
+
+static bool read_score(reader *in, const zset_options *options, tuple *score) {
+    score->count = field_count(options);
+    for (size_t i = 0; i < score->count; i++) {
+        uint64_t bits;
+        if (!read_word(in, &bits)) return false;
+        zset_score field = field_of(options, i).scores == ZSET_INTEGER_SCORES
+                               ? zset_integer((int64_t)bits)
+                               : zset_real(real_of(bits));
+        if (isnan(field.real) || (field.real == 0 && signbit(field.real))) return false;
+        score->fields[i] = field;
+    }
+    return true;
+}
+
+static bool read_deadline(reader *in, double *deadline) {
+    uint64_t bits;
+    if (!read_word(in, &bits)) return false;
+    *deadline = real_of(bits);
+    return *deadline > -INFINITY;
+}
+
+static bool read_size(reader *in, uint64_t *size) {
+    *size = 0;
     for (int shift = 0;; shift += 7) {
         const uint8_t *byte = take(in, 1);
         if (!byte || shift > 28 || (shift && *byte == 0)) return false;
-        size |= (uint64_t)(*byte & 0x7f) << shift;
-        if (*byte < 0x80) break;
+        *size |= (uint64_t)(*byte & 0x7f) << shift;
+        if (*byte < 0x80) return true;
     }
-    *member = (zset_member){take(in, size), (size_t)size};
-    return member->data;
+}
+
+static bool read_bytes(reader *in, uint64_t size, zset_member *bytes) {
+    *bytes = (zset_member){take(in, size), (size_t)size};
+    return bytes->data;
 }
 
 static bool read_entry(reader *in, const model *contents, item *entry) {
-    if (!read_score(in, &contents->options, &entry->score)) return false;
-    if (contents->options.ties == ZSET_ARRIVAL_TIES &&
+    const zset_options *options = &contents->options;
+    if (!read_score(in, options, &entry->score)) return false;
+    if (options->ties == ZSET_ARRIVAL_TIES &&
         (!read_word(in, &entry->arrival) || entry->arrival >= contents->next_arrival))
         return false;
-    return read_member(in, &entry->member) &&
-           model_validate_member(&contents->options, entry->member) == ZSET_OK;
+    if (options->ttl && !read_deadline(in, &entry->deadline)) return false;
+
+    uint64_t size;
+    if (!read_size(in, &size) || !read_bytes(in, size, &entry->member) ||
+        model_validate_member(options, entry->member) != ZSET_OK)
+        return false;
+    if (!options->payloads) return true;
+    return read_size(in, &size) && (size == 0 || read_bytes(in, size - 1, &entry->payload));
 }
 
 static bool read_entries(reader *in, uint64_t count, model *contents) {
     int direction = contents->options.descending ? -1 : 1;
     item previous = {0};
+    if (contents->options.max_size && count > (uint64_t)contents->options.max_size) return false;
     for (uint64_t i = 0; i < count; i++) {
-        item entry = {0};
+        item entry = {.deadline = INFINITY};
         if (!read_entry(in, contents, &entry) || model_find(contents, entry.member)) return false;
         if (i && direction * model_order(contents, &previous, &entry) >= 0) return false;
         model_insert(contents, &entry);
@@ -124,15 +201,16 @@ static bool read_entries(reader *in, uint64_t count, model *contents) {
 
 zset_status format_read(const uint8_t *snapshot, size_t size, model *contents) {
     *contents = (model){0};
-    zset_member start = {snapshot, size < sizeof magic ? size : sizeof magic};
-    if (!starts_with((zset_member){magic, sizeof magic}, start)) return ZSET_NOT_A_SNAPSHOT;
+    zset_member start = {snapshot, size < sizeof format_magic ? size : sizeof format_magic};
+    if (!starts_with((zset_member){format_magic, sizeof format_magic}, start))
+        return ZSET_NOT_A_SNAPSHOT;
     if (size < AT_ENTRIES) return ZSET_SNAPSHOT_TRUNCATED;
     if (format_get(snapshot + AT_HEADER_CHECKSUM, 8) != header_checksum(snapshot))
         return ZSET_SNAPSHOT_DAMAGED;
 
     uint64_t version = format_get(snapshot + AT_VERSION, 4),
              declared_size = format_get(snapshot + AT_SIZE, 8);
-    if (version > 1) return ZSET_SNAPSHOT_TOO_NEW;
+    if (version > 2) return ZSET_SNAPSHOT_TOO_NEW;
     if (size < declared_size) return ZSET_SNAPSHOT_TRUNCATED;
     if (version < 1 || !read_options(snapshot, contents)) return ZSET_SNAPSHOT_DAMAGED;
     if (size > declared_size || size < EMPTY_SNAPSHOT_SIZE ||
@@ -140,6 +218,8 @@ zset_status format_read(const uint8_t *snapshot, size_t size, model *contents) {
         return ZSET_SNAPSHOT_DAMAGED;
 
     reader in = {snapshot + AT_ENTRIES, size - EMPTY_SNAPSHOT_SIZE};
+    zset_status status = version == 2 ? read_sections(&in, &contents->options) : ZSET_OK;
+    if (status != ZSET_OK) return status;
     return read_entries(&in, format_get(snapshot + AT_COUNT, 8), contents) ? ZSET_OK
                                                                            : ZSET_SNAPSHOT_DAMAGED;
 }

@@ -7,11 +7,31 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+static void require_field(zset_score found, zset_score expected) {
+    if (!identical_scores(found, expected))
+        FAIL("the score is {%.17g, %" PRId64 "}, not {%.17g, %" PRId64 "}", found.real,
+             found.integer, expected.real, expected.integer);
+}
+
 void require_entry(const zset_entry *entry, const item *expected) {
     REQUIRE(compare_members(entry->member, expected->member) == 0);
-    if (!identical_scores(entry->score, expected->score))
-        FAIL("the score is {%.17g, %" PRId64 "}, not {%.17g, %" PRId64 "}", entry->score.real,
-             entry->score.integer, expected->score.real, expected->score.integer);
+    require_field(entry->score, expected->score.fields[0]);
+}
+
+void require_score(const zset_score *fields, const tuple *expected) {
+    for (size_t i = 0; i < expected->count; i++) require_field(fields[i], expected->fields[i]);
+}
+
+void require_row(const zset_columns *columns, size_t index, const item *expected) {
+    if (columns->members) REQUIRE(compare_members(columns->members[index], expected->member) == 0);
+    if (columns->scores)
+        require_score(columns->scores + index * expected->score.count, &expected->score);
+    if (columns->payloads) {
+        REQUIRE(!columns->payloads[index].data == !expected->payload.data);
+        REQUIRE(compare_members(columns->payloads[index], expected->payload) == 0);
+    }
+    if (columns->deadlines && columns->deadlines[index] != expected->deadline)
+        FAIL("the deadline is %.17g, not %.17g", columns->deadlines[index], expected->deadline);
 }
 
 void require_valid(const zset *set) {
@@ -29,6 +49,15 @@ static void require_options(const zset *set, const zset_options *expected) {
     REQUIRE(options.listpack_entries == expected->listpack_entries);
     REQUIRE(options.listpack_value == expected->listpack_value);
     REQUIRE(!expected->allocator || options.allocator == expected->allocator);
+    REQUIRE(options.ttl == expected->ttl && options.own_clock == expected->own_clock);
+    REQUIRE(options.max_size == expected->max_size);
+    REQUIRE(options.payloads == expected->payloads);
+    REQUIRE(options.more_field_count == expected->more_field_count);
+    REQUIRE(zset_field_count(set) == field_count(expected));
+    for (size_t i = 1; i < field_count(expected); i++) {
+        REQUIRE(field_of(&options, i).scores == field_of(expected, i).scores);
+        REQUIRE(field_of(&options, i).descending == field_of(expected, i).descending);
+    }
 }
 
 void require_match(const zset *set, const model *m) {
@@ -36,13 +65,27 @@ void require_match(const zset *set, const model *m) {
     require_options(set, &m->options);
     REQUIRE(strcmp(zset_encoding(set), m->is_skiplist ? "skiplist" : "listpack") == 0);
     REQUIRE(zset_size(set) == m->size);
+    REQUIRE(zset_time(set) == m->time);
 
-    zset_entry entries[100];
+    enum { ROWS = 100 };
+    zset_member members[ROWS], payloads[ROWS];
+    zset_score scores[ROWS * ZSET_MAX_FIELDS];
+    double deadlines[ROWS];
+    zset_columns columns = {members, scores, m->options.payloads ? payloads : NULL,
+                            m->options.ttl ? deadlines : NULL};
     for (size_t rank = 0, count = 0; rank < m->size; rank += count) {
         zset_range rest = {rank, ZSET_ALL};
-        REQUIRE(zset_read(set, rest, 0, entries, COUNT_OF(entries), &count) == ZSET_OK && count);
-        for (size_t i = 0; i < count; i++) require_entry(&entries[i], model_at(m, rank + i, 0));
+        REQUIRE(zset_read_columns(set, rest, 0, &columns, ROWS, &count) == ZSET_OK && count);
+        for (size_t i = 0; i < count; i++) require_row(&columns, i, model_at(m, rank + i, 0));
     }
+}
+
+void require_written_as_documented(const zset *set, const model *m) {
+    blob written = blob_of_set(set), documented = format_write(m);
+    REQUIRE(written.size == documented.size);
+    REQUIRE(memcmp(written.bytes, documented.bytes, written.size) == 0);
+    free(written.bytes);
+    free(documented.bytes);
 }
 
 void require_read_as_documented(const uint8_t *snapshot, size_t size) {
@@ -58,9 +101,7 @@ void require_read_as_documented(const uint8_t *snapshot, size_t size) {
 
     if (status == ZSET_OK) {
         require_match(set, &contents);
-        blob again = blob_of_set(set);
-        REQUIRE(again.size == size && memcmp(again.bytes, snapshot, size) == 0);
-        free(again.bytes);
+        require_written_as_documented(set, &contents);
     }
     zset_free(set);
     model_free(&contents);

@@ -14,7 +14,7 @@ static int member_order(const model *m, const item *a, const item *b) {
 
 int model_order(const model *m, const item *a, const item *b) {
     int direction = m->options.descending ? -1 : 1;
-    int by_score = compare_scores(a->score, b->score);
+    int by_score = compare_tuples(&m->options, &a->score, &b->score);
     if (by_score) return direction * by_score;
     if (m->options.ties == ZSET_MEMBER_TIES) return direction * member_order(m, a, b);
     return (a->arrival > b->arrival) - (a->arrival < b->arrival);
@@ -35,13 +35,21 @@ static size_t count_before(const model *m, item *const *items, ordering order, c
 model model_new(zset_options options) {
     if (!options.listpack_entries) options.listpack_entries = 128;
     if (!options.listpack_value) options.listpack_value = 64;
-    return (model){.options = options, .is_skiplist = options.listpack_entries == ZSET_LIMIT_ZERO};
+    return (model){.options = options,
+                   .time = -INFINITY,
+                   .is_skiplist = options.listpack_entries == ZSET_LIMIT_ZERO};
+}
+
+model model_like(const model *source) {
+    model empty = model_new(source->options);
+    empty.next_arrival = source->next_arrival;
+    empty.time = source->time;
+    return empty;
 }
 
 model model_copy(const model *source) {
-    model copy = model_new(source->options);
+    model copy = model_like(source);
     for (size_t i = 0; i < source->size; i++) model_insert(&copy, source->by_rank[i]);
-    copy.next_arrival = source->next_arrival;
     return copy;
 }
 
@@ -52,10 +60,12 @@ void model_free(model *m) {
 }
 
 void model_clear(model *m) {
-    uint64_t changes = m->changes + m->size;
+    model empty = model_like(m);
+    empty.changes = m->changes + m->size;
+    empty.reorderings = m->reorderings + m->size;
+    empty.keeps_totals = m->keeps_totals;
     model_free(m);
-    *m = model_new(m->options);
-    m->changes = changes;
+    *m = empty;
 }
 
 const item *model_find_prefix(const model *m, zset_member prefix) {
@@ -74,13 +84,21 @@ const item *model_at(const model *m, size_t rank, uint32_t flags) {
     return m->by_rank[flags & ZSET_REVERSE ? m->size - 1 - rank : rank];
 }
 
+static bool ties_with_previous(const model *m, size_t rank, uint32_t flags) {
+    const item *previous = model_at(m, rank - 1, flags), *current = model_at(m, rank, flags);
+    return compare_tuples(&m->options, &previous->score, &current->score) == 0;
+}
+
 size_t model_rank(const model *m, const item *present, uint32_t flags) {
     size_t rank = count_before(m, m->by_rank, model_order, present);
     if (flags & ZSET_REVERSE) rank = m->size - 1 - rank;
     if (flags & ZSET_SHARED)
-        while (rank && identical_scores(model_at(m, rank - 1, flags)->score, present->score))
-            rank--;
-    return rank;
+        while (rank && ties_with_previous(m, rank, flags)) rank--;
+    if (!(flags & ZSET_DENSE)) return rank;
+
+    size_t distinct = 0;
+    for (; rank; rank--) distinct += !ties_with_previous(m, rank, flags);
+    return distinct;
 }
 
 zset_range model_select(const model *m, item_test test, const void *context, uint32_t flags) {
@@ -124,6 +142,17 @@ static bool exceeds(size_t value, int32_t limit) {
     return value > (limit == ZSET_LIMIT_ZERO ? 0 : (size_t)limit);
 }
 
+/* One block holds the item, its member and its payload. */
+static item *copy_item(const item *source) {
+    zset_member member = source->member, payload = source->payload;
+    item *copy = must_allocate(sizeof *copy + member.size + payload.size);
+    uint8_t *bytes = (uint8_t *)(copy + 1);
+    *copy = *source;
+    copy->member.data = member.size ? memcpy(bytes, member.data, member.size) : bytes;
+    if (payload.data) copy->payload.data = memcpy(bytes + member.size, payload.data, payload.size);
+    return copy;
+}
+
 void model_insert(model *m, const item *absent) {
     if (m->size == m->capacity) {
         m->capacity = 2 * m->capacity + 8;
@@ -131,14 +160,13 @@ void model_insert(model *m, const item *absent) {
         grow(&m->by_member, m->capacity);
     }
     size_t size = absent->member.size;
-    item *added = must_allocate(sizeof *added + size);
-    *added = (item){{added + 1, size}, absent->score, absent->arrival};
-    if (size) memcpy(added + 1, absent->member.data, size);
+    item *added = copy_item(absent);
 
     link_item(m, m->by_rank, model_order, added);
     link_item(m, m->by_member, member_order, added);
     m->size++;
     m->changes++;
+    m->reorderings++;
     if (m->size > 1024 || exceeds(m->size, m->options.listpack_entries) ||
         exceeds(size, m->options.listpack_value))
         m->is_skiplist = true;
@@ -149,49 +177,30 @@ void model_remove(model *m, const item *present) {
     free(unlink_item(m, m->by_rank, model_order, present));
     m->size--;
     m->changes++;
+    m->reorderings++;
 }
 
-static bool presence_stops(const item *old, uint32_t flags) {
-    return flags & (old ? ZSET_NX : ZSET_XX);
+void model_replace(model *m, const item *present, const item *successor) {
+    item *kept = copy_item(successor); /* its bytes may be those of `present` */
+    model_remove(m, present);
+    model_insert(m, kept);
+    free(kept);
 }
 
-static bool comparison_stops(const item *old, zset_score score, uint32_t flags) {
-    if (!old) return false;
-    int order = compare_scores(score, old->score);
-    return (flags & ZSET_GT && order <= 0) || (flags & ZSET_LT && order >= 0);
+void model_amend(model *m, const item *present, zset_member payload, double deadline) {
+    if (deadline == present->deadline && !payload.data == !present->payload.data &&
+        compare_members(payload, present->payload) == 0)
+        return;
+    item amended = *present;
+    amended.payload = payload;
+    amended.deadline = deadline;
+
+    uint64_t reorderings = m->reorderings;
+    model_replace(m, present, &amended);
+    m->reorderings = reorderings;
 }
 
-zset_outcome model_add(model *m, zset_member member, zset_score score, uint32_t flags) {
-    const item *old = model_find(m, member);
-    if (presence_stops(old, flags) || comparison_stops(old, score, flags)) return ZSET_UNCHANGED;
-    if (old && compare_scores(score, old->score) == 0) return ZSET_UNCHANGED;
-
-    zset_outcome outcome = old ? ZSET_UPDATED : ZSET_ADDED;
-    if (old) model_remove(m, old);
-    model_insert(m, &(item){member, score, m->next_arrival++});
-    return outcome;
-}
-
-/* Whether an integer increment would leave a whole score where not every integer can be held. */
-static bool carries_past_exact(double score, int64_t by) {
-    if (!by || score != floor(score) || fabs(score) > (double)MAX_EXACT_INTEGER) return false;
-    return llabs((int64_t)score + by) > MAX_EXACT_INTEGER;
-}
-
-zset_status model_plan_incr(const model *m, zset_member member, zset_score by, uint32_t flags,
-                            zset_score *result) {
-    int64_t given_integer = by.integer;
-    zset_status status = model_validate_score(&m->options, &by);
-    if (status != ZSET_OK) return status;
-
-    const item *old = model_find(m, member);
-    if (presence_stops(old, flags)) return ZSET_SKIPPED;
-
-    zset_score start = old ? old->score : zset_integer(0);
-    *result = zset_real(start.real + by.real);
-    if (__builtin_add_overflow(start.integer, by.integer, &result->integer)) return ZSET_OVERFLOW;
-    if (isnan(result->real)) return ZSET_NAN;
-    if (m->options.scores == ZSET_FLOAT_SCORES && carries_past_exact(start.real, given_integer))
-        return ZSET_INEXACT;
-    return comparison_stops(old, *result, flags) ? ZSET_SKIPPED : ZSET_OK;
+void model_expire(model *m, const item *present) {
+    model_remove(m, present);
+    m->reorderings--;
 }

@@ -22,15 +22,31 @@ bool identical_scores(zset_score a, zset_score b);
 zset_status model_validate_bound(zset_score bound);
 zset_status model_validate_member(const zset_options *options, zset_member member);
 
-/* Also converts `score` to what such a set stores. */
-zset_status model_validate_score(const zset_options *options, zset_score *score);
+/* A whole score, or the start of one. */
+typedef struct {
+    size_t count;
+    zset_score fields[ZSET_MAX_FIELDS];
+} tuple;
+
+tuple single(zset_score score);
+size_t field_count(const zset_options *options);
+zset_field field_of(const zset_options *options, size_t index);
+bool runs_against_first(const zset_options *options, size_t index);
+
+/* Compares the fields that both have. Returns -1, 0 or 1. */
+int compare_tuples(const zset_options *options, const tuple *a, const tuple *b);
+
+/* Also converts `score` to what that field of such a set stores. */
+zset_status model_validate_field(const zset_options *options, size_t index, zset_score *score);
 
 /* ---- Sets ----------------------------------------------------------------------------------- */
 
 typedef struct {
     zset_member member;
-    zset_score score;
+    zset_member payload; /* `data` is NULL for none */
     uint64_t arrival;
+    double deadline; /* INFINITY in a set without expiry */
+    tuple score;
 } item;
 
 typedef struct {
@@ -38,11 +54,16 @@ typedef struct {
     item **by_rank, **by_member; /* the same items, in two orders */
     size_t size, capacity;
     uint64_t next_arrival;
-    uint64_t changes;
-    bool is_skiplist;
+    uint64_t changes, reorderings; /* what zset_revision and zset_order_revision follow */
+    double time;
+    bool is_skiplist, keeps_totals;
 } model;
 
 model model_new(zset_options options);
+
+/* Empty, with the same options, time and arrival counter. */
+model model_like(const model *source);
+
 model model_copy(const model *source);
 void model_clear(model *m);
 void model_free(model *m);
@@ -65,11 +86,42 @@ zset_range model_clamp(const model *m, zset_range range);
 /* Copies in an item whose member is absent, keeping its arrival. */
 void model_insert(model *m, const item *absent);
 void model_remove(model *m, const item *present);
+void model_replace(model *m, const item *present, const item *successor);
 
-/* These take scores that model_validate_score has converted. */
+/* Changes an item's payload and deadline, and nothing else. */
+void model_amend(model *m, const item *present, zset_member payload, double deadline);
+
+/* Removes an item without that counting as a reordering. */
+void model_expire(model *m, const item *present);
+
+/* ---- Writes: they take fields that model_validate_field has converted ----------------------- */
+
+typedef struct {
+    zset_member member;
+    tuple score;
+    const zset_member *payload;
+    const double *deadline;
+} record;
+
+zset_outcome model_put(model *m, const record *write, uint32_t flags);
 zset_outcome model_add(model *m, zset_member member, zset_score score, uint32_t flags);
-zset_status model_plan_incr(const model *m, zset_member member, zset_score by, uint32_t flags,
-                            zset_score *result);
+void model_set_payload(model *m, const item *present, const zset_member *payload);
+void model_set_deadline(model *m, const item *present, double deadline);
+
+/* Takes the increment as it was given, and turns it into the score to put. */
+zset_status model_plan_incr(const model *m, record *write, uint32_t flags);
+
+/* ---- Totals --------------------------------------------------------------------------------- */
+
+/* One field's sum over a range. */
+typedef struct {
+    zset_score value;
+    bool overflows;    /* an integer sum is past 64 bits */
+    bool may_overflow; /* some order of adding finite floats reaches an infinity */
+    double tolerance;  /* how far apart two orders of adding can end */
+} field_sum;
+
+field_sum model_sum(const model *m, zset_range range, uint32_t flags, size_t field);
 
 /* ---- Algebra: each `result` is to be freed, whatever the status ----------------------------- */
 
@@ -89,9 +141,14 @@ bool model_equal(const model *a, const model *b);
 /* ---- Comparing with the library: each aborts on a difference -------------------------------- */
 
 void require_entry(const zset_entry *entry, const item *expected);
+void require_score(const zset_score *fields, const tuple *expected);
+
+/* Row `index` of the columns that are not NULL. */
+void require_row(const zset_columns *columns, size_t index, const item *expected);
+
 void require_valid(const zset *set);
 
-/* The options, the encoding and every entry. */
+/* The options, the encoding, the time and every entry. */
 void require_match(const zset *set, const model *m);
 
 #endif

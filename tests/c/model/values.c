@@ -36,6 +36,31 @@ bool identical_scores(zset_score a, zset_score b) {
     return a.integer == b.integer && a.real == b.real && !signbit(a.real) == !signbit(b.real);
 }
 
+tuple single(zset_score score) {
+    return (tuple){1, {score}};
+}
+
+size_t field_count(const zset_options *options) {
+    return 1 + (size_t)options->more_field_count;
+}
+
+zset_field field_of(const zset_options *options, size_t index) {
+    if (index) return options->more_fields[index - 1];
+    return (zset_field){options->scores, options->descending};
+}
+
+bool runs_against_first(const zset_options *options, size_t index) {
+    return field_of(options, index).descending != options->descending;
+}
+
+int compare_tuples(const zset_options *options, const tuple *a, const tuple *b) {
+    for (size_t i = 0; i < a->count && i < b->count; i++) {
+        int order = compare_scores(a->fields[i], b->fields[i]);
+        if (order) return runs_against_first(options, i) ? -order : order;
+    }
+    return 0;
+}
+
 zset_status model_validate_bound(zset_score bound) {
     if (bound.real != 0 && bound.integer != 0) return ZSET_BAD_SCORE;
     return isnan(bound.real) ? ZSET_NAN : ZSET_OK;
@@ -46,11 +71,11 @@ zset_status model_validate_member(const zset_options *options, zset_member membe
     return wrong ? ZSET_WRONG_MEMBER_KIND : ZSET_OK;
 }
 
-zset_status model_validate_score(const zset_options *options, zset_score *score) {
+zset_status model_validate_field(const zset_options *options, size_t index, zset_score *score) {
     zset_status status = model_validate_bound(*score);
     if (status != ZSET_OK) return status;
 
-    if (options->scores == ZSET_FLOAT_SCORES) {
+    if (field_of(options, index).scores == ZSET_FLOAT_SCORES) {
         if (score->integer > MAX_EXACT_INTEGER || score->integer < -MAX_EXACT_INTEGER)
             return ZSET_INEXACT;
         *score = zset_real(score->real != 0 ? score->real : (double)score->integer);

@@ -104,7 +104,7 @@ TEST(a_set_with_the_same_contents_writes_the_same_entries) {
         zset *built = set_new(contents->options), *loaded = NULL;
         for (size_t rank = 0; rank < contents->size; rank++) {
             const item *next = model_at(contents, rank, 0);
-            assert_ok(zset_add(built, next->member, next->score, 0, NULL));
+            assert_ok(zset_add(built, next->member, next->score.fields[0], 0, NULL));
         }
         blob ours = blob_of_set(built), theirs = blob_of_file(fixtures[i].path);
         assert_int_equal(ours.size, theirs.size);

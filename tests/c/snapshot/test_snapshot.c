@@ -88,7 +88,7 @@ TEST(other_files_are_not_snapshots) {
 
 TEST(a_newer_version_is_too_new_whatever_follows_it) {
     blob snapshot = example(1);
-    format_put(snapshot.bytes + AT_VERSION, 4, 2);
+    format_put(snapshot.bytes + AT_VERSION, 4, 3);
     memset(snapshot.bytes + AT_SCORES, 0xee, snapshot.size - AT_SCORES);
     format_seal_header(snapshot.bytes);
     assert_read_as(snapshot.bytes, snapshot.size, ZSET_SNAPSHOT_TOO_NEW);
