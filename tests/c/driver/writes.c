@@ -149,8 +149,7 @@ void op_add_many(driver *d, subject *s) {
 }
 
 /* Room for a result, which a failed call must leave as it is. */
-static zset_score *draw_result(driver *d, size_t count) {
-    if (choose_one_in(&d->choices, 8)) return NULL;
+static zset_score *blank_result(driver *d, size_t count) {
     zset_score *result = step_allocate(d, count * sizeof *result);
     for (size_t i = 0; i < count; i++) result[i] = (zset_score){1, 1};
     return result;
@@ -182,7 +181,8 @@ void op_incr(driver *d, subject *s) {
     if (!expects_error(d)) expect(d, model_plan_incr(m, &write, flags));
 
     size_t count = plain ? 1 : fields;
-    zset_score *preview = draw_result(d, count), *result = draw_result(d, count);
+    zset_score *preview = blank_result(d, count);
+    zset_score *result = choose_one_in(&d->choices, 8) ? NULL : blank_result(d, count);
     zset_status previewed =
         plain ? zset_incr_preview(s->set, given.member, given.score[0], flags, preview)
               : zset_put_incr_preview(s->set, &given, flags, preview);

@@ -18,12 +18,13 @@ field_sum model_sum(const model *m, zset_range range, uint32_t flags, size_t fie
         finite += term.real;
         magnitude += fabs(term.real);
     }
-    if (above || below) return (field_sum){.value.real = !below ? INFINITY : !above ? -INFINITY : 0};
+    if (above || below)
+        return (field_sum){.value.real = !below ? INFINITY : !above ? -INFINITY : 0};
 
     /* Each addition, in either order, is off by at most half an epsilon of the magnitude. */
     double slack = (double)range.count * DBL_EPSILON;
     return (field_sum){.value = {finite, integer},
-                   .overflows = wraps != 0,
-                   .may_overflow = isinf(magnitude * (1 + slack)),
-                   .tolerance = magnitude * slack};
+                       .overflows = wraps != 0,
+                       .may_overflow = isinf(magnitude * (1 + slack)),
+                       .tolerance = magnitude * slack};
 }

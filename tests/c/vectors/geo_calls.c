@@ -12,8 +12,11 @@ static zset_point point_option(const vector_run *run) {
 
 static zset_status geo_add(vector_run *run) {
     zset_outcome outcome;
-    zset_status status = zset_geo_add(run->set, as_member(argument(run, 1)), point_option(run),
-                                      run->flags, &outcome);
+    zset_record record = record_argument(run);
+    zset_point point = point_option(run);
+    zset_status status = record.payload || record.deadline
+                             ? zset_geo_put(run->set, &record, point, run->flags, &outcome)
+                             : zset_geo_add(run->set, record.member, point, run->flags, &outcome);
     if (!status) answer_outcome(run, outcome);
     return status;
 }
@@ -78,6 +81,7 @@ static zset_status geo_search(vector_run *run) {
     for (size_t i = 0; i < count; i++) {
         answer_member(run, hits[i].member);
         answer_real(run, hits[i].distance);
+        answer_asked_payload(run, hits[i].member);
     }
     zset_geo_free(hits);
     return ZSET_OK;

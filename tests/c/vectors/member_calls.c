@@ -3,49 +3,90 @@
 
 #include <stdio.h>
 
+/* Whether 1.0's calls can make this write. */
+static bool is_plain(const vector_run *run, const zset_record *record) {
+    return zset_field_count(run->set) == 1 && record->field_count == 1 && !record->payload &&
+           !record->deadline;
+}
+
+static zset_record scored_record(vector_run *run, score_fields fields) {
+    zset_record record = record_argument(run);
+    record.score = fields;
+    record.field_count = as_fields(argument(run, 2), fields);
+    return record;
+}
+
 static zset_status add(vector_run *run) {
+    score_fields fields;
+    zset_record record = scored_record(run, fields);
     zset_outcome outcome;
-    zset_status status = zset_add(run->set, as_member(argument(run, 1)), as_score(argument(run, 2)),
-                                  run->flags, &outcome);
+    zset_status status = is_plain(run, &record)
+                             ? zset_add(run->set, record.member, fields[0], run->flags, &outcome)
+                             : zset_put(run->set, &record, run->flags, &outcome);
     if (!status) answer_outcome(run, outcome);
     return status;
 }
 
-static zset_status add_entries(vector_run *run, const zset_entry *entries, size_t count) {
-    size_t added, updated;
-    zset_status status = zset_add_many(run->set, entries, count, run->flags, &added, &updated);
+static zset_status add_records(vector_run *run, const zset_record *records, size_t count) {
+    zset_entry *entries = scratch(run, count, sizeof *entries);
+    size_t plain = 0, added, updated;
+    for (; plain < count && is_plain(run, &records[plain]); plain++)
+        entries[plain] = (zset_entry){records[plain].member, records[plain].score[0]};
+    zset_status status =
+        count && plain == count
+            ? zset_add_many(run->set, entries, count, run->flags, &added, &updated)
+            : zset_put_many(run->set, records, count, run->flags, &added, &updated, NULL);
     if (status) return status;
     answer_size(run, added);
     answer_size(run, updated);
     return ZSET_OK;
 }
 
+/* What a record of a batch points to. */
+typedef struct {
+    char name[24];
+    score_fields fields;
+    zset_member payload;
+} row;
+
 static zset_status add_many(vector_run *run) {
     size_t count = run->step.arguments.count / 2;
-    zset_entry *entries = scratch(run, count, sizeof *entries);
+    zset_record *records = scratch(run, count, sizeof *records);
+    row *rows = scratch(run, count, sizeof *rows);
+    vector_value *payloads = option(run, "payloads");
+    const double *deadline = deadline_option(run);
     for (size_t i = 0; i < count; i++) {
-        entries[i].member = as_member(argument(run, 2 * i + 1));
-        entries[i].score = as_score(argument(run, 2 * i + 2));
+        size_t fields = as_fields(argument(run, 2 * i + 2), rows[i].fields);
+        records[i] = (zset_record){as_member(argument(run, 2 * i + 1)), rows[i].fields, fields,
+                                   NULL, deadline};
+        if (!payloads || is_nil(&payloads[i])) continue;
+        rows[i].payload = as_member(&payloads[i]);
+        records[i].payload = &rows[i].payload;
     }
-    return add_entries(run, entries, count);
+    return add_records(run, records, count);
 }
 
 static zset_status fill(vector_run *run) {
-    size_t count = as_size(argument(run, 1));
-    zset_entry *entries = scratch(run, count, sizeof *entries);
-    char(*names)[24] = scratch(run, count, sizeof *names);
+    size_t count = as_size(argument(run, 1)), fields = zset_field_count(run->set);
+    zset_record *records = scratch(run, count, sizeof *records);
+    row *rows = scratch(run, count, sizeof *rows);
+    const double *deadline = deadline_option(run);
     bool is_packed = options_of(run->set).members == ZSET_INTEGER_MEMBERS;
     for (size_t i = 0; i < count; i++) {
         int64_t number = integer_option(run, "first", 0) + (int64_t)i;
         int64_t steps =
             number * integer_option(run, "stride", 1) % integer_option(run, "period", INT64_MAX);
-        (void)snprintf(names[i], sizeof names[i], "m%04lld", (long long)number);
-        entries[i].member =
-            is_packed ? zset_pack_integer(number, (unsigned char *)names[i]) : zset_text(names[i]);
-        entries[i].score =
+        char *name = rows[i].name;
+        (void)snprintf(name, sizeof rows[i].name, "m%04lld", (long long)number);
+        zset_member member =
+            is_packed ? zset_pack_integer(number, (unsigned char *)name) : zset_text(name);
+        rows[i].fields[0] =
             zset_integer(integer_option(run, "start", 0) + integer_option(run, "step", 1) * steps);
+        for (size_t field = 1; field < fields; field++)
+            rows[i].fields[field] = zset_integer(number % 3);
+        records[i] = (zset_record){member, rows[i].fields, fields, NULL, deadline};
     }
-    return add_entries(run, entries, count);
+    return add_records(run, records, count);
 }
 
 /* Through a copy, since a batch may not borrow its members from the set that it goes into. */
@@ -53,42 +94,51 @@ static zset_status update(vector_run *run) {
     zset *source;
     zset_status status = zset_copy(*slot_named(run, argument(run, 1)->text), &source);
     if (status) return status;
-    size_t count = zset_size(source);
-    zset_entry *entries = scratch(run, count, sizeof *entries);
-    status = zset_read(source, (zset_range){0, ZSET_ALL}, 0, entries, count, &count);
-    if (!status) status = zset_add_many(run->set, entries, count, 0, NULL, NULL);
+    size_t count = zset_size(source), fields = zset_field_count(source);
+    zset_record *records = scratch(run, count, sizeof *records);
+    zset_columns read = {.members = scratch(run, count, sizeof(zset_member)),
+                         .scores = scratch(run, count * fields, sizeof(zset_score))};
+    status = zset_read_columns(source, (zset_range){0, ZSET_ALL}, 0, &read, count, &count);
+    for (size_t i = 0; i < count; i++)
+        records[i] = (zset_record){read.members[i], read.scores + i * fields, fields, NULL, NULL};
+    if (!status) status = zset_put_many(run->set, records, count, 0, NULL, NULL, NULL);
     zset_free(source);
     return status;
 }
 
 static zset_status incr(vector_run *run) {
-    zset_score result;
-    zset_status status = zset_incr(run->set, as_member(argument(run, 1)),
-                                   as_score(argument(run, 2)), run->flags, &result);
+    score_fields by, result;
+    zset_record record = scored_record(run, by);
+    zset_status status = is_plain(run, &record)
+                             ? zset_incr(run->set, record.member, by[0], run->flags, result)
+                             : zset_put_incr(run->set, &record, run->flags, result);
     if (!status) answer_score(run, result);
     return or_nil(run, status);
 }
 
-static zset_status score(vector_run *run) {
-    zset_score found;
-    zset_status status = zset_get(run->set, as_member(argument(run, 1)), &found);
-    if (!status) answer_score(run, found);
-    return or_nil(run, status);
-}
-
 static zset_status scores(vector_run *run) {
-    size_t count;
+    size_t count, fields = zset_field_count(run->set);
     const zset_member *members = member_arguments(run, &count);
-    zset_score *results = scratch(run, count, sizeof *results);
+    zset_score *results = scratch(run, count * fields, sizeof *results);
     uint8_t *found = scratch(run, count, sizeof *found);
-    zset_status status = zset_get_many(run->set, members, count, results, found);
+    zset_status status = fields == 1 ? zset_get_many(run->set, members, count, results, found)
+                                     : zset_get_columns(run->set, members, count,
+                                                        &(zset_columns){.scores = results}, found);
     for (size_t i = 0; !status && i < count; i++) {
         if (found[i])
-            answer_score(run, results[i]);
+            answer_score(run, results + i * fields);
         else
             answer_word(run, "nil");
     }
     return status;
+}
+
+static zset_status score(vector_run *run) {
+    if (zset_field_count(run->set) > 1) return scores(run);
+    zset_score found;
+    zset_status status = zset_get(run->set, as_member(argument(run, 1)), &found);
+    if (!status) answer_score(run, &found);
+    return or_nil(run, status);
 }
 
 static zset_status remove_member(vector_run *run) {
@@ -105,23 +155,25 @@ static zset_status rank(vector_run *run) {
     return or_nil(run, status);
 }
 
-static zset_status pop_with(vector_run *run,
+/* The answer is taken first, while the entry's later fields and payload can be looked up. */
+static zset_status pop_with(vector_run *run, zset_status (*find)(const zset *, zset_range *),
                             zset_status (*pop)(zset *, void *, size_t, zset_entry *)) {
-    char none;
+    zset_range range;
     zset_entry entry;
-    zset_status status = pop(run->set, &none, 0, &entry);
-    if (status == ZSET_SHORT_BUFFER)
-        status = pop(run->set, scratch(run, entry.member.size, 1), entry.member.size, &entry);
-    if (!status) answer_entry(run, &entry);
-    return or_nil(run, status);
+    size_t count;
+    zset_status status = find(run->set, &range);
+    if (!status) status = zset_read(run->set, range, 0, &entry, 1, &count);
+    if (status) return or_nil(run, status);
+    answer_entry(run, &entry);
+    return pop(run->set, scratch(run, entry.member.size, 1), entry.member.size, &entry);
 }
 
 static zset_status pop_min(vector_run *run) {
-    return pop_with(run, zset_pop_min);
+    return pop_with(run, zset_find_min, zset_pop_min);
 }
 
 static zset_status pop_max(vector_run *run) {
-    return pop_with(run, zset_pop_max);
+    return pop_with(run, zset_find_max, zset_pop_max);
 }
 
 static bool is_same_member(zset_member a, zset_member b) {
@@ -150,6 +202,8 @@ static zset_status sample(vector_run *run) {
                 "what is drawn is in the set");
         require(run, !has_option(run, "seed") || is_same_member(entries[i].member, again[i].member),
                 "a seed repeats its draw");
+        require(run, !(run->flags & ZSET_WEIGHTED) || held.real > 0 || held.integer > 0,
+                "what is drawn has weight");
         size_t first = 0;
         while (!is_same_member(entries[first].member, entries[i].member)) first++;
         distinct += first == i;

@@ -21,8 +21,12 @@ static zset_range find_ranks(const vector_run *run) {
 }
 
 static zset_status find_scores(const vector_run *run, zset_range *range) {
-    return zset_find_scores(run->set, as_score(argument(run, 1)), as_score(argument(run, 2)),
-                            run->flags, range);
+    score_fields min, max;
+    size_t min_count = as_fields(argument(run, 1), min),
+           max_count = as_fields(argument(run, 2), max);
+    if (min_count == 1 && max_count == 1)
+        return zset_find_scores(run->set, min[0], max[0], run->flags, range);
+    return zset_find_fields(run->set, min, min_count, max, max_count, run->flags, range);
 }
 
 static const zset_member *lex_bound(const vector_run *run, const char *name, zset_member *bound) {
@@ -65,6 +69,14 @@ static zset_status answer_removed(vector_run *run, zset_range range) {
 static zset_status answer_popped(vector_run *run, zset_range range) {
     zset_status status = answer_entries(run, range);
     return status ? status : zset_remove_range(run->set, range, direction(run), NULL);
+}
+
+static zset_status answer_sum(vector_run *run, zset_range range) {
+    score_fields sums;
+    zset_status status = zset_keep_totals(run->set);
+    if (!status) status = zset_sum(run->set, range, direction(run), sums);
+    if (!status) answer_score(run, sums);
+    return status;
 }
 
 static zset_status answer_rows(vector_run *run, zset_range range) {
@@ -111,6 +123,7 @@ QUERY(range_by_score, find_scores, answer_entries)
 QUERY(count_by_score, find_scores, answer_count)
 QUERY(remove_by_score, find_scores, answer_removed)
 QUERY(pop_by_score, find_scores, answer_popped)
+QUERY(sum_by_score, find_scores, answer_sum)
 QUERY(range_by_lex, find_lex, answer_entries)
 QUERY(count_by_lex, find_lex, answer_count)
 QUERY(remove_by_lex, find_lex, answer_removed)
@@ -126,6 +139,10 @@ static zset_status range_by_rank(vector_run *run) {
 
 static zset_status remove_range(vector_run *run) {
     return answer_removed(run, find_ranks(run));
+}
+
+static zset_status sum(vector_run *run) {
+    return answer_sum(run, find_ranks(run));
 }
 
 static zset_status trim(vector_run *run) {
@@ -145,15 +162,22 @@ static zset_status around(vector_run *run) {
 }
 
 static zset_status iter(vector_run *run) {
-    run->loop.revision = zset_revision(run->set);
-    run->loop.rank = 0;
+    run->loop.order_revision = zset_order_revision(run->set);
+    run->loop.mark_size = 0;
     run->loop.flags = run->flags;
     return ZSET_OK;
 }
 
 static zset_status next(vector_run *run) {
-    if (zset_revision(run->set) != run->loop.revision) return VECTOR_CHANGED;
-    return answer_one(run, (zset_range){run->loop.rank++, 1}, run->loop.flags);
+    if (zset_order_revision(run->set) != run->loop.order_revision) return VECTOR_CHANGED;
+    zset_member mark = {run->loop.mark, run->loop.mark_size};
+    uint32_t flags = run->loop.flags;
+    size_t rank = 0;
+    zset_status status = mark.size ? zset_find_mark(run->set, mark, flags, &rank) : ZSET_OK;
+    if (!status)
+        status = zset_mark(run->set, rank, flags, run->loop.mark, sizeof run->loop.mark,
+                           &run->loop.mark_size);
+    return status ? or_nil(run, status) : answer_one(run, (zset_range){rank, 1}, flags);
 }
 
 /* Finds the page that follows `after`, which may be NULL, and keeps the cursor to the next. */
@@ -171,7 +195,33 @@ static zset_status turn_page(vector_run *run, const zset_member *after, zset_ran
     return ZSET_OK;
 }
 
+/* Keeps the cursor to the gap after that rank, if there is one. */
+static zset_status keep_cursor_at(vector_run *run, size_t rank) {
+    size_t length;
+    return zset_cursor_at(run->set, rank, run->flags, run->cursor, sizeof run->cursor, &length);
+}
+
+static zset_status cursor(vector_run *run) {
+    size_t rank;
+    zset_status status = zset_rank(run->set, as_member(argument(run, 1)), run->flags, &rank);
+    if (!status) status = keep_cursor_at(run, rank);
+    if (!status) answer_truth(run, true);
+    return or_nil(run, status);
+}
+
+static zset_status page_back(vector_run *run) {
+    zset_range found;
+    zset_member before = zset_text(text_option(run, "before", run->cursor));
+    zset_status status =
+        zset_find_page_before(run->set, before, as_size(argument(run, 1)), run->flags, &found);
+    if (status || (status = answer_entries(run, found))) return status;
+    status = keep_cursor_at(run, found.first - 1);
+    answer_word(run, status == ZSET_OK ? "more" : "end");
+    return status == ZSET_NOT_FOUND ? ZSET_OK : status;
+}
+
 static zset_status page(vector_run *run) {
+    if (has_option(run, "back") || has_option(run, "before")) return page_back(run);
     zset_range found;
     bool more;
     zset_member after = zset_text(text_option(run, "after", run->cursor));
@@ -206,6 +256,9 @@ const vector_call vector_range_calls[] = {
     {"range_by_lex", range_by_lex},
     {"count_by_lex", count_by_lex},
     {"remove_by_lex", remove_by_lex},
+    {"sum_by_score", sum_by_score},
+    {"sum", sum},
+    {"cursor", cursor},
     {"at", at},
     {"range", range_by_rank},
     {"remove_range", remove_range},

@@ -69,6 +69,38 @@ zset_score as_score(const vector_value *value) {
     return value->kind == VALUE_INTEGER ? zset_integer(value->integer) : zset_real(value->real);
 }
 
+bool is_nil(const vector_value *value) {
+    return value->kind == VALUE_TEXT && strcmp(value->text, "nil") == 0;
+}
+
+size_t as_fields(const vector_value *value, score_fields fields) {
+    size_t count = 0;
+    for (; value && count <= ZSET_MAX_FIELDS; value = value->next_field)
+        fields[count++] = as_score(value);
+    return count;
+}
+
+double deadline_after(const vector_run *run, const vector_value *ttl) {
+    return (options_of(run->set).ttl ? zset_time(run->set) : run->clock) + ttl->real;
+}
+
+const double *deadline_option(vector_run *run) {
+    if (!has_option(run, "ttl")) return NULL;
+    double *deadline = scratch(run, 1, sizeof *deadline);
+    *deadline = deadline_after(run, option(run, "ttl"));
+    return deadline;
+}
+
+zset_record record_argument(vector_run *run) {
+    zset_record record = {.member = as_member(argument(run, 1)), .deadline = deadline_option(run)};
+    vector_value *given = option(run, "payload");
+    if (!given || is_nil(given)) return record;
+    zset_member *payload = scratch(run, 1, sizeof *payload);
+    *payload = as_member(given);
+    record.payload = payload;
+    return record;
+}
+
 size_t as_size(const vector_value *value) {
     return value->real < (double)SIZE_MAX ? (size_t)value->integer : SIZE_MAX;
 }
@@ -97,7 +129,7 @@ static void answer_text(vector_run *run, zset_member text) {
                  (const char *)text.data);
 }
 
-static void answer_integer(vector_run *run, int64_t integer) {
+void answer_integer(vector_run *run, int64_t integer) {
     const vector_value *expected = next_expected(run);
     if (expected->kind != VALUE_INTEGER || expected->integer != integer)
         fail_msg("%s\nvalue %zu is %lld", run->line, run->answered, (long long)integer);
@@ -132,17 +164,42 @@ void answer_member(vector_run *run, zset_member member) {
         answer_text(run, member);
 }
 
-void answer_score(vector_run *run, zset_score score) {
-    require(run, score.real == 0 || score.integer == 0, "one field of a score is 0");
-    if (options_of(run->set).scores == ZSET_INTEGER_SCORES)
-        answer_integer(run, score.integer);
-    else
-        answer_real(run, score.real);
+void answer_score(vector_run *run, const zset_score *fields) {
+    zset_options options = options_of(run->set);
+    for (size_t i = 0; i < zset_field_count(run->set); i++) {
+        require(run, fields[i].real == 0 || fields[i].integer == 0, "one half of a field is 0");
+        if ((i ? options.more_fields[i - 1].scores : options.scores) == ZSET_INTEGER_SCORES)
+            answer_integer(run, fields[i].integer);
+        else
+            answer_real(run, fields[i].real);
+    }
+}
+
+void answer_payload(vector_run *run, zset_member payload) {
+    answer_text(run, payload.data ? payload : zset_text("nil"));
+}
+
+static void look_up(vector_run *run, zset_member member, zset_columns columns) {
+    uint8_t found = 0;
+    zset_status status = zset_get_columns(run->set, &member, 1, &columns, &found);
+    require(run, status == ZSET_OK && found, "an entry that was read is in the set");
+}
+
+void answer_asked_payload(vector_run *run, zset_member member) {
+    if (!has_option(run, "with_payloads")) return;
+    zset_member payload;
+    look_up(run, member, (zset_columns){.payloads = &payload});
+    answer_payload(run, payload);
 }
 
 void answer_entry(vector_run *run, const zset_entry *entry) {
+    score_fields fields;
+    if (zset_field_count(run->set) > 1)
+        look_up(run, entry->member, (zset_columns){.scores = fields});
+    fields[0] = entry->score;
     answer_member(run, entry->member);
-    answer_score(run, entry->score);
+    answer_score(run, fields);
+    answer_asked_payload(run, entry->member);
 }
 
 void answer_outcome(vector_run *run, zset_outcome outcome) {

@@ -10,14 +10,24 @@
 static const char *const score_kinds[] = {"float", "integer", NULL};
 static const char *const member_kinds[] = {"string", "bytes", "integer", NULL};
 static const char *const tie_kinds[] = {"member", "arrival", NULL};
+static const char *const payload_kinds[] = {"nil", "string", "bytes", NULL};
 static const char *const aggregates[] = {"sum", "min", "max", "count", NULL};
 
-/* The first name is the default. One that is not listed returns a number past the last. */
-static int32_t choice(const vector_run *run, const char *name, const char *const *names) {
-    const char *given = text_option(run, name, names[0]);
+/* A name that is not listed returns a number past the last. */
+static int32_t index_of(const char *given, const char *const *names) {
     int32_t index = 0;
     while (names[index] && strcmp(names[index], given) != 0) index++;
     return index;
+}
+
+/* The first name is the default. */
+static int32_t choice(const vector_run *run, const char *name, const char *const *names) {
+    return index_of(text_option(run, name, names[0]), names);
+}
+
+static bool field_descends(const vector_run *run, size_t field) {
+    const vector_values *given = vector_find_option(&run->step, "descending");
+    return given && (!given->count || strcmp(given->items[field].text, "true") == 0);
 }
 
 static int32_t limit(const vector_run *run, const char *name, int32_t forced) {
@@ -31,11 +41,19 @@ static zset_status new_set(vector_run *run) {
         .size = sizeof options,
         .scores = choice(run, "scores", score_kinds),
         .members = choice(run, "members", member_kinds),
-        .descending = has_option(run, "descending"),
+        .descending = field_descends(run, 0),
         .ties = choice(run, "ties", tie_kinds),
         .listpack_entries = limit(run, "listpack_entries", run->layout->listpack_entries),
         .listpack_value = limit(run, "listpack_value", run->layout->listpack_value),
+        .payloads = choice(run, "payloads", payload_kinds),
+        .ttl = has_option(run, "ttl") ? option(run, "ttl")->real : 0,
+        .own_clock = has_option(run, "ttl") && !has_option(run, "system_clock"),
+        .max_size = integer_option(run, "max_size", 0),
     };
+    const vector_values *kinds = vector_find_option(&run->step, "scores");
+    for (size_t i = 1; kinds && i < kinds->count; i++)
+        options.more_fields[options.more_field_count++] =
+            (zset_field){index_of(kinds->items[i].text, score_kinds), field_descends(run, i)};
     return zset_new(&options, &run->made);
 }
 
@@ -56,9 +74,27 @@ static zset_status set_size(vector_run *run) {
 static zset_status set_options(vector_run *run) {
     zset_options options = options_of(run->set);
     answer_word(run, score_kinds[options.scores]);
+    for (int64_t i = 0; i < options.more_field_count; i++)
+        answer_word(run, score_kinds[options.more_fields[i].scores]);
     answer_word(run, member_kinds[options.members]);
     answer_truth(run, options.descending);
+    for (int64_t i = 0; i < options.more_field_count; i++)
+        answer_truth(run, options.more_fields[i].descending);
     answer_word(run, tie_kinds[options.ties]);
+    return ZSET_OK;
+}
+
+static zset_status features(vector_run *run) {
+    zset_options options = options_of(run->set);
+    answer_word(run, payload_kinds[options.payloads]);
+    if (options.ttl)
+        answer_real(run, options.ttl);
+    else
+        answer_word(run, "nil");
+    if (options.max_size)
+        answer_integer(run, options.max_size);
+    else
+        answer_word(run, "nil");
     return ZSET_OK;
 }
 
@@ -155,19 +191,12 @@ static zset_status decode(vector_run *run) {
 }
 
 const vector_call vector_set_calls[] = {
-    {"new", new_set},
-    {"copy", copy},
-    {"clear", clear},
-    {"size", set_size},
-    {"options", set_options},
-    {"encoding", encoding},
-    {"equal", equal},
-    {"union", set_union},
-    {"intersection", intersection},
-    {"difference", difference},
-    {"intersection_size", intersection_size},
-    {"subset", subset},
-    {"reload", reload},
-    {"decode", decode},
-    {NULL, NULL},
+    {"new", new_set},           {"copy", copy},
+    {"clear", clear},           {"size", set_size},
+    {"options", set_options},   {"features", features},
+    {"encoding", encoding},     {"equal", equal},
+    {"union", set_union},       {"intersection", intersection},
+    {"difference", difference}, {"intersection_size", intersection_size},
+    {"subset", subset},         {"reload", reload},
+    {"decode", decode},         {NULL, NULL},
 };

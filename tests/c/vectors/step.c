@@ -32,7 +32,7 @@ static vector_value parse_text(const char *word) {
     return value;
 }
 
-static vector_value parse_value(const char *word) {
+static vector_value parse_field(const char *word) {
     if (word[0] == '~') {
         double decimals = (double)strlen(strchr(word, '.') + 1);
         return (vector_value){
@@ -47,10 +47,20 @@ static vector_value parse_value(const char *word) {
         .kind = VALUE_INTEGER, .integer = strtoll(word, NULL, 10), .real = strtod(word, NULL)};
 }
 
-/* Appends each of the values that commas separate in `word`. */
-static void append_values(vector_values *values, char *word) {
+static vector_value parse_value(char *word) {
+    char *bar = strchr(word, '|');
+    if (!bar) return parse_field(word);
+    *bar = '\0';
+    vector_value value = parse_field(word);
+    value.next_field = vector_allocate(1, sizeof value);
+    *value.next_field = parse_value(bar + 1);
+    return value;
+}
+
+static void append_values(vector_values *values, char *word, const char *separators) {
     char *rest;
-    for (char *part = strtok_r(word, ",", &rest); part; part = strtok_r(NULL, ",", &rest)) {
+    for (char *part = strtok_r(word, separators, &rest); part;
+         part = strtok_r(NULL, separators, &rest)) {
         vector_value *items = realloc(values->items, (values->count + 1) * sizeof *items);
         if (!items) abort();
         values->items = items;
@@ -65,7 +75,7 @@ static void append_option(vector_step *step, char *word) {
     option->name = word;
     if (!equals) return;
     *equals = '\0';
-    append_values(&option->values, equals + 1);
+    append_values(&option->values, equals + 1, ",");
 }
 
 vector_step vector_parse_step(const char *line) {
@@ -82,14 +92,20 @@ vector_step vector_parse_step(const char *line) {
         } else if (strncmp(word, "--", 2) == 0) {
             append_option(&step, word + 2);
         } else if (strcmp(word, "(empty)") != 0) {
-            append_values(in_answer ? &step.answer : &step.arguments, word);
+            append_values(in_answer ? &step.answer : &step.arguments, word, in_answer ? ",|" : ",");
         }
     }
     return step;
 }
 
+static void free_value(vector_value *value) {
+    if (value->next_field) free_value(value->next_field);
+    free(value->next_field);
+    free(value->text);
+}
+
 static void free_values(vector_values *values) {
-    for (size_t i = 0; i < values->count; i++) free(values->items[i].text);
+    for (size_t i = 0; i < values->count; i++) free_value(&values->items[i]);
     free(values->items);
 }
 

@@ -10,14 +10,15 @@ enum { VECTOR_MAX_OPTIONS = 12 };
 
 typedef enum { VALUE_INTEGER, VALUE_REAL, VALUE_TEXT } value_kind;
 
-typedef struct {
+typedef struct vector_value {
     value_kind kind;
     int64_t integer;
     double real;      /* of an integer too */
     double tolerance; /* 0 unless the number was written with ~ */
     char *text;       /* NUL-terminated, and may hold other NULs */
     size_t size;
-    unsigned char packed[8]; /* room for an integer as a member */
+    unsigned char packed[8];         /* room for an integer as a member */
+    struct vector_value *next_field; /* of a score that has several */
 } vector_value;
 
 typedef struct {

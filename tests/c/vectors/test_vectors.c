@@ -35,6 +35,8 @@ static const struct {
     {"exclude_min", ZSET_EXCLUDE_MIN},
     {"exclude_max", ZSET_EXCLUDE_MAX},
     {"replace", ZSET_REPLACE},
+    {"dense", ZSET_DENSE},
+    {"weighted", ZSET_WEIGHTED},
 };
 
 static const char *cause_of(zset_status status) {
@@ -66,14 +68,49 @@ static const char *cause_of(zset_status status) {
         CAUSE(SNAPSHOT_TRUNCATED);
         CAUSE(SNAPSHOT_DAMAGED);
         CAUSE(SNAPSHOT_TOO_NEW);
+        CAUSE(WRONG_FIELD_COUNT);
+        CAUSE(SEVERAL_FIELDS);
+        CAUSE(NO_PAYLOADS);
+        CAUSE(MIXED_PAYLOADS);
+        CAUSE(NO_EXPIRY);
+        CAUSE(BAD_TIME);
+        CAUSE(MIXED_CLOCKS);
+        CAUSE(CLASHING_RANKS);
+        CAUSE(BAD_WEIGHT);
     case VECTOR_CHANGED: return "CHANGED";
     default: return zset_strerror(status);
     }
 }
 
+static bool is_named(const vector_run *run, const char *name) {
+    for (size_t i = 0; i < run->step.arguments.count; i++) {
+        const char *text = argument(run, i)->text;
+        if (text && strcmp(text, name) == 0) return true;
+    }
+    return false;
+}
+
+/* What a binding does before a call. */
+static zset_status prepare(vector_run *run) {
+    if (!run->set) return ZSET_OK;
+    for (size_t i = 0; i < VECTOR_MAX_SETS; i++) {
+        zset *set = run->sets[i].set;
+        if (set && options_of(set).ttl && is_named(run, run->sets[i].name))
+            require(run, zset_expire(set, run->clock, ZSET_ALL, NULL) == ZSET_OK, "it can expire");
+    }
+    if (run->flags & (ZSET_DENSE | ZSET_WEIGHTED))
+        require(run, zset_keep_totals(run->set) == ZSET_OK, "it can keep totals");
+    if (!has_option(run, "with_payloads")) return ZSET_OK;
+
+    zset_member none;
+    size_t count;
+    return zset_read_columns(run->set, (zset_range){0, 0}, 0, &(zset_columns){.payloads = &none}, 0,
+                             &count);
+}
+
 static zset_status perform(vector_run *run) {
-    const vector_call *tables[] = {vector_member_calls, vector_range_calls, vector_set_calls,
-                                   vector_geo_calls, NULL};
+    const vector_call *tables[] = {vector_member_calls, vector_range_calls,  vector_set_calls,
+                                   vector_geo_calls,    vector_record_calls, NULL};
     for (size_t i = 0; tables[i]; i++)
         for (const vector_call *call = tables[i]; call->name; call++)
             if (strcmp(call->name, run->step.call) == 0) return call->perform(run);
@@ -86,7 +123,8 @@ static void begin_step(vector_run *run, const char *line) {
     run->step = vector_parse_step(line);
     run->answered = 0;
     run->made = NULL;
-    bool names_a_set = run->step.arguments.count && strcmp(run->step.call, "decode") != 0;
+    bool names_a_set = run->step.arguments.count && strcmp(run->step.call, "decode") != 0 &&
+                       strcmp(run->step.call, "clock") != 0;
     run->set = names_a_set ? *slot_named(run, argument(run, 0)->text) : NULL;
     run->flags = 0;
     for (size_t i = 0; i < COUNT(flags); i++)
@@ -115,7 +153,8 @@ static void end_step(vector_run *run) {
 
 static void run_step(vector_run *run, const char *line) {
     begin_step(run, line);
-    zset_status status = perform(run);
+    zset_status status = prepare(run);
+    if (!status) status = perform(run);
     if (status) {
         require(run, strstr(line, "-> error ") != NULL, cause_of(status));
         answer_word(run, "error");
@@ -146,7 +185,7 @@ static bool is_title(const char *line) {
 
 static void run_vector(void **state) {
     const vector_test *test = *state;
-    vector_run run = {.layout = test->layout};
+    vector_run run = {.layout = test->layout, .clock = VECTOR_START_TIME};
     const char *line = next_line(test->title);
     for (; line < test->file_end && !is_title(line); line = next_line(line))
         if (line[0] && line[0] != '#') run_step(&run, line);
