@@ -66,6 +66,13 @@ static zset_status add_many(vector_run *run) {
     return add_records(run, records, count);
 }
 
+static zset_score filled_score(const vector_run *run, int64_t steps) {
+    const vector_value *start = option(run, "start"), *step = option(run, "step");
+    if ((start && start->kind == VALUE_REAL) || (step && step->kind == VALUE_REAL))
+        return zset_real((start ? start->real : 0) + (step ? step->real : 1) * (double)steps);
+    return zset_integer((start ? start->integer : 0) + (step ? step->integer : 1) * steps);
+}
+
 static zset_status fill(vector_run *run) {
     size_t count = as_size(argument(run, 1)), fields = zset_field_count(run->set);
     zset_record *records = scratch(run, count, sizeof *records);
@@ -80,8 +87,7 @@ static zset_status fill(vector_run *run) {
         (void)snprintf(name, sizeof rows[i].name, "m%04lld", (long long)number);
         zset_member member =
             is_packed ? zset_pack_integer(number, (unsigned char *)name) : zset_text(name);
-        rows[i].fields[0] =
-            zset_integer(integer_option(run, "start", 0) + integer_option(run, "step", 1) * steps);
+        rows[i].fields[0] = filled_score(run, steps);
         for (size_t field = 1; field < fields; field++)
             rows[i].fields[field] = zset_integer(number % 3);
         records[i] = (zset_record){member, rows[i].fields, fields, NULL, deadline};

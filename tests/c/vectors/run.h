@@ -22,6 +22,7 @@ typedef struct {
         char name[16];
         zset *set;
     } sets[VECTOR_MAX_SETS];
+    bool has_been_large; /* a set has, and so may stay a skiplist in any layout */
     char cursor[1024];
     double clock;
     struct {

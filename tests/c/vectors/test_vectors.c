@@ -131,13 +131,15 @@ static void begin_step(vector_run *run, const char *line) {
         if (has_option(run, flags[i].name)) run->flags |= flags[i].flag;
 }
 
-static void check_set(const vector_run *run, const zset *set) {
+static void check_set(vector_run *run, const zset *set) {
     if (!set) return;
     const char *problem = "";
     zset_status status = zset_check(set, &problem);
     require(run, status == ZSET_OK, problem);
-    const char *encoding = zset_size(set) > 1024 ? "skiplist" : run->layout->name;
-    if (run->layout->listpack_entries)
+    bool is_large = zset_size(set) > 1024;
+    const char *encoding = is_large ? "skiplist" : run->layout->name;
+    run->has_been_large |= is_large;
+    if (run->layout->listpack_entries && (is_large || !run->has_been_large))
         require(run, strcmp(zset_encoding(set), encoding) == 0, "the layout's encoding");
 }
 
