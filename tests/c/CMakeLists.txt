@@ -62,8 +62,8 @@ list(TRANSFORM save_link_flags PREPEND -Wl,--wrap=)
 
 add_harness(plain)
 add_variant(shared HARNESS plain LIBRARY zset
-  RUN vectors model records large allocation memory shapes collisions errors cursor geo sample snapshot fixtures
-      geo_dense geo_cost)
+  RUN vectors model records large allocation memory shapes record_shapes collisions errors cursor geo
+      sample weighted snapshot fixtures geo_dense geo_cost)
 add_variant(portable HARNESS plain DEFINE ZSET_VECTOR_BITS=0 RUN vectors model records large)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64") # the others have one width
   add_variant(vector128 HARNESS plain DEFINE ZSET_VECTOR_BITS=128 RUN model records large)

@@ -3,9 +3,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     choice_stream input = choices_of_bytes(data, size);
-    size_t combination = choose_below(&input, KIND_COMBINATIONS), ceiling = 4 + choose_byte(&input);
-    plan run = draw_plan(&input, combination, ceiling);
-    draw_features(&input, (unsigned)choose_below(&input, FEATURE_COMBINATIONS), &run);
+    unsigned features = (unsigned)choose_below(&input, FEATURE_COMBINATIONS);
+    size_t ceiling = 4 + choose_byte(&input);
+    plan run = draw_plan_with(&input, features, ceiling);
 
     driver *d = driver_new(run, input);
     while (!choices_ended(&d->choices)) {

@@ -24,6 +24,14 @@ static int map_guard_page(void **state) {
     return mprotect(guard_page, page, PROT_NONE);
 }
 
+/* Not set_new, which is compiled with today's options. */
+static zset *new_set(zset_options options) {
+    options.size = sizeof options;
+    zset *set = NULL;
+    assert_ok(zset_new(&options, &set));
+    return set;
+}
+
 static void assert_member(zset_member member, const char *expected) {
     assert_int_equal(member.size, strlen(expected));
     assert_memory_equal(member.data, expected, member.size);
@@ -33,7 +41,7 @@ static void assert_options_round_trip(size_t size) {
     zset_options given = {size, ZSET_INTEGER_SCORES, ZSET_BYTES_MEMBERS, 1, ZSET_ARRIVAL_TIES, 7, 9,
                           NULL};
     zset *set = NULL;
-    assert_ok(zset_new(guarded(&given, sizeof given), &set));
+    assert_ok(znew_set(guarded(&given, sizeof given), &set));
     zset_options *found = guarded(&(zset_options){.size = size}, sizeof *found);
     zset_get_options(set, found);
     given.size = sizeof given;
@@ -49,8 +57,8 @@ TEST(options_are_read_and_written_within_their_size) {
 TEST(a_size_below_any_version_s_is_an_error_and_is_not_written_past) {
     size_t size = offsetof(zset_options, descending);
     zset_options *options = guarded(&(zset_options){.size = size}, size);
-    zset *set = set_new((zset_options){.scores = ZSET_INTEGER_SCORES}), *other = NULL;
-    assert_status(zset_new(options, &other), ZSET_BAD_OPTIONS);
+    zset *set = new_set((zset_options){.scores = ZSET_INTEGER_SCORES}), *other = NULL;
+    assert_status(znew_set(options, &other), ZSET_BAD_OPTIONS);
     zset_get_options(set, options);
     assert_int_equal(options->scores, ZSET_INTEGER_SCORES);
     zset_free(set);
@@ -58,7 +66,7 @@ TEST(a_size_below_any_version_s_is_an_error_and_is_not_written_past) {
 
 /* The places and the distances are from Redis's GEOSEARCH. */
 static void assert_search_finds_sicily(size_t size) {
-    zset *set = set_new((zset_options){0});
+    zset *set = new_set((zset_options){0});
     assert_ok(zset_geo_add(set, zset_text("Palermo"), (zset_point){13.361389, 38.115556}, 0, NULL));
     assert_ok(zset_geo_add(set, zset_text("Catania"), (zset_point){15.087269, 37.502669}, 0, NULL));
     zset_geo_query query = {size, &(zset_point){15, 37}, .unit = "km", .radius = 100,
@@ -79,7 +87,7 @@ TEST(a_query_is_read_within_its_size) {
 }
 
 TEST(a_leaderboard_survives_a_union_and_a_snapshot) {
-    zset *board = set_new((zset_options){.descending = 1}), *doubled = NULL;
+    zset *board = new_set((zset_options){.descending = 1}), *doubled = NULL;
     zset_entry batch[] = {{zset_text("tom"), zset_real(90)}, {zset_text("jerry"), zset_real(85)}};
     assert_ok(zset_add_many(board, batch, 2, ZSET_NX, NULL, NULL));
     assert_ok(zset_incr(board, zset_text("jerry"), zset_integer(10), ZSET_GT, NULL));
@@ -110,7 +118,7 @@ TEST(the_library_s_structs_are_larger_than_ours) {
         zset_geo_query known;
         int64_t newer;
     } query = {{.size = sizeof query, .point = &(zset_point){0, 0}}, 1};
-    zset *set = set_new((zset_options){0});
+    zset *set = new_set((zset_options){0});
     zset_get_options(set, &options.known);
     assert_int_equal(options.known.size, sizeof options);
     zset_geo_hit *hits = NULL;

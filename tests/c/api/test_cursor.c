@@ -38,8 +38,11 @@ static void walk_while_removing_and_reloading(zset_options options, uint32_t fla
 
 TEST(a_walk_sees_each_member_once_across_removals_and_snapshots) {
     for (size_t combination = 0; combination < KIND_COMBINATIONS; combination++) {
-        walk_while_removing_and_reloading(options_of_combination(combination), 0);
-        walk_while_removing_and_reloading(options_of_combination(combination), ZSET_REVERSE);
+        zset_options options = options_of_combination(combination);
+        for (uint32_t flags = 0; flags <= ZSET_REVERSE; flags += ZSET_REVERSE) {
+            walk_while_removing_and_reloading(options, flags);
+            walk_while_removing_and_reloading(with_records(options), flags);
+        }
     }
 }
 
@@ -49,6 +52,7 @@ static void assert_rejected(const zset *set, zset_member cursor) {
     assert_status(zset_find_page(set, &(zset_member){exact, cursor.size}, 1, 0, &page),
                   ZSET_BAD_CURSOR);
     require_entry_or_error(set, (zset_member){exact, cursor.size}, 0, ZSET_BAD_CURSOR);
+    require_same_gap_before(set, (zset_member){exact, cursor.size}, 0, ZSET_BAD_CURSOR, NULL);
     free(exact);
 }
 
@@ -62,7 +66,8 @@ TEST(text_that_is_no_cursor_is_rejected) {
 
 TEST(a_cursor_that_is_cut_or_altered_is_rejected) {
     for (size_t combination = 0; combination < KIND_COMBINATIONS; combination += 5) {
-        zset *set = set_filled(options_of_combination(combination), 10);
+        zset_options options = options_of_combination(combination);
+        zset *set = set_filled(combination % 10 == 5 ? with_records(options) : options, 10);
         char text[ROOM];
         zset_member cursor = cursor_after(set, (zset_range){0, 4}, 0, text);
         for (size_t i = 0; i < cursor.size; i++) {
@@ -98,6 +103,43 @@ TEST(a_cursor_from_a_set_with_other_ties_is_rejected) {
     zset_free(sets[1]);
 }
 
+TEST(a_cursor_from_a_set_with_other_fields_is_rejected) {
+    const zset_options options[] = {
+        {0},
+        {.more_field_count = 1},
+        {.more_field_count = 2},
+        {.more_field_count = 1, .more_fields = {{.scores = ZSET_INTEGER_SCORES}}},
+        {.more_field_count = 1, .more_fields = {{.descending = 1}}},
+    };
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        for (size_t j = 0; j < COUNT_OF(options); j++) {
+            zset *issuer = set_filled(options[i], 10), *other = set_filled(options[j], 10);
+            char text[ROOM];
+            if (i != j) assert_rejected(other, cursor_after(issuer, (zset_range){0, 4}, 0, text));
+            zset_free(issuer);
+            zset_free(other);
+        }
+    }
+}
+
+TEST(a_walk_backward_sees_each_member_once) {
+    for (uint32_t flags = 0; flags <= ZSET_REVERSE; flags += ZSET_REVERSE) {
+        zset *set = set_filled(with_records((zset_options){.ties = ZSET_ARRIVAL_TIES}), SIZE);
+        char text[ROOM];
+        size_t length = 0;
+        zset_range page = {SIZE, 0};
+        while (zset_cursor_at(set, page.first - 1, flags, text, ROOM, &length) == ZSET_OK) {
+            size_t end = page.first;
+            assert_ok(zset_remove_range(set, page, flags, NULL));
+            assert_ok(zset_find_page_before(set, (zset_member){text, length}, PAGE, flags, &page));
+            assert_int_equal(page.first + page.count, end);
+            assert_int_equal(page.count, end < PAGE ? end : PAGE);
+        }
+        assert_int_equal(zset_size(set), SIZE % PAGE);
+        zset_free(set);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_walk_sees_each_member_once_across_removals_and_snapshots),
@@ -105,6 +147,8 @@ int main(void) {
         cmocka_unit_test(a_cursor_that_is_cut_or_altered_is_rejected),
         cmocka_unit_test(a_forged_cursor_needs_a_whole_arrival_number),
         cmocka_unit_test(a_cursor_from_a_set_with_other_ties_is_rejected),
+        cmocka_unit_test(a_cursor_from_a_set_with_other_fields_is_rejected),
+        cmocka_unit_test(a_walk_backward_sees_each_member_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 #include "support/suite.h"
 
 #include <errno.h>
+#include <math.h>
 
 TEST(the_library_is_the_version_of_its_header) {
     assert_string_equal(zset_version(), ZSET_VERSION);
@@ -39,6 +40,8 @@ TEST(messages_name_the_option_that_would_help) {
     assert_non_null(strstr(zset_strerror(ZSET_INEXACT), "integer"));
     assert_non_null(strstr(zset_strerror(ZSET_WRONG_MEMBER_KIND), "members"));
     assert_non_null(strstr(zset_strerror(ZSET_LEX_ARRIVAL_TIES), "ties"));
+    assert_non_null(strstr(zset_strerror(ZSET_NO_PAYLOADS), "payloads"));
+    assert_non_null(strstr(zset_strerror(ZSET_NO_EXPIRY), "ttl"));
 }
 
 TEST(no_options_are_the_defaults) {
@@ -70,6 +73,17 @@ TEST(options_out_of_range_are_rejected) {
         {.listpack_value = INT32_MIN},
         {.allocator = &no_allocate},
         {.allocator = &no_release},
+        {.ttl = -1},
+        {.ttl = -INFINITY},
+        {.ttl = NAN},
+        {.max_size = -1},
+        {.payloads = -1},
+        {.payloads = 3},
+        {.more_field_count = -1},
+        {.more_field_count = ZSET_MAX_FIELDS},
+        {.more_field_count = (INT64_C(1) << 32) + 1},
+        {.more_field_count = 1, .more_fields = {{.scores = 2}}},
+        {.more_field_count = 7, .more_fields = {[6] = {.scores = -1}}},
     };
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         zset *set = NULL;
@@ -112,7 +126,9 @@ TEST(options_from_a_later_header_work_unless_they_use_a_new_field) {
 }
 
 TEST(a_cast_to_an_unknown_kind_is_rejected) {
-    zset *set = set_filled((zset_options){0}, 3);
+    zset *set = set_filled((zset_options){.payloads = ZSET_BYTES_PAYLOADS}, 3);
+    assert_status(zset_cast_payloads(set, ZSET_WITHOUT_PAYLOADS), ZSET_BAD_OPTIONS);
+    assert_status(zset_cast_payloads(set, 3), ZSET_BAD_OPTIONS);
     assert_status(zset_cast_members(set, -1), ZSET_BAD_OPTIONS);
     assert_status(zset_cast_members(set, 3), ZSET_BAD_OPTIONS);
     require_valid(set);
@@ -139,6 +155,64 @@ TEST(a_member_past_the_limit_is_rejected) {
     assert_status(zset_add_many(set, batch, 2, 0, NULL, NULL), ZSET_MEMBER_TOO_LONG);
     assert_int_equal(zset_size(set), 3);
     free(untouched);
+    zset_free(set);
+}
+
+TEST(a_payload_past_the_limit_is_rejected) {
+    zset *set = set_filled((zset_options){.payloads = ZSET_BYTES_PAYLOADS}, 3);
+    uint64_t revision = zset_revision(set);
+    void *untouched = must_allocate(ZSET_MAX_PAYLOAD_SIZE + 1);
+    zset_member too_long = {untouched, ZSET_MAX_PAYLOAD_SIZE + 1};
+    zset_score one = zset_real(1);
+    zset_record batch[] = {{zset_text("fine"), &one, 1, NULL, NULL},
+                           {numbered(0), &one, 1, &too_long, NULL}};
+    size_t index = 0;
+    assert_status(zset_put(set, &batch[1], 0, NULL), ZSET_PAYLOAD_TOO_LONG);
+    assert_status(zset_put_incr(set, &batch[1], 0, NULL), ZSET_PAYLOAD_TOO_LONG);
+    assert_status(zset_geo_put(set, &batch[1], (zset_point){0, 0}, 0, NULL), ZSET_PAYLOAD_TOO_LONG);
+    assert_status(zset_set_payload(set, numbered(0), &too_long), ZSET_PAYLOAD_TOO_LONG);
+    assert_status(zset_put_many(set, batch, 2, 0, NULL, NULL, NULL), ZSET_PAYLOAD_TOO_LONG);
+    assert_status(zset_validate_records(set, batch, 2, &index), ZSET_PAYLOAD_TOO_LONG);
+    assert_int_equal(index, 1);
+    assert_int_equal(zset_revision(set), revision);
+    free(untouched);
+    zset_free(set);
+}
+
+/* The one field is all that there is to read. */
+TEST(a_count_past_the_most_fields_is_rejected_unread) {
+    zset *set = set_filled(with_records((zset_options){0}), 3);
+    zset_score *one = must_allocate(sizeof *one);
+    const size_t counts[] = {ZSET_MAX_FIELDS + 1, 256 + 3, SIZE_MAX};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        zset_record given = {numbered(0), one, counts[i], NULL, &(double){5}};
+        zset_range range;
+        assert_status(zset_put(set, &given, 0, NULL), ZSET_WRONG_FIELD_COUNT);
+        assert_status(zset_put_incr(set, &given, 0, NULL), ZSET_WRONG_FIELD_COUNT);
+        assert_status(zset_find_fields(set, one, 1, one, counts[i], 0, &range),
+                      ZSET_WRONG_FIELD_COUNT);
+    }
+    free(one);
+    zset_free(set);
+}
+
+TEST(a_set_with_several_fields_has_no_covering) {
+    zset *set = set_filled(with_records((zset_options){0}), 3);
+    zset_member centre = numbered(0);
+    zset_geo_query query = {.size = sizeof query, .member = &centre, .shape = ZSET_GEO_RADIUS};
+    zset_geo_covering covering;
+    assert_status(zset_geo_cover(set, &query, INFINITY, &covering), ZSET_SEVERAL_FIELDS);
+    zset_free(set);
+}
+
+TEST(a_mark_that_is_cut_short_is_rejected) {
+    zset *set = set_filled(with_records((zset_options){0}), 3);
+    size_t rank = 0;
+    for (size_t size = 0; size < 3 * sizeof(double); size++) {
+        void *mark = must_allocate(size);
+        assert_status(zset_find_mark(set, (zset_member){mark, size}, 0, &rank), ZSET_BAD_CURSOR);
+        free(mark);
+    }
     zset_free(set);
 }
 
@@ -205,6 +279,10 @@ int main(void) {
         cmocka_unit_test(a_set_gets_no_hash_key_without_entropy),
         cmocka_unit_test(only_an_unseeded_sample_needs_entropy),
         cmocka_unit_test(no_message_speaks_a_binding_s_language),
+        cmocka_unit_test(a_payload_past_the_limit_is_rejected),
+        cmocka_unit_test(a_count_past_the_most_fields_is_rejected_unread),
+        cmocka_unit_test(a_set_with_several_fields_has_no_covering),
+        cmocka_unit_test(a_mark_that_is_cut_short_is_rejected),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

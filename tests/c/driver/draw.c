@@ -70,6 +70,12 @@ void draw_features(choice_stream *input, unsigned features, plan *run) {
             input, choose_one_in(input, 2) ? FEW_SCORES + 1 : SCORE_SHAPES);
 }
 
+plan draw_plan_with(choice_stream *input, unsigned features, size_t ceiling) {
+    plan run = draw_plan(input, choose_below(input, KIND_COMBINATIONS), ceiling);
+    draw_features(input, features, &run);
+    return run;
+}
+
 static bool flags_clash(uint32_t flags) {
     return (flags & ZSET_NX && flags & (ZSET_XX | ZSET_GT | ZSET_LT)) ||
            (flags & ZSET_GT && flags & ZSET_LT);

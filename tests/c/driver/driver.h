@@ -126,6 +126,9 @@ plan draw_plan(choice_stream *input, size_t combination, size_t ceiling);
 /* Gives a plan those features, in forms that come from the choice stream. */
 void draw_features(choice_stream *input, unsigned features, plan *run);
 
+/* Both of those, for any kind of set. */
+plan draw_plan_with(choice_stream *input, unsigned features, size_t ceiling);
+
 driver *driver_new(plan run, choice_stream input);
 void driver_step(driver *d);
 

@@ -1,6 +1,7 @@
 /* Sums and samples. Dense ranks are read with the other ranks. */
 #include "driver/operations.h"
 
+#include <float.h>
 #include <math.h>
 
 void op_keep_totals(driver *d, subject *s) {
@@ -12,7 +13,9 @@ void op_keep_totals(driver *d, subject *s) {
 static void require_total(zset_score sum, field_sum expected) {
     REQUIRE(sum.integer == expected.value.integer);
     REQUIRE(!isnan(sum.real) && !(sum.real == 0 && signbit(sum.real)));
-    if (expected.may_overflow || sum.real == expected.value.real) return;
+    if (sum.real == expected.value.real || (expected.may_overflow && isinf(sum.real))) return;
+    if (expected.may_overflow && isinf(expected.value.real))
+        expected.value.real = copysign(DBL_MAX, expected.value.real);
     if (!(fabs(sum.real - expected.value.real) <= expected.tolerance))
         FAIL("the sum is %.17g, not %.17g", sum.real, expected.value.real);
 }

@@ -17,15 +17,19 @@ static void step_through_failures(driver *d, failure how) {
     }
 }
 
+static void run_through_failures(plan run, choice_stream input, failure how) {
+    run.file = file;
+    driver *d = driver_new(run, input);
+    while (d->cycles < 1) step_through_failures(d, how);
+    assert_true(d->heap.failures > 0);
+    driver_free(d);
+}
+
 static void fail_within_each_step(failure how) {
     for (size_t combination = 0; combination < KIND_COMBINATIONS; combination++) {
         choice_stream input = choices_of_seed(5000 + 100 * how + combination);
         plan run = draw_plan(&input, combination, combination % 5 ? 40 : 200);
-        run.file = file;
-        driver *d = driver_new(run, input);
-        while (d->cycles < 1) step_through_failures(d, how);
-        assert_true(d->heap.failures > 0);
-        driver_free(d);
+        run_through_failures(run, input, how);
     }
 }
 
@@ -37,10 +41,18 @@ TEST(each_allocation_of_each_call_is_the_first_of_many_to_fail) {
     fail_within_each_step(FAIL_FROM_THEN_ON);
 }
 
+TEST(each_allocation_of_each_call_on_records_fails) {
+    for (unsigned features = 1; features < FEATURE_COMBINATIONS; features++) {
+        choice_stream input = choices_of_seed(5500 + features);
+        plan run = draw_plan_with(&input, features, features == WITH_EVERYTHING ? 150 : 30);
+        run_through_failures(run, input, choose_one_in(&input, 2) ? FAIL_ONCE : FAIL_FROM_THEN_ON);
+    }
+}
+
 /* A call that tolerates a failure cannot be repeated as it was, so here the whole run is. */
-static bool replay_with_failure(uint64_t seed, failure how, size_t granted) {
+static bool replay_with_failure(uint64_t seed, unsigned features, failure how, size_t granted) {
     choice_stream input = choices_of_seed(seed);
-    plan run = draw_plan(&input, (size_t)seed, 24);
+    plan run = draw_plan_with(&input, features, 24);
     run.options.listpack_entries = 4;
     driver *d = driver_new(run, input);
     heap_fail(&d->heap, how, granted);
@@ -51,28 +63,42 @@ static bool replay_with_failure(uint64_t seed, failure how, size_t granted) {
 }
 
 TEST(each_allocation_of_a_whole_run_fails) {
-    for (uint64_t seed = 6000; seed < 6004; seed++) {
+    for (uint64_t seed = 6000; seed < 6006; seed++) {
         size_t granted = 0;
-        while (replay_with_failure(seed, seed % 2 ? FAIL_ONCE : FAIL_FROM_THEN_ON, granted))
+        unsigned features = seed < 6004 ? 0 : WITH_EVERYTHING;
+        while (
+            replay_with_failure(seed, features, seed % 2 ? FAIL_ONCE : FAIL_FROM_THEN_ON, granted))
             granted++;
         assert_true(granted > 0);
     }
+}
+
+static void drain_with_no_memory(plan run, choice_stream input) {
+    run.audit_interval = 50;
+    driver *d = driver_new(run, input);
+    while (!d->draining) driver_step(d);
+    heap_fail(&d->heap, FAIL_FROM_THEN_ON, 0);
+    while (d->draining) driver_step(d);
+    assert_int_equal(zset_size(d->subjects[0].set), 0);
+
+    heap_fail(&d->heap, FAIL_NEVER, 0);
+    while (zset_size(d->subjects[0].set) < 200) driver_step(d);
+    driver_free(d);
 }
 
 TEST(a_set_drains_with_no_memory_left_and_then_grows_again) {
     for (size_t combination = 0; combination < KIND_COMBINATIONS; combination += 5) {
         choice_stream input = choices_of_seed(7000 + combination);
         plan run = draw_plan(&input, combination, 3000);
-        run.audit_interval = 50;
-        driver *d = driver_new(run, input);
-        while (!d->draining) driver_step(d);
-        heap_fail(&d->heap, FAIL_FROM_THEN_ON, 0);
-        while (d->draining) driver_step(d);
-        assert_int_equal(zset_size(d->subjects[0].set), 0);
+        drain_with_no_memory(run, input);
+    }
+}
 
-        heap_fail(&d->heap, FAIL_NEVER, 0);
-        while (zset_size(d->subjects[0].set) < 200) driver_step(d);
-        driver_free(d);
+TEST(records_drain_and_expire_with_no_memory_left) {
+    for (uint64_t seed = 7100; seed < 7103; seed++) {
+        choice_stream input = choices_of_seed(seed);
+        plan run = draw_plan_with(&input, WITH_EVERYTHING, 1500);
+        drain_with_no_memory(run, input);
     }
 }
 
@@ -147,6 +173,8 @@ int main(void) {
         cmocka_unit_test(a_set_drains_with_no_memory_left_and_then_grows_again),
         cmocka_unit_test(a_large_set_survives_a_failure_at_each_stage_of_its_growth),
         cmocka_unit_test(each_allocation_of_a_batch_into_an_empty_set_fails),
+        cmocka_unit_test(each_allocation_of_each_call_on_records_fails),
+        cmocka_unit_test(records_drain_and_expire_with_no_memory_left),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

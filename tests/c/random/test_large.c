@@ -36,11 +36,32 @@ TEST(places) {
     run_large(8, PLACE_SCORES, NUMBERED_MEMBERS);
 }
 
+static void run_records(uint64_t seed, unsigned features, score_shape scores) {
+    choice_stream input = choices_of_seed(seed);
+    plan run = draw_plan_with(&input, features, 8000);
+    run.scores = scores;
+    run.audit_interval = 250;
+    driver_run(run, input, 1);
+}
+
+TEST(everything_with_few_scores) {
+    run_records(4100, WITH_EVERYTHING, FEW_SCORES);
+}
+
+TEST(weights_that_expire) {
+    run_records(4101, WITH_PAYLOADS | WITH_EXPIRY | WITH_TOTALS, WEIGHT_SCORES);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_scores),   cmocka_unit_test(tied_scores),
-        cmocka_unit_test(equal_scores),    cmocka_unit_test(arrival_ties),
-        cmocka_unit_test(rising_integers), cmocka_unit_test(places),
+        cmocka_unit_test(random_scores),
+        cmocka_unit_test(tied_scores),
+        cmocka_unit_test(equal_scores),
+        cmocka_unit_test(arrival_ties),
+        cmocka_unit_test(rising_integers),
+        cmocka_unit_test(places),
+        cmocka_unit_test(everything_with_few_scores),
+        cmocka_unit_test(weights_that_expire),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,17 +2,11 @@
 #include "driver/driver.h"
 #include "support/suite.h"
 
-static plan plan_with(choice_stream *input, unsigned features, size_t ceiling) {
-    plan run = draw_plan(input, choose_below(input, KIND_COMBINATIONS), ceiling);
-    draw_features(input, features, &run);
-    return run;
-}
-
 TEST(every_combination_of_features_in_each_encoding) {
     static const int32_t entry_limits[] = {0, ZSET_LIMIT_ZERO, 8};
     for (size_t seed = 0; seed < FEATURE_COMBINATIONS * COUNT_OF(entry_limits); seed++) {
         choice_stream input = choices_of_seed(10000 + seed);
-        plan run = plan_with(&input, seed % FEATURE_COMBINATIONS, 150);
+        plan run = draw_plan_with(&input, seed % FEATURE_COMBINATIONS, 150);
         run.options.listpack_entries = entry_limits[seed / FEATURE_COMBINATIONS];
         run.default_allocator = seed % 5 == 0;
         driver_run(run, input, 1);
@@ -31,7 +25,7 @@ TEST(every_feature_at_once_with_every_kind_of_set) {
 TEST(totals_of_every_shape_of_score) {
     for (size_t seed = 0; seed < 2 * (size_t)SCORE_SHAPES; seed++) {
         choice_stream input = choices_of_seed(12000 + seed);
-        plan run = plan_with(&input, WITH_TOTALS, 400);
+        plan run = draw_plan_with(&input, WITH_TOTALS, 400);
         run.options.scores = (int32_t)(seed / SCORE_SHAPES);
         run.scores = (score_shape)(seed % SCORE_SHAPES);
         run.audit_interval = 3;
@@ -42,7 +36,7 @@ TEST(totals_of_every_shape_of_score) {
 TEST(sets_that_stay_tiny) {
     for (size_t seed = 0; seed < 4 * (size_t)FEATURE_COMBINATIONS; seed++) {
         choice_stream input = choices_of_seed(13000 + seed);
-        driver_run(plan_with(&input, seed % FEATURE_COMBINATIONS, 6), input, 10);
+        driver_run(draw_plan_with(&input, seed % FEATURE_COMBINATIONS, 6), input, 10);
     }
 }
 

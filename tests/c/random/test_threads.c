@@ -30,9 +30,11 @@ static void read_together(const driver *shared) {
 }
 
 /* The readers come in between writes, so they find work half done, such as a dict's growth. */
-static void read_while_growing(size_t combination, score_shape scores) {
+static void read_while_growing(size_t combination, score_shape scores, unsigned features) {
     choice_stream input = choices_of_seed(8000 + combination);
     plan run = draw_plan(&input, combination, 400);
+    draw_features(&input, features, &run);
+    if (features & WITH_CAP) run.options.max_size = 350;
     run.options.listpack_entries = run.options.listpack_value = 60;
     run.prefix_size = 0;
     run.scores = scores;
@@ -41,26 +43,35 @@ static void read_while_growing(size_t combination, score_shape scores) {
     driver *d = driver_new(run, input);
     for (size_t size = 20; size <= run.ceiling; size *= 4) {
         while (zset_size(d->subjects[0].set) < size) driver_step(d);
+        if (features & WITH_TOTALS) {
+            assert_ok(zset_keep_totals(d->subjects[0].set));
+            d->subjects[0].model.keeps_totals = true;
+        }
         read_together(d);
     }
     driver_free(d);
 }
 
 TEST(readers_share_a_dictionary) {
-    read_while_growing(0, EQUAL_SCORES);
+    read_while_growing(0, EQUAL_SCORES, 0);
 }
 
 TEST(readers_share_a_leaderboard) {
-    read_while_growing(7, FEW_SCORES);
+    read_while_growing(7, FEW_SCORES, 0);
 }
 
 TEST(readers_share_a_map) {
-    read_while_growing(16, PLACE_SCORES);
+    read_while_growing(16, PLACE_SCORES, 0);
+}
+
+TEST(readers_share_records_and_totals) {
+    read_while_growing(3, WEIGHT_SCORES, WITH_EVERYTHING);
 }
 
 static void *use_a_private_set(void *seed) {
     choice_stream input = choices_of_seed(*(uint64_t *)seed);
     plan run = draw_plan(&input, (size_t)input.seed, 150);
+    if (input.seed % 2) draw_features(&input, WITH_EVERYTHING, &run);
     run.default_allocator = true;
     driver_run(run, input, 1);
     return NULL;
@@ -82,6 +93,7 @@ int main(void) {
         cmocka_unit_test(readers_share_a_dictionary),
         cmocka_unit_test(readers_share_a_leaderboard),
         cmocka_unit_test(readers_share_a_map),
+        cmocka_unit_test(readers_share_records_and_totals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

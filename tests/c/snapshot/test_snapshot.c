@@ -33,14 +33,15 @@ static blob snapshot_of(zset_options options, size_t count) {
     return snapshot;
 }
 
-/* Between them: no entries, both encodings and every layout of an entry. */
+enum { PLAIN_EXAMPLES = 4, EXAMPLES = PLAIN_EXAMPLES + 3 };
+
+/* Between them: both formats, no entries, both encodings and every layout of an entry. */
 static blob example(size_t index) {
     zset_options options = options_of_combination(7 * index);
-    options.listpack_entries = 4;
-    return snapshot_of(options, 2 * index);
+    options.listpack_entries = index < PLAIN_EXAMPLES ? 4 : 2;
+    if (index < PLAIN_EXAMPLES) return snapshot_of(options, 2 * index);
+    return snapshot_of(with_records(options), index == PLAIN_EXAMPLES ? 0 : index - 3);
 }
-
-enum { EXAMPLES = 4 };
 
 TEST(every_truncation_is_called_one) {
     for (size_t i = 0; i < EXAMPLES; i++) {
@@ -236,6 +237,119 @@ TEST(a_false_member_size_is_damage) {
     assert_field_rejected(by_member, AT_MEMBERS, 1, ZSET_INTEGER_MEMBERS);
 }
 
+/* ---- Format 2: the sections of six members, or one of their entries, are forged ------------- */
+
+/* The id and the size of a section, each below 256. */
+#define SECTION(id, size) id "\0\0\0" size "\0\0\0"
+#define CAP_OF_9 SECTION("\x07", "\x08") "\x09\0\0\0\0\0\0\0"
+#define END "\0\0\0\0"
+#define assert_sections(text, expected) assert_sections_read_as(text, sizeof(text) - 1, expected)
+
+static void assert_sections_read_as(const char *sections, size_t added, zset_status expected) {
+    blob plain = snapshot_of(by_member, FORGED_COUNT);
+    size_t size = plain.size + added;
+    uint8_t *forged = memcpy(must_allocate(size), plain.bytes, AT_ENTRIES);
+    memcpy(forged + AT_ENTRIES, sections, added);
+    memcpy(forged + AT_ENTRIES + added, plain.bytes + AT_ENTRIES, plain.size - AT_ENTRIES);
+    format_put(forged + AT_VERSION, 4, 2);
+    format_seal(forged, size);
+    assert_read_as(forged, size, expected);
+    require_read_as_documented(forged, size);
+    free(forged);
+    free(plain.bytes);
+}
+
+TEST(an_unknown_section_is_skipped_if_even_and_too_new_if_odd) {
+    assert_sections(CAP_OF_9 END, ZSET_OK);
+    assert_sections(SECTION("\x02", "\x00") END, ZSET_OK);
+    assert_sections(SECTION("\x06", "\x03") "xyz" CAP_OF_9 SECTION("\x08", "\x01") "x" END,
+                    ZSET_OK);
+    assert_sections(CAP_OF_9 "\xfe\xff\xff\xff\0\0\0\0" END, ZSET_OK);
+    assert_sections(SECTION("\x09", "\x00") END, ZSET_SNAPSHOT_TOO_NEW);
+    assert_sections(CAP_OF_9 "\xff\xff\xff\xff\x01\0\0\0x" END, ZSET_SNAPSHOT_TOO_NEW);
+}
+
+TEST(an_unknown_section_may_be_larger_than_a_reader_s_buffer) {
+    enum { SIZE = 300000, WHOLE = 4 + 4 + SIZE + 4 };
+    uint8_t *sections = must_allocate(WHOLE);
+    format_put(sections, 4, 2);
+    format_put(sections + 4, 4, SIZE);
+    assert_sections_read_as((const char *)sections, WHOLE, ZSET_OK);
+    free(sections);
+}
+
+TEST(sections_out_of_order_or_of_a_false_size_are_damage) {
+    assert_sections(CAP_OF_9 CAP_OF_9 END, ZSET_SNAPSHOT_DAMAGED);
+    assert_sections(CAP_OF_9 SECTION("\x02", "\x00") END, ZSET_SNAPSHOT_DAMAGED);
+    assert_sections(SECTION("\x02", "\x00") SECTION("\x02", "\x00") END, ZSET_SNAPSHOT_DAMAGED);
+    assert_sections(SECTION("\x07", "\x04") "\x09\0\0\0" END, ZSET_SNAPSHOT_DAMAGED);
+    assert_sections(SECTION("\x07", "\x09") "\x09\0\0\0\0\0\0\0\0" END, ZSET_SNAPSHOT_DAMAGED);
+    assert_sections(SECTION("\x01", "\x00") END, ZSET_SNAPSHOT_DAMAGED);
+    assert_sections("\x02\0\0\0\xff\xff\xff\xff" END, ZSET_SNAPSHOT_DAMAGED);
+}
+
+static model model_of_records(void) {
+    blob honest = snapshot_of(with_records(by_member), FORGED_COUNT);
+    model contents;
+    assert_ok(format_read(honest.bytes, honest.size, &contents));
+    free(honest.bytes);
+    return contents;
+}
+
+static void assert_model_rejected(model *contents) {
+    for (int32_t limit = 2; limit < 100; limit *= 8) {
+        contents->options.listpack_entries = limit;
+        blob forged = format_write(contents);
+        assert_read_as(forged.bytes, forged.size, ZSET_SNAPSHOT_DAMAGED);
+        free(forged.bytes);
+    }
+    model_free(contents);
+}
+
+#define assert_edit_rejected(part, value)                                                          \
+    do {                                                                                           \
+        model contents = model_of_records();                                                       \
+        contents.part = (value);                                                                   \
+        assert_model_rejected(&contents);                                                          \
+    } while (0)
+
+TEST(an_option_out_of_range_is_damage) {
+    assert_edit_rejected(options.more_fields[0].scores, 2);
+    assert_edit_rejected(options.more_fields[1].descending, 2);
+    assert_edit_rejected(options.payloads, 3);
+    assert_edit_rejected(options.ttl, -1);
+    assert_edit_rejected(options.ttl, NAN);
+    assert_edit_rejected(options.own_clock, 2);
+    assert_edit_rejected(options.max_size, INT64_MIN);
+    assert_edit_rejected(options.max_size, FORGED_COUNT - 1);
+}
+
+TEST(a_later_field_or_a_deadline_that_no_set_holds_is_damage) {
+    assert_edit_rejected(by_rank[2]->score.fields[1].real, -0.0);
+    assert_edit_rejected(by_rank[0]->score.fields[1].real, NAN);
+    assert_edit_rejected(by_rank[3]->deadline, NAN);
+    assert_edit_rejected(by_rank[3]->deadline, -INFINITY);
+}
+
+TEST(entries_out_of_order_in_a_later_field_are_damage) {
+    assert_edit_rejected(options.more_fields[0].descending, 0);
+    assert_edit_rejected(by_rank[0]->score.fields[2].integer, 5);
+}
+
+TEST(a_false_payload_size_is_damage) {
+    static const char *const sizes[] = {"\x07", "\x09", "\x81\x80\x80\x80\x02",
+                                        "\xff\xff\xff\xff\x0f", "\x88\x80\x80\x80\x10"};
+    zset_options options = {.payloads = ZSET_BYTES_PAYLOADS};
+    blob honest = snapshot_of(options, FORGED_COUNT);
+    size_t last = honest.size - CHECKSUM_SIZE - strlen("payload") - 1;
+    assert_int_equal(honest.bytes[last], strlen("payload") + 1);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        assert_forgery_rejected(options, last, 1, sizes[i], strlen(sizes[i]));
+    assert_forgery_rejected(options, last, 1, "\x88\x00", 2); /* right, but not the shortest */
+    assert_forgery_rejected(options, last, 1 + strlen("payload"), "", 0);
+    free(honest.bytes);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_truncation_is_called_one),
@@ -252,6 +366,13 @@ int main(void) {
         cmocka_unit_test(a_repeated_member_is_damage),
         cmocka_unit_test(an_arrival_from_the_future_is_damage),
         cmocka_unit_test(a_false_member_size_is_damage),
+        cmocka_unit_test(an_unknown_section_is_skipped_if_even_and_too_new_if_odd),
+        cmocka_unit_test(an_unknown_section_may_be_larger_than_a_reader_s_buffer),
+        cmocka_unit_test(sections_out_of_order_or_of_a_false_size_are_damage),
+        cmocka_unit_test(an_option_out_of_range_is_damage),
+        cmocka_unit_test(a_later_field_or_a_deadline_that_no_set_holds_is_damage),
+        cmocka_unit_test(entries_out_of_order_in_a_later_field_are_damage),
+        cmocka_unit_test(a_false_payload_size_is_damage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

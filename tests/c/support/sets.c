@@ -13,6 +13,16 @@ zset *set_new(zset_options options) {
     return set;
 }
 
+zset_options with_records(zset_options options) {
+    options.more_field_count = 2;
+    options.more_fields[0] = (zset_field){ZSET_FLOAT_SCORES, !options.descending};
+    options.more_fields[1] = (zset_field){ZSET_INTEGER_SCORES, options.descending};
+    options.payloads = ZSET_BYTES_PAYLOADS;
+    options.ttl = 60;
+    options.max_size = 1000;
+    return options;
+}
+
 zset_member numbered(size_t number) {
     static _Thread_local char text[32];
     return (zset_member){text, (size_t)sprintf(text, "user:%09zu", number)};
@@ -22,11 +32,22 @@ zset *set_filled(zset_options options, size_t count) {
     zset *set = set_new(options);
     for (size_t i = 0; i < count; i++) {
         unsigned char packed[8];
-        size_t score = i / 3;
-        if (options.members == ZSET_INTEGER_MEMBERS)
-            set_add(set, zset_pack_integer((int64_t)i, packed), (double)score);
-        else
-            set_add(set, numbered(i), (double)score);
+        size_t first = i / 3;
+        zset_score score[ZSET_MAX_FIELDS] = {zset_real((double)first)};
+        for (size_t field = 1; field < ZSET_MAX_FIELDS; field++)
+            score[field] = zset_integer((int64_t)((i + field) % 2));
+        zset_member payload = {"payload", i % 3 == 2 ? 7 : 0};
+        double deadline = 1000 + (double)i;
+        zset_record record = {
+            .member = options.members == ZSET_INTEGER_MEMBERS
+                          ? zset_pack_integer((int64_t)i, packed)
+                          : numbered(i),
+            .score = score,
+            .field_count = zset_field_count(set),
+            .payload = options.payloads && i % 3 ? &payload : NULL,
+            .deadline = options.ttl ? &deadline : NULL,
+        };
+        REQUIRE(zset_put(set, &record, 0, NULL) == ZSET_OK);
     }
     return set;
 }

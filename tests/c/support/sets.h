@@ -7,10 +7,16 @@
 /* `options.size` may be left out. */
 zset *set_new(zset_options options);
 
+/* `options`, with three fields of mixed kinds and directions, payloads, a ttl and a cap of 1,000.
+ */
+zset_options with_records(zset_options options);
+
 /* 14 bytes that order by `number`, valid until this thread's next call. */
 zset_member numbered(size_t number);
 
-/* Adds `count` members of the set's kind, numbered from 0, whose scores tie in threes. */
+/* Adds `count` members of the set's kind, numbered from 0, whose scores tie in threes. If the
+ * set has them, later fields alternate, deadlines count from 1000, and payloads go from none to
+ * short. */
 zset *set_filled(zset_options options, size_t count);
 
 /* Frees `set`, and returns what its snapshot loads as. */
