@@ -97,9 +97,10 @@ NOINLINE zset_status write_record(zset *set, const zset_record *record, bool inc
     *outcome = ZSET_UNCHANGED;
     TRY(check_record(set, record, increments, plan->keys));
     if (!increments) encode_score(set, record->member, plan);
-    lookup found =
-        increments || flags ? set_find(set, record->member) : set_find_for_write(set, &plan->entry);
+    lookup found;
+    set_find_for_write(set, record->member, increments || flags ? NULL : &plan->entry, &found);
     TRY(plan_record(set, record, increments, flags, &found, plan));
+    if (!plan->reorders) found.target = NULL; /* which was for a new arrival number */
     if (plan->expires) {
         if (found.entry) set_remove_quietly(set, set_index_of(set, &found), 1);
     } else {
@@ -141,7 +142,8 @@ zset_status zset_put_incr_preview(const zset *set, const zset_record *record, ui
     write_plan plan;
     TRY(check_write_flags(flags));
     TRY(check_record(set, record, true, plan.keys));
-    lookup found = set_find(set, record->member);
+    lookup found;
+    set_find(set, record->member, &found);
     TRY(plan_record(set, record, true, flags, &found, &plan));
     scores_of_keys(set->layout, plan.keys, result);
     return ZSET_OK;

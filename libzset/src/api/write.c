@@ -1,5 +1,5 @@
 /* Adding, incrementing and removing. One primitive, write_member, is behind every new score in a
- * set without extras. Any other set takes the longer way of records.c. */
+ * plain set. A long member, or any other set, takes the longer way of records.c. */
 #include "write.h"
 #include "../set/staging.h"
 
@@ -19,6 +19,10 @@ INLINE zset_status plan_write(const zset *set, bool present, uint64_t old, uint6
     return is_stopped_by_order(flags, (*key > old) - (*key < old)) ? ZSET_SKIPPED : ZSET_OK;
 }
 
+INLINE bool is_plain_write(const zset *set, zset_member member) {
+    return LIKELY(set->is_plain) && !member_is_long(member);
+}
+
 INLINE uint64_t old_key(const lookup *found) {
     return found->entry ? entry_key(found->entry) : 0;
 }
@@ -27,8 +31,8 @@ INLINE zset_status write_member(zset *set, zset_member member, uint64_t *key, co
                                 uint32_t flags, zset_outcome *outcome) {
     uint8_t ties[MAX_FIXED_SIZE];
     if (set->arrival) set_store_arrival(set, ties, set->arrivals);
-    lookup found =
-        by || flags ? set_find(set, member) : set_find_for_write(set, &(item){*key, ties, member});
+    lookup found;
+    set_find_for_write(set, member, by || flags ? NULL : &(item){*key, ties, member}, &found);
     *outcome = ZSET_UNCHANGED;
     TRY(plan_write(set, found.entry, old_key(&found), key, by, flags));
     if (found.entry && *key == old_key(&found)) return ZSET_OK;
@@ -55,7 +59,7 @@ NOINLINE zset_status increment_entry(const zset *set, zset_member member, zset_s
 
 zset_status zset_add(zset *set, zset_member member, zset_score score, uint32_t flags,
                      zset_outcome *outcome) {
-    if (UNLIKELY(set->has_extras)) return put_entry(set, member, score, flags, outcome);
+    if (!is_plain_write(set, member)) return put_entry(set, member, score, flags, outcome);
     uint64_t key;
     zset_outcome what;
     TRY(check_write_flags(flags));
@@ -68,7 +72,7 @@ zset_status zset_add(zset *set, zset_member member, zset_score score, uint32_t f
 
 zset_status zset_incr(zset *set, zset_member member, zset_score by, uint32_t flags,
                       zset_score *result) {
-    if (UNLIKELY(set->has_extras)) return increment_entry(set, member, by, flags, result, set);
+    if (!is_plain_write(set, member)) return increment_entry(set, member, by, flags, result, set);
     uint64_t key;
     zset_outcome what;
     TRY(check_write_flags(flags));
@@ -84,7 +88,8 @@ zset_status zset_incr_preview(const zset *set, zset_member member, zset_score by
     uint64_t key;
     TRY(check_write_flags(flags));
     TRY(check_entry(set, member, by, &key));
-    lookup found = set_find(set, member);
+    lookup found;
+    set_find(set, member, &found);
     TRY(plan_write(set, found.entry, old_key(&found), &key, &by, flags));
     *result = score_of_key(set->integers, key);
     return ZSET_OK;

@@ -60,7 +60,7 @@ INLINE int32_t abbreviate(const abbrev_codec *codec, const uint8_t *prefix, unsi
         uint64_t word = -(uint64_t)(steps << codec->shift != offset);
         if (gap->kind != BEFORE_KEY)
             word |= abbrev_tie_word(codec, prefix, item_tiebreak(layout, &gap->at),
-                                    gap->kind == AFTER_PREFIX);
+                                    gap->kind == AFTER_PREFIX && !layout.tie_size);
         abbrev = MIN(abbrev << codec->tie_bits | word >> (64 - codec->tie_bits), highest);
     }
     return (int32_t)((int64_t)abbrev - ((int64_t)1 << (bits - 1)));

@@ -26,12 +26,23 @@ typedef struct {
     bool deadlines, totals;                  /* what the lanes keep: see summary.h */
 } entry_layout;
 
+/* The layout of a set that has no extras but arrival ties, and no totals. As the compiler then sees
+ * the zeros, it drops all that they rule out. */
+INLINE entry_layout plain_layout(entry_layout layout) {
+    return (entry_layout){.tie_size = layout.tie_size, .fixed_size = layout.tie_size};
+}
+
 /* It borrows its extras, which start with the tie bytes, and its member. */
 typedef struct {
     uint64_t key;
     const uint8_t *extras;
     zset_member member;
 } item;
+
+/* Field by field: an assignment would load 16 bytes at once, which stalls on two recent stores. */
+INLINE item item_copy(const item *from) {
+    return (item){from->key, from->extras, {from->member.data, from->member.size}};
+}
 
 /* ---- Fields and deadlines ---- */
 

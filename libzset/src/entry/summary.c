@@ -5,19 +5,13 @@ ALWAYS_INLINE void summary_add(entry_layout layout, summary *sum, const item *en
         summary_word_merge(EARLIEST, sum->words,
                            (summary_word){.real = item_deadline(layout, entry)});
     for (unsigned field = 0; layout.totals && field < field_count(layout); field++) {
-        summary_word *words = sum->words + SUM_WORDS * field;
-        uint64_t key = item_field(layout, entry, field);
-        int64_t whole = integer_of_key(key);
-        if (!is_integer_field(layout, field)) {
-            double real = real_of_key(key);
-            whole = fabs(real) < 0x1p63 ? (int64_t)real : 0;
-            if ((double)whole != real) {
-                words[SUM_REST].real += real;
-                continue;
-            }
+        summary_term term = term_of(layout, entry, field);
+        if (term.real_word) {
+            sum->words[term.real_word].real += term.real;
+        } else {
+            sum->words[SUM_WORDS * field + SUM_LOW].integer += (uint32_t)term.whole;
+            sum->words[SUM_WORDS * field + SUM_HIGH].integer += term.whole >> 32;
         }
-        words[SUM_LOW].integer += (uint32_t)whole;
-        words[SUM_HIGH].integer += whole >> 32;
     }
 }
 

@@ -25,8 +25,9 @@ NOINLINE zset_status append_waiting(builder *build) {
 }
 
 NOINLINE zset_status put_in_block(zset *set, item entry) {
-    lookup found = set_find(set, entry.member);
-    return found.entry ? ZSET_CORRUPT : set_insert(set, &found, entry);
+    lookup found;
+    set_find(set, entry.member, &found);
+    return found.entry ? ZSET_CORRUPT : set_insert(set, &found, &entry);
 }
 
 ALWAYS_INLINE zset_status builder_put(builder *build, item entry, zset_member payload) {

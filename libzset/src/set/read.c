@@ -1,25 +1,33 @@
 /* Finding members, indexes and gaps, in either encoding. */
 #include "set.h"
 
-ALWAYS_INLINE lookup set_find_in_dict(const skiplist *list, zset_member member, uint64_t hash) {
+ALWAYS_INLINE void set_find_in_dict(const skiplist *list, zset_member member, uint64_t hash,
+                                    lookup *found) {
     dict_match match = dict_find(&list->dict, member, hash);
-    return (lookup){hash, match.entry, .match = match};
+    found->hash = hash;
+    found->entry = found->match.entry = match.entry;
+    found->match.in = match.in;
+    found->match.slot.in = match.slot.in;
+    found->match.slot.slot = match.slot.slot;
+    found->index = 0;
+    found->target = NULL;
 }
 
-ALWAYS_INLINE lookup set_find(const zset *set, zset_member member) {
-    if (set->has_lanes)
-        return set_find_in_dict(set->list, member, dict_hash(&set->list->dict, member));
-    lookup found = {.hash = listpack_digest(member)};
-    if (listpack_find(set->pack, member, (uint16_t)found.hash, &found.index))
-        found.entry = block_entry(set->pack, found.index);
-    return found;
+ALWAYS_INLINE void set_find(const zset *set, zset_member member, lookup *found) {
+    if (set->has_lanes) {
+        set_find_in_dict(set->list, member, dict_hash(&set->list->dict, member), found);
+        return;
+    }
+    *found = (lookup){.hash = listpack_digest(member)};
+    if (listpack_find(set->pack, member, (uint16_t)found->hash, &found->index))
+        found->entry = block_entry(set->pack, found->index);
 }
 
 INTERNAL void set_find_many(const zset *set, const zset_member *members, size_t count,
                             lookup *found) {
     ASSERT(count <= CHUNK);
     if (!set->has_lanes) {
-        for (size_t i = 0; i < count; i++) found[i] = set_find(set, members[i]);
+        for (size_t i = 0; i < count; i++) set_find(set, members[i], &found[i]);
         return;
     }
     const dict *index = &set->list->dict;
@@ -27,7 +35,7 @@ INTERNAL void set_find_many(const zset *set, const zset_member *members, size_t 
         dict_prefetch_bucket(index, found[i].hash = dict_hash(index, members[i]));
     for (size_t i = 0; i < count; i++) dict_prefetch_entry(index, found[i].hash);
     for (size_t i = 0; i < count; i++)
-        found[i] = set_find_in_dict(set->list, members[i], found[i].hash);
+        set_find_in_dict(set->list, members[i], found[i].hash, &found[i]);
 }
 
 ALWAYS_INLINE position set_seek(const zset *set, size_t index) {

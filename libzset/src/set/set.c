@@ -62,6 +62,7 @@ INTERNAL zset_status set_create(const zset_options *options, zset **set) {
         .descending = options->descending != 0,
         .arrival = options->ties == ZSET_ARRIVAL_TIES,
         .has_extras = has_extras,
+        .is_plain = !has_extras,
     };
     if (has_extras)
         *fresh->extras = (set_extras){

@@ -39,6 +39,7 @@ struct zset {
      * has lanes only if its entries overfill a block. */
     bool has_lanes;
     bool outgrown : 1, descending : 1, arrival : 1, has_extras : 1;
+    bool is_plain : 1;   /* it has no extras, and keeps no totals */
     set_extras extras[]; /* one, or none */
 };
 
@@ -112,7 +113,8 @@ INLINE uint64_t set_load_arrival(const zset *set, const uint8_t *extras) {
 
 /* ---- Reading: read.c ---- */
 
-/* What looking a member up found, for the write that follows. */
+/* What looking a member up found, for the write that follows. It is filled in place and never
+ * copied: a wide load of fields that were just stored stalls. */
 typedef struct {
     uint64_t hash;
     uint8_t *entry;   /* NULL if it is absent */
@@ -127,8 +129,9 @@ INLINE zset_status set_check_member(const zset *set, zset_member member) {
     return UNLIKELY(member.size > ZSET_MAX_MEMBER_SIZE) ? ZSET_MEMBER_TOO_LONG : ZSET_OK;
 }
 
-ALWAYS_INLINE lookup set_find(const zset *set, zset_member member);
-ALWAYS_INLINE lookup set_find_in_dict(const skiplist *list, zset_member member, uint64_t hash);
+ALWAYS_INLINE void set_find(const zset *set, zset_member member, lookup *found);
+ALWAYS_INLINE void set_find_in_dict(const skiplist *list, zset_member member, uint64_t hash,
+                                    lookup *found);
 
 /* Up to CHUNK members. */
 INTERNAL void set_find_many(const zset *set, const zset_member *members, size_t count,
@@ -136,7 +139,7 @@ INTERNAL void set_find_many(const zset *set, const zset_member *members, size_t 
 
 INLINE zset_status set_find_present(const zset *set, zset_member member, lookup *found) {
     TRY(set_check_member(set, member));
-    *found = set_find(set, member);
+    set_find(set, member, found);
     return found->entry ? ZSET_OK : ZSET_NOT_FOUND;
 }
 
@@ -157,12 +160,13 @@ INTERNAL size_t set_shared_rank(const zset *set, bool downward, const item *entr
 
 /* ---- Writing: write.c ---- */
 
-/* As set_find, for an entry that is likely to be written. It finds the entry's leaf while it waits
- * for the dict. */
-ALWAYS_INLINE lookup set_find_for_write(zset *set, const item *entry);
+/* As set_find. Given the entry that is likely to be written, it finds that one's leaf while it
+ * waits for the dict. */
+ALWAYS_INLINE void set_find_for_write(zset *set, zset_member member, const item *likely,
+                                      lookup *found);
 
-/* Writes the entry of a member that was just looked up, with a new score, in a set that has no
- * extras. With arrival ties, it has the next sequence number. */
+/* Writes the entry of a member that was just looked up, with a new score, in a plain set. The
+ * member is not long. With arrival ties, it has the next sequence number. */
 ALWAYS_INLINE zset_status set_write(zset *set, const lookup *found, const item *entry);
 
 /* The same in any set. The entry's payload is given apart: NULL keeps the old one. Unless it
@@ -172,7 +176,7 @@ INTERNAL zset_status set_put(zset *set, const lookup *found, const item *entry,
 
 /* Adds a member that was just found absent, whose long values the set has kept. It moves no
  * revision. */
-INTERNAL zset_status set_insert(zset *set, const lookup *absent, item entry);
+INTERNAL zset_status set_insert(zset *set, const lookup *absent, const item *entry);
 
 /* Starts loading what writing up to CHUNK of these keys will touch. */
 INTERNAL void set_prefetch_writes(zset *set, const zset_member *members, const uint64_t *keys,

@@ -9,41 +9,50 @@ INLINE void finish_write(zset *set) {
 
 /* ---- Adding and rescoring ---- */
 
-INLINE zset_status insert_into_block(zset *set, const item *entry, uint16_t digest) {
-    if (UNLIKELY(listpack_count(set->pack) >= set_block_limit(set) ||
+INLINE zset_status insert_into_block(zset *set, entry_layout layout, const item *entry,
+                                     uint16_t digest, size_t size) {
+    if (UNLIKELY(size > set_block_limit(set) ||
                  (set->pack && set->pack->live > MAX_LISTPACK_BYTES)))
         return set_grow_lanes(set, *entry, ZSET_ALL);
-    bool done = listpack_insert(&set->pool.memory, set->layout, &set->pack, entry, digest);
+    bool done = listpack_insert(&set->pool.memory, layout, &set->pack, entry, digest);
     return LIKELY(done) ? ZSET_OK : ZSET_NO_MEMORY;
 }
 
-INLINE zset_status insert(zset *set, const lookup *absent, const item *entry) {
+/* The entry past `max_size` is there only until the caller evicts one, so it changes no encoding.
+ */
+INLINE zset_status insert(zset *set, entry_layout layout, const lookup *absent, const item *entry,
+                          uint64_t max_size) {
+    size_t size = (size_t)MIN(set_size(set) + 1, max_size);
     if (!set->has_lanes)
-        TRY(insert_into_block(set, entry, (uint16_t)absent->hash));
+        TRY(insert_into_block(set, layout, entry, (uint16_t)absent->hash, size));
     else if (UNLIKELY(set->list->size == ZSET_MAX_MEMBERS))
         return ZSET_FULL;
-    else if (UNLIKELY(!skiplist_insert(set->list, entry, absent->hash, absent->target)))
+    else if (UNLIKELY(!skiplist_insert(set->list, layout, entry, absent->hash, absent->target)))
         return ZSET_NO_MEMORY;
-    set_note_growth(set, set_size(set), entry->member);
+    set_note_growth(set, size, entry->member);
     return ZSET_OK;
 }
 
-INTERNAL zset_status set_insert(zset *set, const lookup *absent, item entry) {
-    return insert(set, absent, &entry);
+INTERNAL zset_status set_insert(zset *set, const lookup *absent, const item *entry) {
+    return insert(set, set->layout, absent, entry,
+                  set->has_extras ? set->extras->max_size : UINT64_MAX);
 }
 
-ALWAYS_INLINE lookup set_find_for_write(zset *set, const item *entry) {
-    if (!set->has_lanes) return set_find(set, entry->member);
-    skiplist *list = set->list;
-    uint64_t hash = dict_hash(&list->dict, entry->member);
-    leaf *target = NULL;
-    if (!list->appending) {
-        dict_prefetch_bucket(&list->dict, hash);
-        target = skiplist_find_leaf(list, entry);
+ALWAYS_INLINE void set_find_for_write(zset *set, zset_member member, const item *likely,
+                                      lookup *found) {
+    if (!set->has_lanes) {
+        set_find(set, member, found);
+        return;
     }
-    lookup found = set_find_in_dict(list, entry->member, hash);
-    found.target = target;
-    return found;
+    skiplist *list = set->list;
+    uint64_t hash = dict_hash(&list->dict, member);
+    leaf *target = NULL;
+    if (likely && !list->appending) {
+        dict_prefetch_bucket(&list->dict, hash);
+        target = skiplist_find_leaf(list, likely);
+    }
+    set_find_in_dict(list, member, hash, found);
+    found->target = target;
 }
 
 /* Only a forged snapshot comes near the limit. */
@@ -51,28 +60,26 @@ INLINE zset_status check_arrivals(const zset *set) {
     return UNLIKELY(set->arrivals == MAX_ARRIVALS) ? ZSET_FULL : ZSET_OK;
 }
 
-NOINLINE zset_status put_long_member(zset *set, lookup found, item entry) {
-    return set_put(set, &found, &entry, NULL, true);
-}
-
 ALWAYS_INLINE zset_status set_write(zset *set, const lookup *found, const item *entry) {
-    if (member_is_long(entry->member)) return put_long_member(set, *found, *entry);
+    const entry_layout layout = plain_layout(set->layout);
     TRY(check_arrivals(set));
     if (!found->entry)
-        TRY(insert(set, found, entry));
+        TRY(insert(set, layout, found, entry, UINT64_MAX));
     else if (!set->has_lanes)
-        listpack_rescore(set->layout, set->pack, found->index, entry);
-    else if (UNLIKELY(!skiplist_rescore(set->list, found->match, entry, found->target)))
+        listpack_rescore(layout, set->pack, found->index, entry);
+    else if (UNLIKELY(!skiplist_rescore(set->list, layout, found->match, entry, found->target)))
         return ZSET_NO_MEMORY;
     set->arrivals += set->arrival;
     finish_write(set);
     return ZSET_OK;
 }
 
-static zset_status put_new(zset *set, const lookup *absent, item entry, zset_member payload) {
+INLINE zset_status put_new(zset *set, const lookup *absent, const item *given,
+                           zset_member payload) {
+    item entry = item_copy(given);
     uint8_t extras[MAX_EXTRAS_SIZE];
     if (!set_keep_entry(set, &entry, payload, extras)) return ZSET_NO_MEMORY;
-    zset_status status = set_insert(set, absent, entry);
+    zset_status status = set_insert(set, absent, &entry);
     if (status == ZSET_OK) return ZSET_OK;
     set_free_value(set, entry.member, KIND_LONG_MEMBER);
     set_free_value(set, extras_payload(set->layout, extras), KIND_LONG_PAYLOAD);
@@ -94,28 +101,38 @@ static zset_status replace_in_block(zset *set, const lookup *found, const item *
     return ZSET_OK;
 }
 
+INLINE zset_status replace_in_list(skiplist *list, const lookup *found, const item *entry) {
+    const entry_layout layout = list->dict.layout;
+    bool done = item_size(layout, entry) == entry_size(layout, found->entry)
+                    ? skiplist_rescore(list, layout, found->match, entry, found->target)
+                    : skiplist_replace(list, found->match, *entry, found->target);
+    return LIKELY(done) ? ZSET_OK : ZSET_NO_MEMORY;
+}
+
 /* ZSET_SKIPPED if the entry would be the same. */
-static zset_status put_again(zset *set, const lookup *found, item entry, const zset_member *given,
-                             bool reorders) {
+INLINE zset_status put_again(zset *set, const lookup *found, const item *update,
+                             const zset_member *given, bool reorders) {
     const entry_layout layout = set->layout;
     item old = entry_item(found->entry);
     zset_member old_payload = extras_payload(layout, old.extras), payload = old_payload;
     bool swaps = given && !(!given->data == !old_payload.data && member_equal(*given, old_payload));
-    if (!reorders && !swaps && bytes_equal(entry.extras, old.extras, layout.fixed_size))
+    if (!reorders && !swaps && bytes_equal(update->extras, old.extras, layout.fixed_size))
         return ZSET_SKIPPED;
     if (swaps) payload = *given;
     if (swaps && payload_is_long(payload) && !set_keep_value(set, &payload, KIND_LONG_PAYLOAD))
         return ZSET_NO_MEMORY;
 
     uint8_t extras[MAX_EXTRAS_SIZE];
-    member_copy(extras, (zset_member){entry.extras, layout.fixed_size});
-    if (layout.payloads) extras_write_payload(layout, extras, payload);
-    entry = (item){entry.key, extras, member_is_long(old.member) ? old.member : entry.member};
-    zset_status status = ZSET_OK;
-    if (!set->has_lanes)
-        status = replace_in_block(set, found, &entry);
-    else if (!skiplist_replace(set->list, found->match, entry, found->hash, found->target))
-        status = ZSET_NO_MEMORY;
+    item entry = item_copy(update);
+    if (member_is_long(old.member)) entry.member.data = old.member.data;
+    if (layout.payloads) {
+        member_copy(extras, (zset_member){entry.extras, layout.fixed_size});
+        extras_write_payload(layout, extras, payload);
+        if (payload_is_long(payload) && set->has_lanes) long_value_of(payload)->hash = found->hash;
+        entry.extras = extras;
+    }
+    zset_status status = set->has_lanes ? replace_in_list(set->list, found, &entry)
+                                        : replace_in_block(set, found, &entry);
     if (swaps) set_free_value(set, status == ZSET_OK ? old_payload : payload, KIND_LONG_PAYLOAD);
     return status;
 }
@@ -125,8 +142,8 @@ INTERNAL zset_status set_put(zset *set, const lookup *found, const item *entry,
     if (reorders) TRY(check_arrivals(set));
     double deadline = item_deadline(set->layout, entry);
     zset_status status = found->entry
-                             ? put_again(set, found, *entry, payload, reorders)
-                             : put_new(set, found, *entry, payload ? *payload : (zset_member){0});
+                             ? put_again(set, found, entry, payload, reorders)
+                             : put_new(set, found, entry, payload ? *payload : (zset_member){0});
     if (status != ZSET_OK) return status == ZSET_SKIPPED ? ZSET_OK : status;
     set->arrivals += set->arrival && reorders;
     if (set->has_extras) {
@@ -195,7 +212,8 @@ INTERNAL void set_remove_quietly(zset *set, size_t first, size_t count) {
 }
 
 ALWAYS_INLINE bool set_remove(zset *set, zset_member member) {
-    lookup found = set_find(set, member);
+    lookup found;
+    set_find(set, member, &found);
     if (!found.entry) return false;
     if (UNLIKELY(set->long_values || set_size(set) == 1)) {
         set_remove_range(set, set_index_of(set, &found), 1);

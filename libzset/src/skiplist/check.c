@@ -90,7 +90,8 @@ static const char *check_node(tally *seen, const node *any) {
         if (child->parent != links || child->slot != slot || child->lane + 1 != any->lane)
             return "a node names the wrong parent";
         problem = check_node(seen, child);
-        if (!problem && has_summaries(seen->list)) problem = check_summary(seen->list, child);
+        if (!problem && has_summaries(seen->list->dict.layout))
+            problem = check_summary(seen->list, child);
         total += counted_span(seen->list, child);
     }
     for (unsigned slot = 0; slot < ROW && !problem; slot++)

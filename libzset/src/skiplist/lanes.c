@@ -41,7 +41,7 @@ static void refit_runs_under(const skiplist *list, node *any) {
 
 INTERNAL void skiplist_finish_appending(skiplist *list) {
     refit_runs_under(list, list->top);
-    if (has_summaries(list)) summaries_refresh_under(list, list->top);
+    if (has_summaries(list->dict.layout)) summaries_refresh_under(list, list->top);
 }
 
 INTERNAL void lanes_update_separator(const skiplist *list, const node *any) {
@@ -148,7 +148,7 @@ INTERNAL bool lanes_make_room(skiplist *list, node *any) {
     set_children(top, 0, 1);
     pad_rows(top);
     list->top = &top->node;
-    if (has_summaries(list)) summaries_refresh(list, any);
+    if (has_summaries(list->dict.layout)) summaries_refresh(list, any);
     return true;
 }
 
@@ -174,7 +174,7 @@ INTERNAL void lanes_insert(skiplist *list, node *left, node *right) {
     set_children(parent, slot, count + 1);
     lanes_update_separator(list, right);
     find_ends(list);
-    if (has_summaries(list)) {
+    if (has_summaries(list->dict.layout)) {
         summaries_move(list, parent, slot + 1, parent, slot, count - slot);
         summaries_refresh(list, left);
         summaries_refresh(list, right);

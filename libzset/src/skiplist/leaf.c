@@ -131,16 +131,16 @@ INTERNAL void leaf_repack(skiplist *list, leaf *old) {
 
 /* ---- Growing ---- */
 
-ALWAYS_INLINE handle leaf_link(const skiplist *list, insert_position at, const item *entry,
+ALWAYS_INLINE handle leaf_link(entry_layout layout, insert_position at, const item *entry,
                                unsigned offset) {
     block *in = &at.in->block;
     ASSERT(in->count < LEAF_CAPACITY && in->count + in->holes < ROW);
-    entry_write(list->dict.layout, block_at(in, offset), entry);
+    entry_write(layout, block_at(in, offset), entry);
     rows16_open_column(at.in->offsets, at.index);
     at.in->offsets[at.index] = (uint16_t)offset;
     at.in->abbrevs[at.index] = at.abbrev;
     in->count++;
-    in->live = (uint16_t)(in->live + item_size(list->dict.layout, entry));
+    in->live = (uint16_t)(in->live + item_size(layout, entry));
     add_to_spans(&at.in->node, 1);
     return handle_of(at.in->node.id, offset);
 }
@@ -182,7 +182,7 @@ static handle insert_at_end(skiplist *list, insert_position at, const item *entr
     }
     block *in = &at.in->block;
     if (in->count + in->holes == ROW) in->holes--; /* its column is needed */
-    handle added = leaf_link(list, at, entry, block_extend(in, size));
+    handle added = leaf_link(list->dict.layout, at, entry, block_extend(in, size));
     if (at.in != old) free_leaf(list, old);
     return added;
 }
@@ -246,20 +246,20 @@ static handle insert_by_rebuilding(skiplist *list, insert_position at, item entr
     return moving.handles[at.index];
 }
 
-INTERNAL handle leaf_insert(skiplist *list, insert_position at, item entry) {
+INTERNAL handle leaf_insert(skiplist *list, insert_position at, const item *entry) {
     const block *in = &at.in->block;
-    unsigned size = item_size(list->dict.layout, &entry);
+    unsigned size = item_size(list->dict.layout, entry);
     if (in->count < LEAF_CAPACITY && at.in->node.refit_countdown) {
         unsigned offset = take_from_hole(at.in, size);
-        if (offset) return leaf_link(list, at, &entry, offset);
+        if (offset) return leaf_link(list->dict.layout, at, entry, offset);
 
         /* Members of many lengths leave holes that nothing fits. Past a quarter, repack. */
         unsigned heap = in->end + size - block_heap_start(ROW) - at.in->node.codec.prefix_size;
         bool is_dense = in->live + size >= heap - heap / 4;
         if (heap <= MAX_LEAF_BYTES && (in->end + size <= in->size || is_dense))
-            return insert_at_end(list, at, &entry, size);
+            return insert_at_end(list, at, entry, size);
     }
-    return insert_by_rebuilding(list, at, entry, size);
+    return insert_by_rebuilding(list, at, *entry, size);
 }
 
 /* ---- Shrinking ---- */

@@ -39,7 +39,7 @@ INLINE item first_item(const node *any) {
 }
 
 INLINE search_key gap_before(item entry) {
-    return (search_key){entry, BEFORE_ITEM};
+    return (search_key){item_copy(&entry), BEFORE_ITEM};
 }
 
 INLINE int16_t leaf_abbreviate(const skiplist *list, const leaf *in, search_key gap) {
@@ -71,13 +71,13 @@ INLINE void add_to_spans(const node *below, int32_t change) {
 
 /* ---- summaries.c ---- */
 
-INLINE bool has_summaries(const skiplist *list) {
-    return UNLIKELY(list->dict.layout.deadlines | list->dict.layout.totals);
+INLINE bool has_summaries(entry_layout layout) {
+    return UNLIKELY(layout.deadlines | layout.totals);
 }
 
 /* For an entry that is about to lie between those before index `before` and from `after` on. */
 INTERNAL void summaries_add(const skiplist *list, leaf *in, unsigned before, unsigned after,
-                            item entry);
+                            const item *entry);
 
 /* For an entry that is about to leave. */
 INTERNAL void summaries_remove(const skiplist *list, leaf *in, unsigned index);
@@ -113,7 +113,8 @@ ALWAYS_INLINE insert_position find_insert_position(skiplist *list, const item *e
 /* ---- remove.c ---- */
 
 /* Removes an entry of `size` bytes, which the dict no longer names. */
-ALWAYS_INLINE void leaf_remove(skiplist *list, leaf *from, unsigned index, unsigned size);
+ALWAYS_INLINE void leaf_remove(skiplist *list, entry_layout layout, leaf *from, unsigned index,
+                               unsigned size);
 
 INTERNAL void skiplist_end_pop_streak(skiplist *list);
 
@@ -125,13 +126,13 @@ INLINE void end_pop_streak(skiplist *list) {
 /* ---- leaf.c ---- */
 
 /* Writes an entry at `offset`, which is reserved for it, and gives it a column. */
-ALWAYS_INLINE handle leaf_link(const skiplist *list, insert_position at, const item *entry,
+ALWAYS_INLINE handle leaf_link(entry_layout layout, insert_position at, const item *entry,
                                unsigned offset);
 
 /* Inserts where the last hole does not fit and the heap's end may not: into another hole, or by
  * growing, rebuilding or splitting the leaf. Returns the entry's handle, or 0 if memory is short.
  */
-INTERNAL handle leaf_insert(skiplist *list, insert_position at, item entry);
+INTERNAL handle leaf_insert(skiplist *list, insert_position at, const item *entry);
 
 /* Fits its codec and its size to its entries. Without the memory for that, it stays as it is. */
 INTERNAL void leaf_repack(skiplist *list, leaf *old);

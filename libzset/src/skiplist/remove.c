@@ -18,8 +18,9 @@ INLINE bool is_sparse(const leaf *any) {
     return UNLIKELY(any->block.live < any->block.min_live);
 }
 
-ALWAYS_INLINE void leaf_remove(skiplist *list, leaf *from, unsigned index, unsigned size) {
-    if (has_summaries(list)) summaries_remove(list, from, index);
+ALWAYS_INLINE void leaf_remove(skiplist *list, entry_layout layout, leaf *from, unsigned index,
+                               unsigned size) {
+    if (has_summaries(layout)) summaries_remove(list, from, index);
     add_to_spans(&from->node, -1);
     unlink_entry(from, index, size);
     if (is_sparse(from)) leaf_shrink(list, from);
@@ -31,7 +32,7 @@ ALWAYS_INLINE void skiplist_remove(skiplist *list, dict_match found, uint64_t ha
     end_pop_streak(list);
     list->size--;
     dict_remove(&list->dict, found.slot, hash);
-    leaf_remove(list, leaf_of(found.in), index_in_leaf(found),
+    leaf_remove(list, list->dict.layout, leaf_of(found.in), index_in_leaf(found),
                 entry_size(list->dict.layout, found.entry));
 }
 
@@ -55,7 +56,7 @@ INTERNAL void skiplist_remove_many(skiplist *list, position first, unsigned coun
     uint64_t hashes[ROW];
     for (unsigned i = 0; i < count; i++) hashes[i] = hash_ahead(list, from, first.index + i);
     for (unsigned i = 0; i < count; i++) remove_from_dict(list, from, first.index + i, hashes[i]);
-    if (has_summaries(list)) {
+    if (has_summaries(list->dict.layout)) {
         for (unsigned index = first.index + count; index-- > first.index;) {
             summaries_remove(list, from, index);
             unlink_entry(from, index, entry_size(list->dict.layout, block_entry(first.in, index)));
@@ -106,13 +107,13 @@ ALWAYS_INLINE void skiplist_pop(skiplist *list, bool last) {
     handle leaving = handle_of(end->node.id, end->offsets[index]);
     dict_slot found = dict_locate(&list->dict, leaving, hash);
 
-    if (has_summaries(list)) summaries_remove(list, end, index);
+    if (has_summaries(list->dict.layout)) summaries_remove(list, end, index);
     unlink_entry(end, index,
                  entry_size(list->dict.layout, block_at(&end->block, end->offsets[index])));
     list->size--;
     ++*(last ? &pops->from_tail : &pops->from_head);
     dict_remove(&list->dict, found, hash);
-    if (is_sparse(end) || has_summaries(list))
+    if (is_sparse(end) || has_summaries(list->dict.layout))
         count_pops(list); /* whose queries need true counts */
     if (is_sparse(end)) leaf_shrink(list, end);
 }

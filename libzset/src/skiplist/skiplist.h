@@ -152,13 +152,15 @@ INTERNAL double skiplist_earliest(const skiplist *list);
 /* The leaf where an item belongs, until the next write. It starts loading that leaf's rows. */
 ALWAYS_INLINE leaf *skiplist_find_leaf(skiplist *list, const item *entry);
 
-/* These two take that leaf or NULL, and return false if memory is short. */
-ALWAYS_INLINE bool skiplist_insert(skiplist *list, const item *entry, uint64_t hash, leaf *to);
-ALWAYS_INLINE bool skiplist_rescore(skiplist *list, dict_match found, const item *entry, leaf *to);
+/* These two take that leaf or NULL, and return false if memory is short. `layout` is the list's, or
+ * plain_layout of it. */
+ALWAYS_INLINE bool skiplist_insert(skiplist *list, entry_layout layout, const item *entry,
+                                   uint64_t hash, leaf *to);
+ALWAYS_INLINE bool skiplist_rescore(skiplist *list, entry_layout layout, dict_match found,
+                                    const item *entry, leaf *to);
 
-/* The same for an entry of any size, which may keep its score. */
-INTERNAL bool skiplist_replace(skiplist *list, dict_match found, item entry, uint64_t hash,
-                               leaf *to);
+/* As skiplist_rescore, for an entry of another size. */
+INTERNAL bool skiplist_replace(skiplist *list, dict_match found, item entry, leaf *to);
 
 /* False if memory is short. */
 INTERNAL bool skiplist_keep_totals(skiplist *list);

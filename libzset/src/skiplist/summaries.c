@@ -118,74 +118,70 @@ INTERNAL bool skiplist_keep_totals(skiplist *list) {
 
 /* ---- One entry that comes or goes ---- */
 
+/* Adds to a word of a leaf, and of each run above it. */
+INLINE void add_to_word(const node *any, unsigned word, int64_t change) {
+    for (; change && any->parent; any = &any->parent->node)
+        any->parent->summaries[word][any->slot].integer += change;
+}
+
 /* A score is counted as distinct at its first entry. So an entry that has none of its score before
- * it adds one to its leaf, and takes one from the leaf of an equal score that follows. Returns the
- * first change, after making the second, times `sign`. */
-static int64_t change_distinct(const skiplist *list, leaf *in, unsigned before, unsigned after,
-                               const item *entry, int sign) {
+ * it adds one to its leaf, and takes one from the leaf of an equal score that follows. Makes the
+ * second change, times `sign`, and returns whether the first is due. */
+static bool change_distinct(const skiplist *list, leaf *in, unsigned before, unsigned after,
+                            const item *entry, int sign) {
     const entry_layout layout = list->dict.layout;
     const uint8_t *previous = entry_before(list, in, before);
     item other = previous ? entry_item(previous) : *entry;
-    if (previous && !score_compare(layout, &other, entry)) return 0;
+    if (previous && !score_compare(layout, &other, entry)) return false;
     position next = position_after(list, in, after);
-    if (!next.in) return 1;
+    if (!next.in) return true;
     other = block_item(next.in, next.index);
-    if (score_compare(layout, &other, entry)) return 1;
-    if (next.in == &in->block) return 0;
-    for (const node *any = &leaf_of(next.in)->node; any->parent; any = &any->parent->node)
-        any->parent->summaries[DISTINCT][any->slot].integer -= sign;
-    return 1;
+    if (score_compare(layout, &other, entry)) return true;
+    if (next.in == &in->block) return false;
+    add_to_word(&leaf_of(next.in)->node, DISTINCT, -sign);
+    return true;
 }
 
 /* Whether abbreviations alone show that neither neighbour has an entry's score. */
 INLINE bool stands_alone(const skiplist *list, const leaf *in, unsigned before, unsigned after,
                          const item *entry) {
     if (in->node.codec.tie_bits || !before || after >= in->block.count) return false;
-    int16_t abbrev = leaf_abbreviate(list, in, (search_key){*entry, BEFORE_KEY});
+    int16_t abbrev = leaf_abbreviate(list, in, (search_key){{.key = entry->key}, BEFORE_KEY});
     return in->abbrevs[before - 1] != abbrev && in->abbrevs[after] != abbrev;
 }
 
-/* Makes `change` the summary of one entry. */
-INLINE void summarize_entry(const skiplist *list, leaf *in, unsigned before, unsigned after,
-                            const item *entry, int sign, summary *change) {
-    const entry_layout layout = list->dict.layout;
-    summary_clear(layout, change);
-    summary_add(layout, change, entry);
-    if (layout.totals)
-        change->words[DISTINCT].integer =
-            stands_alone(list, in, before, after, entry)
-                ? 1
-                : change_distinct(list, in, before, after, entry, sign);
+/* Adds or subtracts what is exact in a field. Returns the field's term. */
+INLINE summary_term change_sum(entry_layout layout, const leaf *in, const item *entry,
+                               unsigned field, int64_t sign) {
+    summary_term term = term_of(layout, entry, field);
+    add_to_word(&in->node, SUM_WORDS * field + SUM_LOW, sign * (uint32_t)term.whole);
+    add_to_word(&in->node, SUM_WORDS * field + SUM_HIGH, sign * (term.whole >> 32));
+    return term;
 }
 
-/* Adds or subtracts the words that are integers. */
-INLINE void change_integers(entry_layout layout, const node *any, const summary *change, int sign) {
-    for (; layout.totals && any->parent; any = &any->parent->node) {
-        summary_word(*rows)[ROW] = any->parent->summaries;
-        rows[DISTINCT][any->slot].integer += sign * change->words[DISTINCT].integer;
-        for (unsigned word = SUM_LOW; word < summary_size(layout); word += SUM_WORDS) {
-            rows[word][any->slot].integer += sign * change->words[word].integer;
-            rows[word + 1][any->slot].integer += sign * change->words[word + 1].integer;
-        }
-    }
+INLINE void change_count(const skiplist *list, leaf *in, unsigned before, unsigned after,
+                         const item *entry, int sign) {
+    if (stands_alone(list, in, before, after, entry) ||
+        change_distinct(list, in, before, after, entry, sign))
+        add_to_word(&in->node, DISTINCT, sign);
 }
 
 INTERNAL void summaries_add(const skiplist *list, leaf *in, unsigned before, unsigned after,
-                            item entry) {
+                            const item *entry) {
     const entry_layout layout = list->dict.layout;
-    summary change;
-    summarize_entry(list, in, before, after, &entry, 1, &change);
-    change_integers(layout, &in->node, &change, 1);
-    double deadline = change.words[EARLIEST].real;
+    double deadline = item_deadline(layout, entry);
     for (const node *any = &in->node; layout.deadlines && any->parent; any = &any->parent->node) {
         double *earliest = &any->parent->summaries[EARLIEST][any->slot].real;
         if (*earliest <= deadline) break;
         *earliest = deadline;
     }
-    for (unsigned word = SUM_REST; word < summary_size(layout); word += SUM_WORDS)
-        for (const node *any = &in->node; change.words[word].real != 0 && any->parent;
-             any = &any->parent->node)
-            any->parent->summaries[word][any->slot].real += change.words[word].real;
+    if (!layout.totals) return;
+    change_count(list, in, before, after, entry, 1);
+    for (unsigned field = 0; field < field_count(layout); field++) {
+        summary_term term = change_sum(layout, in, entry, field, 1);
+        for (const node *any = &in->node; term.real_word && any->parent; any = &any->parent->node)
+            any->parent->summaries[term.real_word][any->slot].real += term.real;
+    }
 }
 
 /* Stores a leaf's word, and adds that word up afresh in each run above it, as far as it changes. */
@@ -210,29 +206,34 @@ static double earliest_without(entry_layout layout, const block *in, unsigned in
     return earliest;
 }
 
+/* A field's word of floats in a leaf, but for the entry at one index. */
+static double sum_without(entry_layout layout, const block *in, unsigned index, unsigned field,
+                          unsigned word) {
+    double sum = 0;
+    for (unsigned i = 0; i < in->count; i++) {
+        item entry = block_item(in, i);
+        summary_term term = term_of(layout, &entry, field);
+        if (term.real_word == word && i != index) sum += term.real;
+    }
+    return sum;
+}
+
 INTERNAL void summaries_remove(const skiplist *list, leaf *in, unsigned index) {
     const entry_layout layout = list->dict.layout;
     const node *own = &in->node;
     if (!own->parent) return;
-    summary change, rest;
     item entry = block_item(&in->block, index);
-    summarize_entry(list, in, index, index + 1, &entry, -1, &change);
-    change_integers(layout, own, &change, -1);
-
-    double deadline = change.words[EARLIEST].real;
+    double deadline = item_deadline(layout, &entry);
     if (layout.deadlines && deadline == own->parent->summaries[EARLIEST][own->slot].real)
         store_word(own, EARLIEST,
                    (summary_word){.real = earliest_without(layout, &in->block, index, deadline)});
-    bool is_summed = false;
-    for (unsigned word = SUM_REST; word < summary_size(layout); word += SUM_WORDS) {
-        if (change.words[word].real == 0) continue;
-        if (!is_summed) {
-            summary_clear(layout, &rest);
-            block_summarize(layout, &in->block, 0, index, &rest);
-            block_summarize(layout, &in->block, index + 1, in->block.count, &rest);
-            is_summed = true;
-        }
-        store_word(own, word, rest.words[word]);
+    if (!layout.totals) return;
+    change_count(list, in, index, index + 1, &entry, -1);
+    for (unsigned field = 0; field < field_count(layout); field++) {
+        unsigned word = change_sum(layout, in, &entry, field, -1).real_word;
+        if (word)
+            store_word(own, word,
+                       (summary_word){.real = sum_without(layout, &in->block, index, field, word)});
     }
 }
 

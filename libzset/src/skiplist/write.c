@@ -2,36 +2,38 @@
 #include "node.h"
 
 /* These two return the new entry's handle, or 0 if memory is short. */
-NOINLINE handle add_with_summaries(skiplist *list, insert_position at, item entry) {
-    summaries_add(list, at.in, at.index, at.index, entry);
-    handle added = leaf_insert(list, at, entry);
-    if (!added) summaries_restore(list, at.in);
-    return added;
-}
-
-INLINE handle add_to_leaf(skiplist *list, insert_position at, const item *entry) {
-    if (has_summaries(list)) return add_with_summaries(list, at, *entry);
+INLINE handle store_in_leaf(skiplist *list, entry_layout layout, insert_position at,
+                            const item *entry) {
     block *in = &at.in->block;
-    unsigned size = item_size(list->dict.layout, entry);
+    unsigned size = item_size(layout, entry);
     unsigned last = in->count + in->holes - 1U, offset;
     if (UNLIKELY(in->count == LEAF_CAPACITY || !at.in->node.refit_countdown))
-        return leaf_insert(list, at, *entry);
+        return leaf_insert(list, at, entry);
     if (in->holes && at.in->abbrevs[last] == (int16_t)size) {
         in->holes--;
         offset = at.in->offsets[last];
     } else if (!in->holes && in->end + size <= in->size) {
         offset = block_extend(in, size);
     } else {
-        return leaf_insert(list, at, *entry);
+        return leaf_insert(list, at, entry);
     }
-    return leaf_link(list, at, entry, offset);
+    return leaf_link(layout, at, entry, offset);
 }
 
-ALWAYS_INLINE bool skiplist_insert(skiplist *list, const item *entry, uint64_t hash, leaf *to) {
+INLINE handle add_to_leaf(skiplist *list, entry_layout layout, insert_position at,
+                          const item *entry) {
+    if (has_summaries(layout)) summaries_add(list, at.in, at.index, at.index, entry);
+    handle added = store_in_leaf(list, layout, at, entry);
+    if (has_summaries(layout) && UNLIKELY(!added)) summaries_restore(list, at.in);
+    return added;
+}
+
+ALWAYS_INLINE bool skiplist_insert(skiplist *list, entry_layout layout, const item *entry,
+                                   uint64_t hash, leaf *to) {
     end_pop_streak(list);
     if (UNLIKELY(!dict_make_room(&list->dict, hash))) return false;
-    item_note_hash(list->dict.layout, entry, hash);
-    handle added = add_to_leaf(list, find_insert_position(list, entry, to), entry);
+    item_note_hash(layout, entry, hash);
+    handle added = add_to_leaf(list, layout, find_insert_position(list, entry, to), entry);
     if (UNLIKELY(!added)) return false;
     dict_insert(&list->dict, added, hash);
     list->size++;
@@ -47,24 +49,23 @@ INLINE bool keeps_index(const leaf *in, unsigned index, int16_t abbrev, uint64_t
     return ((key < old_key) | below_next) & ((key > old_key) | above_previous);
 }
 
-NOINLINE void replace_in_summaries(const skiplist *list, leaf *in, unsigned index, item entry) {
-    summaries_remove(list, in, index);
-    summaries_add(list, in, index, index + 1, entry);
-}
-
-ALWAYS_INLINE bool skiplist_rescore(skiplist *list, dict_match found, const item *entry, leaf *to) {
+ALWAYS_INLINE bool skiplist_rescore(skiplist *list, entry_layout layout, dict_match found,
+                                    const item *entry, leaf *to) {
     end_pop_streak(list);
     leaf *from = leaf_of(found.in);
     uint8_t *stored = found.entry;
     unsigned index = index_in_leaf(found);
-    ASSERT(item_size(list->dict.layout, entry) == entry_size(list->dict.layout, stored));
+    ASSERT(item_size(layout, entry) == entry_size(layout, stored));
 
     /* The fast path: only the score and its abbreviation change. */
     int16_t abbrev = leaf_abbreviate(list, from, gap_before(*entry));
     if (keeps_index(from, index, abbrev, entry_key(stored), entry->key)) {
-        if (has_summaries(list)) replace_in_summaries(list, from, index, *entry);
+        if (has_summaries(layout)) {
+            summaries_remove(list, from, index);
+            summaries_add(list, from, index, index + 1, entry);
+        }
         from->abbrevs[index] = abbrev;
-        entry_overwrite(list->dict.layout, stored, entry);
+        entry_overwrite(layout, stored, entry);
         return true;
     }
 
@@ -72,44 +73,40 @@ ALWAYS_INLINE bool skiplist_rescore(skiplist *list, dict_match found, const item
     insert_position at = find_insert_position(list, entry, to);
     if (at.in == from) {
         at.index -= at.index > index;
-        if (has_summaries(list)) summaries_remove(list, from, index);
+        if (has_summaries(layout)) summaries_remove(list, from, index);
         rows16_close_column(from->offsets, index);
-        if (has_summaries(list)) {
+        if (has_summaries(layout)) {
             from->block.count--;
-            summaries_add(list, from, at.index, at.index, *entry);
+            summaries_add(list, from, at.index, at.index, entry);
             from->block.count++;
         }
         rows16_open_column(from->offsets, at.index);
         from->offsets[at.index] = match_offset(found);
         from->abbrevs[at.index] = abbrev;
-        entry_overwrite(list->dict.layout, stored, entry);
+        entry_overwrite(layout, stored, entry);
         if (UNLIKELY(!from->node.refit_countdown)) leaf_repack(list, from);
         return true;
     }
 
     /* The slow path, to another leaf. Adding can fail, so it comes first. */
-    handle moved = add_to_leaf(list, at, entry);
+    handle moved = add_to_leaf(list, layout, at, entry);
     if (UNLIKELY(!moved)) return false;
     slot_set_handle(found.slot, moved);
-    leaf_remove(list, from, index, item_size(list->dict.layout, entry));
+    leaf_remove(list, layout, from, index, item_size(layout, entry));
     return true;
 }
 
-INTERNAL bool skiplist_replace(skiplist *list, dict_match found, item entry, uint64_t hash,
-                               leaf *to) {
+/* The member is in the list twice for a moment. Adding the new entry may move the old. */
+INTERNAL bool skiplist_replace(skiplist *list, dict_match found, item entry, leaf *to) {
     const entry_layout layout = list->dict.layout;
     unsigned old_size = entry_size(layout, found.entry);
-    item_note_hash(layout, &entry, hash);
-    if (item_size(layout, &entry) == old_size) return skiplist_rescore(list, found, &entry, to);
-
-    /* The member is in the list twice for a moment. Adding the new entry may move the old. */
     end_pop_streak(list);
-    handle added = add_to_leaf(list, find_insert_position(list, &entry, to), &entry);
+    handle added = add_to_leaf(list, layout, find_insert_position(list, &entry, to), &entry);
     if (!added) return false;
     handle old = slot_handle(found.slot);
     found.in = table_block(&list->dict.table, old);
     found.entry = block_at(found.in, handle_offset(old));
     slot_set_handle(found.slot, added);
-    leaf_remove(list, leaf_of(found.in), index_in_leaf(found), old_size);
+    leaf_remove(list, layout, leaf_of(found.in), index_in_leaf(found), old_size);
     return true;
 }

@@ -87,7 +87,9 @@ TEST(a_broken_lane_is_caught) {
 
 TEST(a_broken_dict_is_caught) {
     dict *members = &subject->list->dict;
-    dict_slot found = set_find(subject, numbered(0)).match.slot;
+    lookup first;
+    set_find(subject, numbered(0), &first);
+    dict_slot found = first.match.slot;
     REQUIRE(found.in);
     uint8_t *tag = &found.in->tags[found.slot];
     segment *part = members->directory->part;
