@@ -41,7 +41,7 @@ static void assert_options_round_trip(size_t size) {
     zset_options given = {size, ZSET_INTEGER_SCORES, ZSET_BYTES_MEMBERS, 1, ZSET_ARRIVAL_TIES, 7, 9,
                           NULL};
     zset *set = NULL;
-    assert_ok(znew_set(guarded(&given, sizeof given), &set));
+    assert_ok(zset_new(guarded(&given, sizeof given), &set));
     zset_options *found = guarded(&(zset_options){.size = size}, sizeof *found);
     zset_get_options(set, found);
     given.size = sizeof given;
@@ -58,7 +58,7 @@ TEST(a_size_below_any_version_s_is_an_error_and_is_not_written_past) {
     size_t size = offsetof(zset_options, descending);
     zset_options *options = guarded(&(zset_options){.size = size}, size);
     zset *set = new_set((zset_options){.scores = ZSET_INTEGER_SCORES}), *other = NULL;
-    assert_status(znew_set(options, &other), ZSET_BAD_OPTIONS);
+    assert_status(zset_new(options, &other), ZSET_BAD_OPTIONS);
     zset_get_options(set, options);
     assert_int_equal(options->scores, ZSET_INTEGER_SCORES);
     zset_free(set);
