@@ -1,9 +1,7 @@
 #include "input.h"
 
-void check_type(lua_State *L, int index, int type, const char *name) {
-    if (lua_type(L, index) != type)
-        raise_error(L, "%s must be a %s, not %s", name, lua_typename(L, type),
-                    luaL_typename(L, index));
+void raise_type(lua_State *L, int index, int type, const char *name) {
+    raise_error(L, "%s must be a %s, not %s", name, lua_typename(L, type), luaL_typename(L, index));
 }
 
 void raise_rounded(lua_State *L, const char *subject) {

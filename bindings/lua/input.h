@@ -44,7 +44,12 @@ static inline zset_member check_member(lua_State *L, int index, const set_box *b
 }
 
 /* `name` is what an error calls the value. No string counts as a number, nor the reverse. */
-INTERNAL void check_type(lua_State *L, int index, int type, const char *name);
+INTERNAL _Noreturn void raise_type(lua_State *L, int index, int type, const char *name);
+
+static inline void check_type(lua_State *L, int index, int type, const char *name) {
+    if (lua_type(L, index) != type) raise_type(L, index, type, name);
+}
+
 INTERNAL double check_double(lua_State *L, int index, const char *name);
 INTERNAL const char *check_text(lua_State *L, int index, const char *name);
 
@@ -89,7 +94,7 @@ static inline bool is_filled_array(lua_State *L, int index) {
 
 /* Pushes element `i`, counted from 0, of the array that an error calls `name`. */
 static inline void push_element(lua_State *L, int index, size_t i, int type, const char *name) {
-    if (push_raw(L, index, i) != type) check_type(L, -2, type, element_name(L, name, i));
+    if (push_raw(L, index, i) != type) raise_type(L, -2, type, element_name(L, name, i));
 }
 
 /* Pushes scratch memory, which the collector frees. This one does allocate. */

@@ -81,11 +81,20 @@ static void resume(lua_State *L, iterator *it) {
 }
 
 static void read_ahead(iterator *it) {
-    zset_columns columns = {it->members, it->scores,
-                            .payloads = it->flags & WITH_PAYLOADS ? it->payloads : NULL};
-    zset_read_columns(it->from.set, it->left, it->flags & ZSET_REVERSE, &columns, READ_AHEAD,
-                      &it->count);
     it->next = 0;
+    if (reads_entries(it->from.box, it->flags)) {
+        zset_entry entries[READ_AHEAD];
+        zset_read(it->from.set, it->left, it->flags, entries, READ_AHEAD, &it->count);
+        for (size_t i = 0; i < it->count; i++) {
+            it->members[i] = entries[i].member;
+            it->scores[i] = entries[i].score;
+        }
+    } else {
+        zset_columns columns = {it->members, it->scores,
+                                .payloads = it->flags & WITH_PAYLOADS ? it->payloads : NULL};
+        zset_read_columns(it->from.set, it->left, it->flags & ZSET_REVERSE, &columns, READ_AHEAD,
+                          &it->count);
+    }
 }
 
 /* A finalizer may change the set, or take a step itself, while the row is pushed. So the iterator

@@ -11,10 +11,11 @@ static const zset_member option_names[] = {OPTIONS(OPTION_NAME)};
 
 static int check_option_key(lua_State *L, option_mask allowed) {
     size_t size;
-    if (lua_type(L, -2) == LUA_TNUMBER)
+    int type = lua_type(L, -2);
+    if (type == LUA_TNUMBER)
         raise_error(L, "an option's name must be a string, not number: to pass just one of a "
                        "call's two arrays, put the call in parentheses");
-    check_type(L, -2, LUA_TSTRING, "an option's name");
+    if (type != LUA_TSTRING) raise_type(L, -2, LUA_TSTRING, "an option's name");
     const char *key = lua_tolstring(L, -2, &size);
     for (; allowed; allowed &= allowed - 1) {
         int option = __builtin_ctzll(allowed);
@@ -27,9 +28,9 @@ static int check_option_key(lua_State *L, option_mask allowed) {
 options read_options(lua_State *L, int index, option_mask allowed) {
     options given = {0};
     if (lua_gettop(L) > index) raise_error(L, "too many arguments: options go in one last table");
-    if (lua_isnil(L, index)) return given;
-    check_type(L, index, LUA_TTABLE, "the options");
-    luaL_checkstack(L, OPTION_COUNT + LUA_MINSTACK, NULL);
+    int type = lua_type(L, index), top = index;
+    if (type == LUA_TNIL) return given;
+    if (type != LUA_TTABLE) raise_type(L, index, LUA_TTABLE, "the options");
     check_no_metamethod(L, index, "__index", "the options");
     for (lua_pushnil(L); lua_next(L, index);) {
         int option = check_option_key(L, allowed);
@@ -38,8 +39,11 @@ options read_options(lua_State *L, int index, option_mask allowed) {
             given.flags |= (uint32_t)lua_toboolean(L, -1) << option;
             lua_pop(L, 1);
         } else {
-            lua_insert(L, -2);
-            given.at[option] = (uint8_t)(lua_gettop(L) - 1);
+            /* The key stays below its value, which is quicker than moving it. A C function's stack
+             * has room to spare for one such pair. */
+            if (top == index + 2) luaL_checkstack(L, 2 * OPTION_COUNT + LUA_MINSTACK, NULL);
+            given.at[option] = (uint8_t)(top += 2);
+            lua_pushvalue(L, -2);
         }
     }
     return given;

@@ -85,17 +85,6 @@ bool push_payload(lua_State *L, const reader *from, zset_member payload) {
     return reserve_result(L, from, payload.size) && push_reserved_string(L, from, payload);
 }
 
-static inline bool push_borrowed_score(lua_State *L, const reader *from, const zset_score *score) {
-    push_score(L, from->box, score);
-    return from->box->field_count == 1 || is_unchanged(from);
-}
-
-bool push_row(lua_State *L, const reader *from, zset_member member, const zset_score *score,
-              const zset_member *payload) {
-    return push_member(L, from, member) && push_borrowed_score(L, from, score) &&
-           (!payload || push_payload(L, from, *payload));
-}
-
 /* ---- Arrays of members and scores ---- */
 
 enum { ROWS_PER_READ = 64 };
@@ -119,17 +108,16 @@ static inline bool store_entry(lua_State *L, const reader *from, size_t i, zset_
 
 bool fill_arrays(lua_State *L, const reader *from, size_t done, const zset_entry *entries,
                  size_t count) {
+    bool has_fields = from->box->field_count > 1; /* an entry holds only the first */
     size_t size = count * (STRING_OVERHEAD + score_size(from->box));
     for (size_t i = 0; i < count; i++) size += entries[i].member.size;
     if (!reserve_result(L, from, size)) return false;
-    for (size_t i = 0; i < count; i++) {
-        /* An entry holds only a score's first field. */
-        zset_score fields[ZSET_MAX_FIELDS];
-        bool has_fields = from->box->field_count > 1;
-        if (has_fields) look_up(L, from->box, entries[i].member, &(zset_columns){.scores = fields});
-        if (!store_entry(L, from, done + i, entries[i].member,
-                         has_fields ? fields : &entries[i].score))
-            return false;
+    for (size_t i = 0; !has_fields && i < count; i++)
+        if (!store_entry(L, from, done + i, entries[i].member, &entries[i].score)) return false;
+    for (size_t i = 0; has_fields && i < count; i++) {
+        zset_score score[ZSET_MAX_FIELDS];
+        look_up(L, from->box, entries[i].member, &(zset_columns){.scores = score});
+        if (!store_entry(L, from, done + i, entries[i].member, score)) return false;
     }
     return true;
 }
@@ -140,18 +128,37 @@ static size_t string_sizes(const zset_member *strings, size_t count) {
     return size;
 }
 
+/* These two store up to ROWS_PER_READ of `rows` in the arrays, after their first `done`. */
+static bool fill_from_entries(lua_State *L, const reader *from, size_t done, zset_range rows,
+                              uint32_t flags) {
+    zset_entry entries[ROWS_PER_READ];
+    size_t count;
+    zset_read(from->set, rows, flags, entries, ROWS_PER_READ, &count);
+    return fill_arrays(L, from, done, entries, count);
+}
+
+static bool fill_from_columns(lua_State *L, const reader *from, size_t done, zset_range rows,
+                              uint32_t flags) {
+    zset_member members[ROWS_PER_READ];
+    zset_score scores[ROWS_PER_READ * ZSET_MAX_FIELDS];
+    size_t count;
+    zset_read_columns(from->set, rows, flags, &(zset_columns){members, .scores = scores},
+                      ROWS_PER_READ, &count);
+    if (!reserve_result(L, from, string_sizes(members, count) + count * score_size(from->box)))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!store_entry(L, from, done + i, members[i], scores + i * from->box->field_count))
+            return false;
+    return true;
+}
+
 bool push_range(lua_State *L, const reader *from, zset_range range, uint32_t flags) {
     if (!push_arrays(L, from, range.count)) return false;
-    for (size_t done = 0, count; done < range.count; done += count) {
-        zset_member members[ROWS_PER_READ];
-        zset_score scores[ROWS_PER_READ * ZSET_MAX_FIELDS];
-        zset_read_columns(from->set, zset_slice(range, done, ROWS_PER_READ), flags & ZSET_REVERSE,
-                          &(zset_columns){members, .scores = scores}, ROWS_PER_READ, &count);
-        if (!reserve_result(L, from, string_sizes(members, count) + count * score_size(from->box)))
+    for (size_t done = 0; done < range.count; done += ROWS_PER_READ) {
+        zset_range rows = {range.first + done, range.count - done};
+        if (!(from->box->field_count == 1 ? fill_from_entries : fill_from_columns)(
+                L, from, done, rows, flags & ZSET_REVERSE))
             return false;
-        for (size_t i = 0; i < count; i++)
-            if (!store_entry(L, from, done + i, members[i], scores + i * from->box->field_count))
-                return false;
     }
     return true;
 }

@@ -60,6 +60,11 @@ static inline void push_score(lua_State *L, const set_box *box, const zset_score
 INTERNAL bool look_up(lua_State *L, const set_box *box, zset_member member,
                       const zset_columns *columns);
 
+/* Whether each row of a result is a zset_entry, which is quicker to read than columns. */
+static inline bool reads_entries(const set_box *box, uint32_t flags) {
+    return box->field_count == 1 && !(flags & WITH_PAYLOADS);
+}
+
 /* A set as it was when a call began to read it. */
 typedef struct {
     set_box *box;
@@ -85,9 +90,17 @@ INTERNAL bool push_member(lua_State *L, const reader *from, zset_member member);
 /* Nil for none. */
 INTERNAL bool push_payload(lua_State *L, const reader *from, zset_member payload);
 
+static inline bool push_borrowed_score(lua_State *L, const reader *from, const zset_score *score) {
+    push_score(L, from->box, score);
+    return from->box->field_count == 1 || is_unchanged(from);
+}
+
 /* A member, a score and, unless that is NULL, a payload. */
-INTERNAL bool push_row(lua_State *L, const reader *from, zset_member member,
-                       const zset_score *score, const zset_member *payload);
+static inline bool push_row(lua_State *L, const reader *from, zset_member member,
+                            const zset_score *score, const zset_member *payload) {
+    return push_member(L, from, member) && push_borrowed_score(L, from, score) &&
+           (!payload || push_payload(L, from, *payload));
+}
 
 /* Two arrays, members and scores, for a range that lies within the set. */
 INTERNAL bool push_range(lua_State *L, const reader *from, zset_range range, uint32_t flags);

@@ -21,18 +21,32 @@ static int return_sum(lua_State *L, const set_box *box, zset_range range, uint32
     return 1;
 }
 
-/* A `rank` outside the set returns nil. */
+/* These two push the row at `rank`, and set `count` to 0 if there is none. */
+static inline bool push_entry_at(lua_State *L, const reader *from, zset_range rank, uint32_t flags,
+                                 size_t *count) {
+    zset_entry entry;
+    zset_read(from->set, rank, flags, &entry, 1, count);
+    return !*count || push_row(L, from, entry.member, &entry.score, NULL);
+}
+
+static bool push_columns_at(lua_State *L, const reader *from, zset_range rank, uint32_t flags,
+                            size_t *count) {
+    zset_member member, payload;
+    zset_score score[ZSET_MAX_FIELDS];
+    zset_columns columns = {&member, score, .payloads = flags & WITH_PAYLOADS ? &payload : NULL};
+    check_status(L, zset_read_columns(from->set, rank, flags & ZSET_REVERSE, &columns, 1, count));
+    return !*count || push_row(L, from, member, score, columns.payloads);
+}
+
 static int return_entry(lua_State *L, int arguments, set_box *box, size_t rank, uint32_t flags,
                         bool pops) {
     reader from = start_reading(box);
     zset_range range = {rank, 1};
-    zset_member member, payload;
-    zset_score score[ZSET_MAX_FIELDS];
-    zset_columns columns = {&member, score, .payloads = flags & WITH_PAYLOADS ? &payload : NULL};
     size_t count;
-    check_status(L, zset_read_columns(box->set, range, flags & ZSET_REVERSE, &columns, 1, &count));
+    bool pushed = reads_entries(box, flags) ? push_entry_at(L, &from, range, flags, &count)
+                                            : push_columns_at(L, &from, range, flags, &count);
+    if (!pushed) return retry_call(L, arguments);
     if (!count) return push_nil(L);
-    if (!push_row(L, &from, member, score, columns.payloads)) return retry_call(L, arguments);
     if (pops) zset_remove_range(box->set, range, flags & ZSET_REVERSE, NULL);
     return result_count(2, flags);
 }
@@ -88,7 +102,7 @@ static int set_remove_range(lua_State *L) {
 
 static int pop_end(lua_State *L, zset_status (*find)(const zset *, zset_range *)) {
     set_box *box = current_set(L);
-    bool has_options = lua_istable(L, 2);
+    bool has_options = lua_gettop(L) > 1 && lua_istable(L, 2);
     uint32_t flags = has_options ? check_flags(L, 2, WITH_PAYLOADS) : 0;
     zset_range range = {0, 0}; /* stays so for an empty set, where nothing has that rank */
     find(box->set, &range);
@@ -125,23 +139,30 @@ typedef zset_range (*finder)(lua_State *L, const set_box *box, option_mask allow
 /* Reads a number, or an array of a score's first fields, and returns how many there are. */
 static size_t check_bound(lua_State *L, int index, const set_box *box, const char *name,
                           zset_score *bound) {
-    if (box->field_count > 1 && lua_istable(L, index))
-        return check_bound_fields(L, index, box, name, bound);
+    if (lua_istable(L, index)) return check_bound_fields(L, index, box, name, bound);
     bound[0] = check_score(L, index, name);
     return 1;
 }
 
-static zset_range find_scores(lua_State *L, const set_box *box, option_mask allowed,
+static zset_range find_fields(lua_State *L, const set_box *box, option_mask allowed,
                               options *given) {
     zset_range range;
     zset_score min[ZSET_MAX_FIELDS], max[ZSET_MAX_FIELDS];
     size_t min_count = check_bound(L, 2, box, "min", min);
     size_t max_count = check_bound(L, 3, box, "max", max);
     *given = check_options(L, 4, allowed | EXCLUDE);
-    uint32_t flags = given->flags & ~WITH_PAYLOADS;
-    check_status(L, box->field_count == 1 ? zset_find_scores(box->set, *min, *max, flags, &range)
-                                          : zset_find_fields(box->set, min, min_count, max,
-                                                             max_count, flags, &range));
+    check_status(L, zset_find_fields(box->set, min, min_count, max, max_count,
+                                     given->flags & ~WITH_PAYLOADS, &range));
+    return range;
+}
+
+static zset_range find_scores(lua_State *L, const set_box *box, option_mask allowed,
+                              options *given) {
+    if (box->field_count > 1) return find_fields(L, box, allowed, given);
+    zset_range range;
+    zset_score min = check_score(L, 2, "min"), max = check_score(L, 3, "max");
+    *given = check_options(L, 4, allowed | EXCLUDE);
+    check_status(L, zset_find_scores(box->set, min, max, given->flags & ~WITH_PAYLOADS, &range));
     return range;
 }
 

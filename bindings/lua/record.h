@@ -70,7 +70,8 @@ static inline bool is_plain_record(const set_box *box, const zset_record *record
 /* For a call that takes only a member. The score that follows one in z:remove(z:at(1)) may be an
  * array, and is no table of options. */
 static inline void check_only_member(lua_State *L, const set_box *box) {
-    if (box->field_count == 1 || !is_filled_array(L, 3)) check_no_options(L, 3);
+    if (lua_gettop(L) > 2 && (box->field_count == 1 || !is_filled_array(L, 3)))
+        check_no_options(L, 3);
 }
 
 #endif
