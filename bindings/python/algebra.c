@@ -4,16 +4,16 @@
 typedef struct {
     PyObject *listed;
     size_t count;
-    set_object **objects; /* which locking reorders */
+    guarded_set *objects; /* which guarding reorders */
     const zset **sets;
     zset_score *weights;
-    bool lost_fraction; /* whether a weight did, as in score_input */
+    bool lost_fraction; /* whether a weight did, as in number_input */
     int32_t aggregate;
 } operands;
 
 static void drop_operands(operands *inputs) {
     Py_XDECREF(inputs->listed);
-    PyMem_Free((void *)inputs->objects);
+    PyMem_Free(inputs->objects);
     PyMem_Free((void *)inputs->sets);
     PyMem_Free(inputs->weights);
 }
@@ -24,7 +24,7 @@ static bool to_sets(const module_state *state, PyObject *sets, operands *inputs)
         return FAIL(PyExc_TypeError, "expected an iterable of sets, not one ZSet");
     if (!(inputs->listed = PySequence_Tuple(sets))) return false;
     inputs->count = (size_t)PyTuple_GET_SIZE(inputs->listed);
-    inputs->objects = PyMem_New(set_object *, inputs->count);
+    inputs->objects = PyMem_New(guarded_set, inputs->count);
     inputs->sets = PyMem_New(const zset *, inputs->count);
     if (!inputs->objects || !inputs->sets) return PyErr_NoMemory();
     for (size_t i = 0; i < inputs->count; i++) {
@@ -33,7 +33,7 @@ static bool to_sets(const module_state *state, PyObject *sets, operands *inputs)
             return FAIL(PyExc_TypeError, "an input must be a ZSet, not %s",
                         Py_TYPE(item)->tp_name) ||
                    failed_at(i);
-        inputs->objects[i] = (set_object *)item;
+        inputs->objects[i] = (guarded_set){.object = (set_object *)item};
     }
     return true;
 }
@@ -46,8 +46,8 @@ static bool to_weights(const module_state *state, PyObject *weights, operands *i
                     inputs->count);
     if (!(inputs->weights = PyMem_New(zset_score, inputs->count))) return PyErr_NoMemory();
     for (size_t i = 0; i < inputs->count; i++) {
-        score_input weight;
-        if (!to_score(state, PyTuple_GET_ITEM(listed, i), &weight))
+        number_input weight;
+        if (!to_number(state, PyTuple_GET_ITEM(listed, i), &weight))
             return append_to_error(" (at index %zu of weights)", i);
         inputs->weights[i] = weight.value;
         inputs->lost_fraction |= weight.lost_fraction;
@@ -55,31 +55,55 @@ static bool to_weights(const module_state *state, PyObject *weights, operands *i
     return true;
 }
 
-static void lock_operands(operands *inputs) {
-    lock_sets(inputs->objects, inputs->count);
-    for (size_t i = 0; i < inputs->count; i++)
-        inputs->sets[i] = ((set_object *)PyTuple_GET_ITEM(inputs->listed, i))->set;
+static const set_object *operand(const operands *inputs, size_t i) {
+    return (set_object *)PyTuple_GET_ITEM(inputs->listed, i);
+}
+
+static bool guard_operands(operands *inputs, bool *mixed_clocks) {
+    if (!guard_sets(inputs->objects, inputs->count, mixed_clocks)) return false;
+    for (size_t i = 0; i < inputs->count; i++) inputs->sets[i] = operand(inputs, i)->set;
+    return true;
+}
+
+/* A result has the clock of the input from which it has its expiry. */
+static PyObject *clock_for(const operands *inputs, const zset *result) {
+    size_t i = 0;
+    if (shape_of(result).expires)
+        while (!operand(inputs, i)->shape.expires) i++;
+    return operand(inputs, i)->clock;
 }
 
 typedef zset_status (*operation)(const zset *const *, size_t, const zset_score *, zset_aggregate,
                                  zset **);
 
+static zset_status subtract(const zset *const *sets, size_t count,
+                            const zset_score *Py_UNUSED(weights), zset_aggregate Py_UNUSED(how),
+                            zset **result) {
+    return zset_difference(sets, count, result);
+}
+
+static zset_status apply_to(const operands *inputs, operation apply, bool mixed_clocks,
+                            zset **result) {
+    if (inputs->lost_fraction && operand(inputs, 0)->shape.integer_fields) return ZSET_NOT_WHOLE;
+    /* A difference takes deadlines from one input only. */
+    if (mixed_clocks && apply != subtract) return ZSET_MIXED_CLOCKS;
+    return apply(inputs->sets, inputs->count, inputs->weights, inputs->aggregate, result);
+}
+
 static PyObject *combine(const module_state *state, const arguments *given, operation apply) {
     static const char *const aggregates[] = {"sum", "min", "max", "count", NULL};
     OPERANDS(inputs);
-    zset *result;
+    zset *result = NULL;
+    bool mixed_clocks;
     if (!to_sets(state, given->values[0], &inputs) ||
         (is_given(given->values[1]) && !to_weights(state, given->values[1], &inputs)) ||
-        !to_choice(given->values[2], "aggregate", aggregates, &inputs.aggregate))
+        !to_choice(given->values[2], "aggregate", aggregates, &inputs.aggregate) ||
+        !guard_operands(&inputs, &mixed_clocks))
         return NULL;
-    lock_operands(&inputs);
-    bool integers = inputs.count && options_of(inputs.sets[0]).scores == ZSET_INTEGER_SCORES;
-    zset_status status =
-        inputs.lost_fraction && integers
-            ? ZSET_NOT_WHOLE
-            : apply(inputs.sets, inputs.count, inputs.weights, inputs.aggregate, &result);
-    unlock_sets(inputs.objects, inputs.count);
-    return succeeded(status) ? wrap_set((PyTypeObject *)state->set_type, result) : NULL;
+    zset_status status = apply_to(&inputs, apply, mixed_clocks, &result);
+    OWNED *clock = status == ZSET_OK ? Py_XNewRef(clock_for(&inputs, result)) : NULL;
+    unguard_sets(inputs.objects, inputs.count);
+    return succeeded(status) ? wrap_set((PyTypeObject *)state->set_type, result, clock) : NULL;
 }
 
 FUNCTION(union) {
@@ -94,12 +118,6 @@ FUNCTION(intersection) {
     return combine(state, &given, zset_intersection);
 }
 
-static zset_status subtract(const zset *const *sets, size_t count,
-                            const zset_score *Py_UNUSED(weights), zset_aggregate Py_UNUSED(how),
-                            zset **result) {
-    return zset_difference(sets, count, result);
-}
-
 FUNCTION(difference) {
     const module_state *state = PyModule_GetState(module);
     PARSE_WITH(state, "difference", 1, 1, {KW_sets}, 0);
@@ -111,17 +129,18 @@ FUNCTION(intersection_size) {
     PARSE_WITH(state, "intersection_size", 1, 1, {KW_sets, KW_limit}, 0);
     OPERANDS(inputs);
     size_t limit = ZSET_ALL, size;
-    if (!to_sets(state, given.values[0], &inputs) || !to_limit(state, given.values[1], &limit))
+    if (!to_sets(state, given.values[0], &inputs) || !to_limit(state, given.values[1], &limit) ||
+        !guard_operands(&inputs, NULL))
         return NULL;
-    lock_operands(&inputs);
     zset_status status = zset_intersection_size(inputs.sets, inputs.count, limit, &size);
-    unlock_sets(inputs.objects, inputs.count);
+    unguard_sets(inputs.objects, inputs.count);
     return succeeded(status) ? PyLong_FromSize_t(size) : NULL;
 }
 
 #define WEIGHTS_DOC                                                                                \
     "Each score is multiplied by its set's weight; aggregate is 'sum', 'min', 'max', or 'count'\n" \
-    "for the sum of the weights. The result has the first set's options."
+    "for the sum of the weights. The result has the first set's options, but no cap, and\n"        \
+    "payloads or expiry if any of the sets has."
 
 PyMethodDef algebra_functions[] = {
     ENTRY(union, FAST,

@@ -1,7 +1,7 @@
 #include "input.h"
 
 _Static_assert(ZSET_NX == 1 << KW_nx && ZSET_REVERSE == 1 << KW_reverse &&
-                   ZSET_REPLACE == 1 << KW_replace,
+                   ZSET_WEIGHTED == 1 << KW_weighted,
                "flag keywords are numbered by their bits");
 
 static int keyword_number(const module_state *state, const signature *takes, PyObject *name) {

@@ -6,17 +6,24 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The first nine are zset.h's flags, in the order of their bits. */
+/* The flags come first, in the order of their bits: zset.h's, and then the binding's own. */
 // clang-format off
 #define KEYWORDS(X)                                                                                \
     X(nx) X(xx) X(gt) X(lt) X(reverse) X(shared) X(exclude_min) X(exclude_max) X(replace)          \
-    X(a) X(after) X(aggregate) X(b) X(by) X(count) X(data) X(default) X(each_side) X(height)       \
-    X(items) X(lat) X(limit) X(lon) X(max) X(member) X(members) X(min) X(offset) X(path)           \
-    X(polygon) X(prefix) X(radius) X(score) X(seed) X(sets) X(size) X(unit) X(weights) X(width)
+    X(dense) X(weighted) X(with_payloads)                                                          \
+    X(a) X(after) X(aggregate) X(b) X(before) X(by) X(clock) X(count) X(data) X(default)           \
+    X(each_side) X(height) X(items) X(lat) X(limit) X(lon) X(max) X(member) X(members) X(min)      \
+    X(offset) X(path) X(payload) X(payloads) X(polygon) X(prefix) X(radius) X(score) X(seed)       \
+    X(sets) X(size) X(start) X(stop) X(ttl) X(unit) X(weights) X(width)
 // clang-format on
 
 #define KEYWORD_CONSTANT(name) KW_##name,
-enum { KEYWORDS(KEYWORD_CONSTANT) KEYWORD_COUNT, FLAG_COUNT = KW_replace + 1, MAX_PARAMETERS = 9 };
+enum { KEYWORDS(KEYWORD_CONSTANT) KEYWORD_COUNT, FLAG_COUNT = KW_with_payloads + 1 };
+enum { MAX_PARAMETERS = 9, WITH_PAYLOADS = 1 << KW_with_payloads };
+
+static inline uint32_t library_flags(uint32_t flags) {
+    return flags & ~(uint32_t)WITH_PAYLOADS;
+}
 
 typedef struct module_state module_state;
 

@@ -3,13 +3,15 @@
 enum { CHUNK_BYTES = 32 * 1024 };
 
 batch batch_for(set_object *self) {
-    GUARD(self);
-    return (batch){.state = self->state, .kind = self->members};
+    LOCK(self);
+    return (batch){.state = self->state, .shape = self->shape};
 }
 
 static void release_members(batch *all) {
-    if (all->kind != ZSET_INTEGER_MEMBERS)
+    if (all->shape.members != ZSET_INTEGER_MEMBERS)
         for (size_t i = 0; i < all->count; i++) Py_XDECREF(all->storage[i].object);
+    if (all->payloads)
+        for (size_t i = 0; i < all->count; i++) Py_XDECREF(all->payloads[i].object);
     all->count = all->size = 0;
 }
 
@@ -19,18 +21,27 @@ void drop_batch(batch *all) {
     PyMem_Free(all->storage);
     PyMem_Free(all->entries);
     PyMem_Free(all->members);
+    if (all->fields) PyMem_Free(all->fields);
+    if (all->payloads) PyMem_Free(all->payloads);
+}
+
+static bool raise_changed(const char *option) {
+    return FAIL(PyExc_RuntimeError, "the set's %s option changed during the call", option);
 }
 
 bool check_batch_kind(const batch *all, const set_object *self) {
-    return all->kind == self->members ||
-           FAIL(PyExc_RuntimeError, "the set's members option changed during the call");
+    return all->shape.members == self->shape.members || raise_changed("members");
+}
+
+static PyObject *holder_of(const member_input *value) {
+    return value->converted ? value->converted : value->object;
 }
 
 /* Keeps a member's bytes alive, in the next slot of the storage. */
 static zset_member store_member(batch *all, const member_input *member) {
     member_storage *slot = &all->storage[all->count++];
-    if (all->kind != ZSET_INTEGER_MEMBERS) {
-        slot->object = Py_XNewRef(member->converted ? member->converted : member->object);
+    if (all->shape.members != ZSET_INTEGER_MEMBERS) {
+        slot->object = Py_XNewRef(holder_of(member));
         return member->bytes;
     }
     // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the caller has made room
@@ -39,88 +50,170 @@ static zset_member store_member(batch *all, const member_input *member) {
 
 /* ---- Writing entries ---- */
 
-static bool write_entries(const batch *all, zset *set, uint32_t flags, size_t *added,
-                          size_t *updated) {
-    if (all->lost_fraction && options_of(set).scores == ZSET_INTEGER_SCORES)
-        return succeeded(ZSET_NOT_WHOLE) || failed_at(all->lost_at);
-    zset_status status = zset_add_many(set, all->entries, all->count, flags, added, updated);
-    if (succeeded(status)) return true;
+/* Whether no score lost a fraction in a field that holds integers. */
+static bool check_whole(const batch *all, const set_shape *shape) {
+    unsigned fields = all->lost_fractions & shape->integer_fields;
+    return !fields || succeeded(ZSET_NOT_WHOLE) || failed_at(all->lost_at[__builtin_ctz(fields)]);
+}
+
+typedef struct {
+    uint32_t flags;
+    const double *deadline;
+    size_t *added, *updated;
+} write_request;
+
+static const write_request plain_write = {0};
+
+static bool write_records(const batch *all, zset *set, const write_request *how) {
+    SCOPED(drop_memory) void *memory = PyMem_New(zset_record, all->count);
+    zset_record *records = memory;
+    if (!records) return succeeded(ZSET_NO_MEMORY);
+    size_t width = all->shape.field_count, index;
+    for (size_t i = 0; i < all->count; i++) {
+        const zset_entry *entry = &all->entries[i];
+        bool has_payload = all->payloads && all->payloads[i].object;
+        records[i] =
+            (zset_record){entry->member, all->fields ? &all->fields[i * width] : &entry->score,
+                          width, has_payload ? &all->payloads[i].bytes : NULL, how->deadline};
+    }
+    zset_status status =
+        zset_put_many(set, records, all->count, how->flags, how->added, how->updated, NULL);
+    return succeeded(status) ||
+           (zset_validate_records(set, records, all->count, &index) == status &&
+            failed_at(all->written + index));
+}
+
+static bool write_entries(const batch *all, zset *set, const write_request *how) {
+    if (all->shape.field_count > 1 || all->payloads || how->deadline)
+        return write_records(all, set, how);
     size_t index;
-    return zset_validate_entries(set, all->entries, all->count, &index) == status &&
-           failed_at(all->written + index);
+    zset_status status =
+        zset_add_many(set, all->entries, all->count, how->flags, how->added, how->updated);
+    return succeeded(status) ||
+           (zset_validate_entries(set, all->entries, all->count, &index) == status &&
+            failed_at(all->written + index));
 }
 
 static bool write_chunk(batch *all) {
-    if (!write_entries(all, all->target, 0, NULL, NULL)) return false;
+    if (!check_whole(all, &all->shape) || !write_entries(all, all->target, &plain_write))
+        return false;
     all->written += all->count;
     release_members(all);
     return true;
 }
 
-bool batch_apply(const batch *all, set_object *self, uint32_t flags, size_t *added,
+bool batch_apply(const batch *all, set_object *self, uint32_t flags, ttl_input *ttl, size_t *added,
                  size_t *updated) {
     GUARD(self);
-    return check_batch_kind(all, self) && write_entries(all, self->set, flags, added, updated);
+    if (all->shape.field_count != self->shape.field_count) return raise_changed("scores");
+    if (all->shape.payloads != self->shape.payloads) return raise_changed("payloads");
+    bool has_ttl = ttl && ttl->given;
+    write_request how = {flags, has_ttl ? &ttl->deadline : NULL, added, updated};
+    return check_batch_kind(all, self) && check_whole(all, &self->shape) &&
+           (!has_ttl || find_deadline(self, ttl)) && write_entries(all, self->set, &how);
 }
 
 /* ---- Collecting entries ---- */
 
+/* Unlike PyMem_Resize, it keeps the array if it fails. */
+#define GROW(array, count)                                                                         \
+    (resized = PyMem_Realloc(array, (count) * sizeof *(array)), resized && ((array) = resized))
+
 static bool grow_entries(batch *all) {
-    size_t capacity = 2 * all->capacity + 8;
-    member_storage *storage = all->storage;
-    zset_entry *entries = all->entries;
-    if (!PyMem_Resize(entries, zset_entry, capacity)) return succeeded(ZSET_NO_MEMORY);
-    all->entries = entries;
-    if (!PyMem_Resize(storage, member_storage, capacity)) return succeeded(ZSET_NO_MEMORY);
-    all->storage = storage;
+    size_t capacity = 2 * all->capacity + 8, width = all->shape.field_count;
+    void *resized;
+    if (!GROW(all->entries, capacity) || !GROW(all->storage, capacity) ||
+        (width > 1 && !GROW(all->fields, capacity * width)) ||
+        (all->shape.payloads && !GROW(all->payloads, capacity)))
+        return succeeded(ZSET_NO_MEMORY);
     all->capacity = capacity;
-    if (all->kind == ZSET_INTEGER_MEMBERS)
-        for (size_t i = 0; i < all->count; i++) entries[i].member.data = storage[i].packed;
+    if (all->shape.members == ZSET_INTEGER_MEMBERS)
+        for (size_t i = 0; i < all->count; i++)
+            all->entries[i].member.data = all->storage[i].packed;
     return true;
 }
 
-static inline bool append_entry(batch *all, const member_input *member, zset_score score) {
+/* `payload` may be NULL. */
+static inline bool append_entry(batch *all, const member_input *member, const zset_score *score,
+                                const member_input *payload) {
     if (all->count == all->capacity && !grow_entries(all)) return false;
-    zset_entry *entry = &all->entries[all->count];
-    *entry = (zset_entry){store_member(all, member), score};
-    all->size += sizeof *entry + member->bytes.size;
+    size_t at = all->count, width = all->shape.field_count;
+    all->entries[at] = (zset_entry){store_member(all, member), *score};
+    all->size += sizeof(zset_entry) + member->bytes.size;
+    if (all->fields) memcpy(&all->fields[at * width], score, width * sizeof *score);
+    if (all->payloads) {
+        all->payloads[at] = payload ? (batch_payload){Py_NewRef(holder_of(payload)), payload->bytes}
+                                    : (batch_payload){0};
+        all->size += all->payloads[at].bytes.size;
+    }
     return !all->target || all->size < CHUNK_BYTES || write_chunk(all);
 }
 
-static bool append_pair(batch *all, PyObject *pair) {
-    OWNED *key = NULL;
-    OWNED *value = NULL;
+static void note_lost_fractions(batch *all, uint8_t fields, size_t index) {
+    for (size_t i = 0; i < ZSET_MAX_FIELDS; i++)
+        if ((fields & ~all->lost_fractions) >> i & 1) all->lost_at[i] = index;
+    all->lost_fractions |= fields;
+}
+
+static bool append_with_payload(batch *all, const member_input *member, const zset_score *score,
+                                PyObject *object) {
+    MEMBER(payload);
+    if (!check_has_payloads(&all->shape) || !to_payload(all->state, object, &payload) ||
+        (payload.object && !check_payload(&all->shape, &payload)))
+        return failed_at(all->written + all->count);
+    return append_entry(all, member, score, payload.object ? &payload : NULL);
+}
+
+static bool append_row(batch *all, PyObject *item) {
+    const set_shape *shape = &all->shape;
+    const char *what = shape->payloads ? "a (member, score) pair, or a triple with a payload"
+                                       : "a (member, score) pair";
+    OWNED *row = to_row(item, what, shape->payloads || all->expects_triples ? 3 : 2);
     MEMBER(member);
     score_input score;
     size_t index = all->written + all->count;
-    if (!to_pair(pair, "a (member, score) pair", &key, &value) ||
-        !to_member(all->state, key, &member) ||
-        (member.kind != all->kind && !raise_wrong_kind(all->kind, &member)) ||
-        !to_score(all->state, value, &score))
+    if (!row || !to_member(all->state, PyTuple_GET_ITEM(row, 0), &member) ||
+        (member.kind != shape->members && !raise_wrong_kind(shape->members, &member)) ||
+        !to_score(all->state, PyTuple_GET_ITEM(row, 1), &score) || !check_length(shape, &score))
         return failed_at(index);
-    if (score.lost_fraction && !all->lost_fraction) {
-        all->lost_fraction = true;
-        all->lost_at = index;
-    }
-    return append_entry(all, &member, score.value);
+    if (score.lost_fractions) note_lost_fractions(all, score.lost_fractions, index);
+    if (PyTuple_GET_SIZE(row) == 2) return append_entry(all, &member, score.fields, NULL);
+    return append_with_payload(all, &member, score.fields, PyTuple_GET_ITEM(row, 2));
 }
 
-static zset_status append_borrowed(void *all, const zset_entry *entry) {
-    member_input member = {.bytes = entry->member};
-    return append_entry(all, &member, entry->score) ? ZSET_OK : ZSET_SKIPPED;
+static bool append_borrowed(batch *all, const zset *source) {
+    enum { AT_ONCE = 128 };
+    zset_member members[AT_ONCE];
+    zset_score scores[AT_ONCE];
+    size_t width = all->shape.field_count;
+    for (size_t done = 0, count; done < zset_size(source); done += count) {
+        zset_read_columns(source, (zset_range){done, ZSET_ALL}, 0,
+                          &(zset_columns){.members = members, .scores = scores}, AT_ONCE / width,
+                          &count);
+        for (size_t i = 0; i < count; i++)
+            if (!append_entry(all, &(member_input){.bytes = members[i]}, &scores[i * width], NULL))
+                return false;
+    }
+    return true;
+}
+
+static bool check_alike(const set_shape *mine, const set_shape *other) {
+    if (other->members != mine->members)
+        return FAIL(PyExc_TypeError, "this set has members=%s, and the other has members=%s",
+                    type_of_kind(mine->members)->tp_name, type_of_kind(other->members)->tp_name);
+    return other->field_count == mine->field_count ||
+           FAIL(mine->field_count == 1 ? PyExc_TypeError : PyExc_ValueError,
+                "the sets' scores differ in their number of fields: %d here, and %d in the other",
+                mine->field_count, other->field_count);
 }
 
 /* Makes no Python objects. The members are borrowed, so either the target takes them all under the
  * guard, or they come from a copy, which nothing changes before the batch is applied. */
 static bool append_set(batch *all, set_object *other) {
     GUARD(other);
-    if (other->members != all->kind && zset_size(other->set))
-        return FAIL(PyExc_TypeError, "this set has members=%s, and the other has members=%s",
-                    type_of_kind(all->kind)->tp_name, type_of_kind(other->members)->tp_name);
-    if (!all->target && !succeeded(zset_copy(other->set, &all->source))) return false;
-    const zset *source = all->target ? other->set : all->source;
-    return zset_each(source, (zset_range){0, ZSET_ALL}, 0, append_borrowed, all) == ZSET_OK &&
-           (!all->target || write_chunk(all));
+    if (zset_size(other->set) && !check_alike(&all->shape, &other->shape)) return false;
+    if (all->target) return append_borrowed(all, other->set) && write_chunk(all);
+    return succeeded(zset_copy(other->set, &all->source)) && append_borrowed(all, all->source);
 }
 
 static PyObject *pairs_of(const module_state *state, PyObject *items) {
@@ -137,16 +230,17 @@ bool batch_add_items(batch *all, PyObject *items) {
     OWNED *iterator = pairs ? PyObject_GetIter(pairs) : NULL;
     if (!iterator) return false;
     for (;;) {
-        OWNED *pair = PyIter_Next(iterator);
-        if (!pair) return !PyErr_Occurred();
-        if (!append_pair(all, pair)) return false;
+        OWNED *item = PyIter_Next(iterator);
+        if (!item) return !PyErr_Occurred();
+        if (!append_row(all, item)) return false;
     }
 }
 
 bool fill_new_set(const module_state *state, zset *set, PyObject *items, bool in_chunks) {
     SCOPED(drop_batch)
-    batch all = {state, options_of(set).members, .target = in_chunks ? set : NULL};
-    return batch_add_items(&all, items) && write_entries(&all, set, 0, NULL, NULL);
+    batch all = {state, shape_of(set), .target = in_chunks ? set : NULL};
+    return batch_add_items(&all, items) && check_whole(&all, &all.shape) &&
+           write_entries(&all, set, &plain_write);
 }
 
 /* ---- Collecting members ---- */
@@ -165,11 +259,11 @@ bool batch_of_members(batch *all, PyObject *members, PyObject *skipped) {
         MEMBER(member);
         if (!(skipped ? to_lookup_member : to_member)(all->state, object, &member))
             return failed_at(i);
-        bool wrong_kind = member.kind != all->kind;
+        bool wrong_kind = member.kind != all->shape.members;
         if (skipped)
             PyByteArray_AS_STRING(skipped)[i] = (char)wrong_kind;
         else if (wrong_kind)
-            return raise_wrong_kind(all->kind, &member) || failed_at(i);
+            return raise_wrong_kind(all->shape.members, &member) || failed_at(i);
         zset_member *slot = &all->members[all->count];
         if (!wrong_kind) *slot = store_member(all, &member);
     }

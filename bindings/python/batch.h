@@ -2,7 +2,7 @@
 #ifndef ZSET_PYTHON_BATCH_H
 #define ZSET_PYTHON_BATCH_H
 
-#include "input.h"
+#include "record_input.h"
 
 /* What holds a member's bytes. */
 typedef union {
@@ -11,17 +11,25 @@ typedef union {
 } member_storage;
 
 typedef struct {
+    PyObject *object; /* NULL for none */
+    zset_member bytes;
+} batch_payload;
+
+typedef struct {
     const module_state *state;
-    int32_t kind;
+    set_shape shape; /* that it is converted for */
     size_t count, capacity;
     member_storage *storage;
     zset_member *members; /* from batch_of_members */
 
     /* From batch_add_items. */
     zset_entry *entries;
-    zset *source;         /* a private copy of a set, from which the entries borrow */
-    bool lost_fraction;   /* whether a score did, as in score_input */
-    size_t lost_at;       /* the index of the first such */
+    zset_score *fields;      /* with several fields: all of each entry's, in place of its `score` */
+    batch_payload *payloads; /* if the set has that option */
+    bool expects_triples;    /* whether a third item is a payload even if it has not */
+    zset *source;            /* a private copy of a set, from which the entries borrow */
+    uint8_t lost_fractions;  /* the fields in which a score did, as in score_input */
+    size_t lost_at[ZSET_MAX_FIELDS]; /* the index of the first such in each */
     zset *target;         /* if not NULL, a new set that takes the entries a chunk at a time */
     size_t written, size; /* how many it has taken, and the bytes of those that wait */
 } batch;
@@ -30,11 +38,11 @@ batch batch_for(set_object *self);
 void drop_batch(batch *all);
 #define BATCH(name, self) SCOPED(drop_batch) batch name = batch_for(self)
 
-/* Appends a mapping, or an iterable of pairs. */
+/* Appends a mapping, or an iterable of pairs and triples. */
 bool batch_add_items(batch *all, PyObject *items);
 
-/* Adds those entries to the set. */
-bool batch_apply(const batch *all, set_object *self, uint32_t flags, size_t *added,
+/* Adds those entries to the set. `ttl` may be NULL. */
+bool batch_apply(const batch *all, set_object *self, uint32_t flags, ttl_input *ttl, size_t *added,
                  size_t *updated);
 
 /* Adds items to a set that no other code can reach yet, and that the caller frees on failure. So

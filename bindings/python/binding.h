@@ -1,8 +1,4 @@
-/* The Python binding's objects, and the rule that keeps each call atomic.
- *
- * Converting an argument can run any Python code, which may change the set. So a call converts
- * everything first and then takes a guard, under which no Python code runs: it finds its range,
- * builds its result from borrowed members, and only then removes anything. */
+/* The Python binding's objects. guard.h has the rule that keeps each call atomic. */
 #ifndef ZSET_PYTHON_BINDING_H
 #define ZSET_PYTHON_BINDING_H
 
@@ -21,22 +17,33 @@ struct module_state {
     PyObject *mapping_abc;
     PyObject *arrays;                  /* the module zset._arrays */
     PyObject *converters, *search_key; /* from zset._scalars */
+    PyObject *duration;                /* from zset._times */
     PyObject *outcomes[3];
     PyObject *keywords[KEYWORD_COUNT];
 };
+
+/* The options that decide how values convert, kept where each call can read them at once. */
+typedef struct {
+    uint8_t members, payloads;
+    uint8_t field_count, integer_fields; /* the second has a bit for each field */
+    bool expires;
+} set_shape;
 
 typedef struct {
     PyObject base;
     zset *set;
     module_state *state;
     PyObject *weak_references;
-    uint64_t past_revisions; /* of the sets that __init__ has replaced */
-    int32_t members;
-    bool integers;
+    PyObject *clock;     /* NULL for the system's */
+    uint64_t generation; /* how many times __init__ has replaced `set` */
+    set_shape shape;
 #ifdef Py_GIL_DISABLED
     PyMutex mutex;
 #endif
 } set_object;
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* Releases a variable when it goes out of scope. */
 #define SCOPED(release) __attribute__((cleanup(release), unused))
@@ -50,49 +57,16 @@ static inline void drop_memory(void **memory) {
     PyMem_Free(*memory);
 }
 
-/* A critical section would not do: algebra holds any number of sets at once. */
-static inline void lock_set(set_object *self) {
-#ifdef Py_GIL_DISABLED
-    PyMutex_Lock(&self->mutex);
-#endif
-    (void)self;
+static inline bool is_integer_field(const set_shape *shape, size_t field) {
+    return shape->integer_fields >> field & 1;
 }
 
-static inline void unlock_set(set_object *self) {
-#ifdef Py_GIL_DISABLED
-    PyMutex_Unlock(&self->mutex);
-#endif
-    (void)self;
+/* Payloads convert as members of this kind do. */
+static inline int32_t member_kind_of_payloads(int32_t payloads) {
+    return payloads == ZSET_STRING_PAYLOADS ? ZSET_STRING_MEMBERS : ZSET_BYTES_MEMBERS;
 }
 
-static inline void end_guard(set_object **self) {
-    unlock_set(*self);
-}
-
-/* Guards the set to the end of the scope. */
-#define GUARD(self) SCOPED(end_guard) set_object *guarded = (lock_set(self), (self))
-
-/* Before 3.12, making a tuple or a list can start the collector, and so run finalizers. */
-#if PY_VERSION_HEX < 0x030C0000
-static inline void resume_collector(const int *was_enabled) {
-    if (*was_enabled) PyGC_Enable();
-}
-#define PAUSE_COLLECTOR SCOPED(resume_collector) const int collecting = PyGC_Disable()
-#else
-#define PAUSE_COLLECTOR (void)0
-#endif
-
-#define GUARD_AND_BUILD(self)                                                                      \
-    PAUSE_COLLECTOR;                                                                               \
-    GUARD(self)
-
-/* Several sets, locked in the order of their addresses, each once. */
-void lock_sets(set_object **sets, size_t count);
-void unlock_sets(set_object **sets, size_t count);
-
-static inline uint64_t revision_of(const set_object *self) {
-    return self->past_revisions + zset_revision(self->set);
-}
+set_shape shape_of(const zset *set);
 
 static inline zset_options options_of(const zset *set) {
     zset_options options = {.size = sizeof options};
@@ -107,22 +81,21 @@ static inline bool is_set(const module_state *state, PyObject *object) {
 /* Calls a function of one of the package's Python modules. `format` builds a tuple of arguments. */
 PyObject *call_function(const char *module, const char *name, const char *format, ...);
 
-/* Takes over `set`, also when it fails. */
-PyObject *wrap_set(PyTypeObject *type, zset *set);
+/* Takes over `set`, also when it fails. `clock` may be NULL. */
+PyObject *wrap_set(PyTypeObject *type, zset *set, PyObject *clock);
 
 module_state *state_of_type(PyTypeObject *type);
 
 PyObject *set_new(PyTypeObject *type, PyObject *args, PyObject *names);
 int set_init(set_object *self, PyObject *args, PyObject *names);
-extern const char *const tie_names[];
 
 PyObject *view_new(set_object *owner, entry_form form, uint32_t flags);
 PyObject *iterator_new(set_object *owner, entry_form form, uint32_t flags);
 
 /* Each file of methods has its own table, which module.c adds to the type. */
 extern PyMethodDef constructor_methods[], set_methods[], mapping_methods[], score_methods[],
-    range_methods[], board_methods[], geo_methods[], snapshot_methods[], algebra_functions[],
-    redis_functions[];
+    record_methods[], range_methods[], board_methods[], geo_methods[], snapshot_methods[],
+    algebra_functions[], redis_functions[];
 extern PyType_Spec set_spec, iterator_spec, view_specs[FORM_COUNT];
 
 Py_ssize_t mapping_length(set_object *self);
@@ -130,8 +103,7 @@ int mapping_contains(set_object *self, PyObject *member);
 PyObject *mapping_subscript(set_object *self, PyObject *member);
 int mapping_assign(set_object *self, PyObject *member, PyObject *score);
 
-bool add_entry(set_object *self, PyObject *key, PyObject *value, uint32_t flags,
-               zset_outcome *outcome);
+bool assign_score(set_object *self, PyObject *key, PyObject *value);
 
 /* The score, or NULL without an exception if the member is absent or of another kind. */
 PyObject *look_up(set_object *self, PyObject *member);

@@ -1,69 +1,52 @@
 /* Making a ZSet: __new__, __init__ and from_arrays. */
 #include "batch.h"
+#include "options.h"
 
-const char *const tie_names[] = {"member", "arrival", NULL};
-
-static void install(set_object *self, zset *set) {
+set_shape shape_of(const zset *set) {
     zset_options options = options_of(set);
-    self->set = set;
-    self->members = options.members;
-    self->integers = options.scores == ZSET_INTEGER_SCORES;
+    set_shape shape = {(uint8_t)options.members, (uint8_t)options.payloads,
+                       (uint8_t)(options.more_field_count + 1),
+                       options.scores == ZSET_INTEGER_SCORES, options.ttl > 0};
+    for (int i = 1; i < shape.field_count; i++)
+        shape.integer_fields |= (options.more_fields[i - 1].scores == ZSET_INTEGER_SCORES) << i;
+    return shape;
 }
 
-PyObject *wrap_set(PyTypeObject *type, zset *set) {
+static void install(set_object *self, zset *set, PyObject *clock) {
+    self->set = set;
+    self->shape = shape_of(set);
+    self->clock = Py_XNewRef(clock);
+    if (clock && !PyObject_GC_IsTracked((PyObject *)self)) PyObject_GC_Track(self);
+}
+
+PyObject *wrap_set(PyTypeObject *type, zset *set, PyObject *clock) {
     set_object *self = (set_object *)type->tp_alloc(type, 0);
     if (!self) {
         zset_free(set);
         return NULL;
     }
     self->state = state_of_type(type);
-    install(self, set);
+    /* Only a clock, or a subclass's attributes, can put a set in a cycle. */
+    if ((PyObject *)type == self->state->set_type) PyObject_GC_UnTrack(self);
+    install(self, set, clock);
     return (PyObject *)self;
 }
 
 /* A set is valid from here on, whether or not __init__ follows. */
 PyObject *set_new(PyTypeObject *type, PyObject *Py_UNUSED(args), PyObject *Py_UNUSED(names)) {
     zset *set;
-    return succeeded(zset_new(NULL, &set)) ? wrap_set(type, set) : NULL;
+    return succeeded(zset_new(NULL, &set)) ? wrap_set(type, set, NULL) : NULL;
 }
 
-static bool to_listpack_limit(const module_state *state, PyObject *object, const char *name,
-                              int32_t *option) {
-    size_t limit = 0;
-    if (!to_size(state, object, name, &limit)) return false;
-    if (limit > INT32_MAX) return FAIL(PyExc_ValueError, "%s must be below 2**31", name);
-    *option = object && !limit ? ZSET_LIMIT_ZERO : (int32_t)limit;
-    return true;
-}
-
-static bool parse_options(const module_state *state, PyObject *args, PyObject *names,
-                          PyObject **items, zset_options *options) {
-    static char *keywords[] = {"",     "scores",           "members",        "descending",
-                               "ties", "listpack_entries", "listpack_value", NULL};
-    PyObject *scores = (PyObject *)&PyFloat_Type, *members = (PyObject *)&PyUnicode_Type;
-    PyObject *order = NULL, *ties = NULL, *entries = NULL, *value = NULL;
-    bool descending = false;
-    if (!PyArg_ParseTupleAndKeywords(args, names, "|O$OOOOOO:ZSet", keywords, items, &scores,
-                                     &members, &order, &ties, &entries, &value) ||
-        !to_flag(state, order, "descending", &descending))
-        return false;
-    options->descending = descending;
-    if (scores == (PyObject *)&PyLong_Type)
-        options->scores = ZSET_INTEGER_SCORES;
-    else if (scores != (PyObject *)&PyFloat_Type)
-        return FAIL(PyExc_ValueError, "scores must be float or int, not %R", scores);
-    return to_kind(members, &options->members) &&
-           to_choice(ties, "ties", tie_names, &options->ties) &&
-           to_listpack_limit(state, entries, "listpack_entries", &options->listpack_entries) &&
-           to_listpack_limit(state, value, "listpack_value", &options->listpack_value);
-}
-
-/* Replaces the empty `*set` with a copy of `other`, if they have the same options. */
+/* Replaces the empty `*set` with a copy of `other`, if they have the same options and a copy would
+ * bring only members and scores. */
 static bool copy_if_alike(set_object *other, zset **set, bool *copied) {
-    GUARD(other);
+    LOCK(other);
     zset_options wanted = options_of(*set), found = options_of(other->set);
     zset *copy;
-    *copied = !memcmp(&wanted, &found, sizeof wanted);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a ttl is never NaN or -0
+    bool alike = !memcmp(&wanted, &found, sizeof wanted);
+    *copied = alike && !other->shape.payloads && !other->shape.expires;
     if (!*copied) return true;
     if (!succeeded(zset_copy(other->set, &copy))) return false;
     zset_free(*set);
@@ -81,26 +64,34 @@ static void drop_set(zset **set) {
     zset_free(*set);
 }
 
+static bool fill(const module_state *state, zset **set, const constructor_input *given,
+                 bool materialized) {
+    PyObject *items = given->items;
+    bool copied = false;
+    double now;
+    if (is_set(state, items) && !copy_if_alike((set_object *)items, set, &copied)) return false;
+    if (copied) return true;
+    if (given->options.ttl > 0 &&
+        !(read_clock(state, given->clock, &now) && succeeded(zset_expire(*set, now, 0, NULL))))
+        return false;
+    return fill_new_set(state, *set, items, !materialized && !is_materialized(items));
+}
+
 /* Builds a new set and swaps it in, so that a second __init__ that fails changes nothing. */
 static bool initialize(set_object *self, PyObject *args, PyObject *names, bool materialized) {
-    const module_state *state = self->state;
-    PyObject *items = NULL;
-    zset_options options = {.size = sizeof options};
+    constructor_input given;
     SCOPED(drop_set) zset *fresh = NULL;
-    bool copied = false;
-    if (!parse_options(state, args, names, &items, &options) ||
-        !succeeded(zset_new(&options, &fresh)))
-        return false;
-    if (items && is_set(state, items) && !copy_if_alike((set_object *)items, &fresh, &copied))
-        return false;
-    if (items && !copied &&
-        !fill_new_set(state, fresh, items, !materialized && !is_materialized(items)))
+    OWNED *old_clock = NULL;
+    if (!to_constructor_input(self->state, args, names, &given) ||
+        !succeeded(zset_new(&given.options, &fresh)) ||
+        (given.items && !fill(self->state, &fresh, &given, materialized)))
         return false;
 
-    GUARD(self);
+    LOCK(self);
     zset *old = self->set;
-    self->past_revisions = revision_of(self) + 1;
-    install(self, fresh);
+    old_clock = self->clock;
+    self->generation++;
+    install(self, fresh, given.clock);
     fresh = old; /* to be freed */
     return true;
 }

@@ -3,6 +3,10 @@
 static PyObject *exception_for(zset_status status) {
     switch (status) {
     case ZSET_WRONG_MEMBER_KIND:
+    case ZSET_SEVERAL_FIELDS:
+    case ZSET_NO_PAYLOADS:
+    case ZSET_MIXED_PAYLOADS:
+    case ZSET_NO_EXPIRY:
     case ZSET_MIXED_KINDS: return PyExc_TypeError;
     case ZSET_OVERFLOW:
     case ZSET_FULL: return PyExc_OverflowError;
@@ -18,6 +22,8 @@ static const char *remedy_for(zset_status status) {
     case ZSET_LEX_ARRIVAL_TIES: return ": make the set with ties='member'";
     case ZSET_CURSOR_DIRECTION: return ": pass the same reverse= as for the page that returned it";
     case ZSET_MIXED_KINDS: return ": make them alike, as with ZSet(z, members=..., scores=...)";
+    case ZSET_NO_PAYLOADS: return ": make the set with payloads=str or payloads=bytes";
+    case ZSET_NO_EXPIRY: return ": make the set with a ttl, or with ttl=math.inf for no default";
     default: return "";
     }
 }

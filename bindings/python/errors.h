@@ -2,7 +2,7 @@
 #ifndef ZSET_PYTHON_ERRORS_H
 #define ZSET_PYTHON_ERRORS_H
 
-#include "binding.h"
+#include "guard.h"
 
 /* Raises, and is false. */
 #define FAIL(exception, ...) (PyErr_Format(exception, __VA_ARGS__), false)

@@ -1,22 +1,26 @@
 /* Places. */
 #include "geo_input.h"
 #include "output.h"
+#include "record_input.h"
 
 static PyObject *none_or_raise(zset_status status) {
     return status == ZSET_NOT_FOUND ? Py_NewRef(Py_None) : raise_status(status);
 }
 
 METHOD(geo_add) {
-    PARSE("geo_add", 3, 1, {KW_member, KW_lon, KW_lat}, ZSET_NX | ZSET_XX);
+    PARSE("geo_add", 3, 1, {KW_member, KW_lon, KW_lat, KW_payload, KW_ttl}, ZSET_NX | ZSET_XX);
     MEMBER(member);
+    EXTRAS(extras);
     zset_point point;
     zset_outcome outcome;
     if (!to_member(self->state, given.values[0], &member) ||
-        !to_point(self->state, given.values[1], given.values[2], &point))
+        !to_point(self->state, given.values[1], given.values[2], &point) ||
+        !to_extras(self->state, given.values[3], given.values[4], &extras))
         return NULL;
     GUARD(self);
-    if (!check_member_kind(self, &member)) return NULL;
-    zset_status status = zset_geo_add(self->set, member.bytes, point, given.flags, &outcome);
+    zset_record record = {.member = member.bytes};
+    if (!check_member_kind(self, &member) || !attach_extras(self, &extras, &record)) return NULL;
+    zset_status status = zset_geo_put(self->set, &record, point, given.flags, &outcome);
     return succeeded(status) ? from_outcome(self, outcome) : NULL;
 }
 
@@ -65,20 +69,20 @@ static void drop_hits(zset_geo_hit **hits) {
 }
 
 METHOD(geo_search) {
-    PARSE("geo_search", 0, 0, {SEARCH_PARAMETERS}, ZSET_REVERSE);
+    PARSE("geo_search", 0, 0, {SEARCH_PARAMETERS}, ZSET_REVERSE | WITH_PAYLOADS);
     SEARCH(search);
     SCOPED(drop_hits) zset_geo_hit *hits = NULL;
     size_t found;
     if (!to_search(self->state, given.values, &search)) return NULL;
     GUARD_AND_BUILD(self);
-    if (!check_centre_kind(self, &search)) return NULL;
-    zset_status status =
-        zset_geo_search(self->set, &search.query, search.limit, given.flags, &hits, &found);
+    if (!check_centre_kind(self, &search) || !check_rows(self, given.flags)) return NULL;
+    zset_status status = zset_geo_search(self->set, &search.query, search.limit,
+                                         library_flags(given.flags), &hits, &found);
     if (status != ZSET_OK) return raise_for_search(status, &search);
     OWNED *list = PyList_New((Py_ssize_t)found);
     for (size_t i = 0; list && i < found; i++) {
-        PyObject *hit =
-            tuple_of(from_member(self, hits[i].member), PyFloat_FromDouble(hits[i].distance));
+        PyObject *hit = from_member_and(self, hits[i].member, PyFloat_FromDouble(hits[i].distance),
+                                        given.flags);
         if (!hit) return NULL;
         PyList_SET_ITEM(list, i, hit);
     }
@@ -86,9 +90,10 @@ METHOD(geo_search) {
 }
 
 PyMethodDef geo_methods[] = {
-    ENTRY(geo_add, FAST,
-          "geo_add($self, /, member, *, lon, lat, nx=False, xx=False)\n--\n\n"
-          "Add or move a place, whose score is its geohash, and return the Outcome. O(log n)."),
+    ENTRY(
+        geo_add, FAST,
+        "geo_add($self, /, member, *, lon, lat, nx=False, xx=False, payload=None, ttl=None)\n--\n\n"
+        "Add or move a place, whose score is its geohash, and return the Outcome. O(log n)."),
     ENTRY(geo_position, FAST,
           "geo_position($self, /, member)\n--\n\nThe place's (lon, lat), or None. O(1)."),
     ENTRY(geo_hash, FAST,
@@ -98,7 +103,8 @@ PyMethodDef geo_methods[] = {
           "The distance between two places in m, km, mi or ft, or None. O(1)."),
     ENTRY(geo_search, FAST,
           "geo_search($self, /, *, lon=None, lat=None, member=None, radius=None, width=None, "
-          "height=None, polygon=None, unit='m', limit=None, reverse=False)\n--\n\n"
+          "height=None, polygon=None, unit='m', limit=None, reverse=False, "
+          "with_payloads=False)\n--\n\n"
           "(member, distance) pairs, nearest first. O(log n + m log k) for m places near the\n"
           "result.\n\n"
           "The centre is lon and lat, or a member. The shape is a radius, a width and a height,\n"

@@ -14,10 +14,9 @@ static bool to_polygon(const module_state *state, PyObject *polygon, search_inpu
     search->query.corners = search->corners = PyMem_New(zset_point, count);
     if (!search->corners) return PyErr_NoMemory();
     for (size_t i = 0; i < count; i++) {
-        OWNED *lon = NULL;
-        OWNED *lat = NULL;
-        if (!to_pair(PyTuple_GET_ITEM(listed, i), "a (lon, lat) pair", &lon, &lat) ||
-            !to_point(state, lon, lat, &search->corners[i]))
+        OWNED *pair = to_row(PyTuple_GET_ITEM(listed, i), "a (lon, lat) pair", 2);
+        if (!pair || !to_point(state, PyTuple_GET_ITEM(pair, 0), PyTuple_GET_ITEM(pair, 1),
+                               &search->corners[i]))
             return append_to_error(" (at index %zu of polygon)", i);
     }
     return true;

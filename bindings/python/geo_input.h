@@ -4,14 +4,6 @@
 
 #include "input.h"
 
-static inline bool to_double(const module_state *state, PyObject *object, const char *name,
-                             double *value) {
-    zset_score number;
-    if (!to_number(state, object, name, &number)) return false;
-    *value = number.real + (double)number.integer;
-    return true;
-}
-
 static inline bool to_point(const module_state *state, PyObject *lon, PyObject *lat,
                             zset_point *point) {
     return to_double(state, lon, "lon", &point->lon) && to_double(state, lat, "lat", &point->lat);

@@ -44,13 +44,17 @@ bool to_kind(PyObject *type, int32_t *members) {
     return FAIL(PyExc_ValueError, "members must be str, bytes or int, not %R", type);
 }
 
+const char *type_name_of(const member_input *member) {
+    return type_name(member->object, member->converted ? member->converted : member->object);
+}
+
 bool raise_wrong_kind(int32_t wanted, const member_input *member) {
     if (wanted == ZSET_INTEGER_MEMBERS && member->kind == OVERSIZED_INTEGER)
         return succeeded(ZSET_OVERFLOW);
     PyObject *value = member->converted ? member->converted : member->object;
     const char *name = type_of_kind(wanted)->tp_name;
     PyErr_Format(PyExc_TypeError, "this set has members=%s, so a member cannot be %s", name,
-                 type_name(member->object, value));
+                 type_name_of(member));
     if (value != Py_None) append_to_error(": convert it to %s", name);
     if (member->kind >= 0)
         append_to_error(", or make the set with members=%s", type_of_kind(member->kind)->tp_name);
@@ -93,7 +97,7 @@ bool to_any_member(const module_state *state, PyObject *object, member_input *me
 
 /* A Decimal, a Fraction or a long double can be rounded to a whole float that it does not equal.
  * Then it is either a large integer, which is taken exactly, or has a fraction. */
-static bool undo_rounding(PyObject *number, score_input *score) {
+static bool undo_rounding(PyObject *number, number_input *score) {
     OWNED *rounded = PyLong_FromDouble(score->value.real);
     int same = rounded ? PyObject_RichCompareBool(number, rounded, Py_EQ) : -1;
     if (same) return same > 0;
@@ -122,8 +126,8 @@ static bool to_float_in_tensor(PyObject *tensor, zset_score *score) {
     return true;
 }
 
-bool to_any_score(const module_state *state, PyObject *object, score_input *score) {
-    *score = (score_input){zset_integer(0), false};
+bool to_any_number(const module_state *state, PyObject *object, number_input *score) {
+    *score = (number_input){zset_integer(0), false};
     if (PyLong_Check(object)) return to_integer(object, &score->value.integer);
     OWNED *value = to_plain(state, object);
     if (!value) return false;
@@ -217,14 +221,12 @@ PyObject *to_tuple(const module_state *state, const char *reader, PyObject *obje
     return items ? PySequence_Tuple(items) : NULL;
 }
 
-bool to_pair(PyObject *object, const char *what, PyObject **first, PyObject **second) {
+PyObject *to_row(PyObject *object, const char *what, Py_ssize_t most) {
     if (is_text(object) || (!Py_TYPE(object)->tp_iter && !PySequence_Check(object)))
-        return FAIL(PyExc_TypeError, "expected %s, not %s", what, Py_TYPE(object)->tp_name);
-    OWNED *pair = PySequence_Tuple(object);
-    if (!pair) return false;
-    if (PyTuple_GET_SIZE(pair) != 2)
-        return FAIL(PyExc_ValueError, "expected %s, not %zd values", what, PyTuple_GET_SIZE(pair));
-    *first = Py_NewRef(PyTuple_GET_ITEM(pair, 0));
-    *second = Py_NewRef(PyTuple_GET_ITEM(pair, 1));
-    return true;
+        return PyErr_Format(PyExc_TypeError, "expected %s, not %s", what, Py_TYPE(object)->tp_name);
+    PyObject *row = PySequence_Tuple(object);
+    if (!row || (PyTuple_GET_SIZE(row) >= 2 && PyTuple_GET_SIZE(row) <= most)) return row;
+    PyErr_Format(PyExc_ValueError, "expected %s, not %zd values", what, PyTuple_GET_SIZE(row));
+    Py_DECREF(row);
+    return NULL;
 }

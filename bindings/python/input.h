@@ -46,10 +46,13 @@ static inline bool to_lookup_member(const module_state *state, PyObject *object,
     return true;
 }
 
+/* For a message about a value of the wrong kind. */
+const char *type_name_of(const member_input *member);
+
 bool raise_wrong_kind(int32_t wanted, const member_input *member);
 
 static inline bool check_member_kind(const set_object *self, const member_input *member) {
-    return member->kind == self->members || raise_wrong_kind(self->members, member);
+    return member->kind == self->shape.members || raise_wrong_kind(self->shape.members, member);
 }
 
 /* The types that name zset.h's kinds of member. */
@@ -61,31 +64,22 @@ bool to_kind(PyObject *type, int32_t *members);
 typedef struct {
     zset_score value;
     bool lost_fraction; /* it is a whole float only by rounding, as Decimal("1e-400") is */
-} score_input;
+} number_input;
 
-bool to_any_score(const module_state *state, PyObject *object, score_input *score);
+bool to_any_number(const module_state *state, PyObject *object, number_input *number);
 
-static inline bool to_score(const module_state *state, PyObject *object, score_input *score) {
-    if (!PyFloat_CheckExact(object)) return to_any_score(state, object, score);
-    *score = (score_input){zset_real(PyFloat_AS_DOUBLE(object)), false};
+static inline bool to_number(const module_state *state, PyObject *object, number_input *number) {
+    if (!PyFloat_CheckExact(object)) return to_any_number(state, object, number);
+    *number = (number_input){zset_real(PyFloat_AS_DOUBLE(object)), false};
     return true;
 }
 
-/* For a score that will be stored. libzset checks the rest. */
-static inline bool check_score_kind(const set_object *self, const score_input *score) {
-    return !(score->lost_fraction && self->integers) || succeeded(ZSET_NOT_WHOLE);
-}
-
-/* A bound, a coordinate or a distance, for which the nearest float will do. */
-static inline bool to_number(const module_state *state, PyObject *object, const char *name,
-                             zset_score *number) {
-    if (PyFloat_CheckExact(object)) {
-        *number = zset_real(PyFloat_AS_DOUBLE(object));
-        return true;
-    }
-    score_input score;
-    bool converted = to_any_score(state, object, &score);
-    *number = score.value;
+/* A coordinate, a distance or a time, for which the nearest float will do. */
+static inline bool to_double(const module_state *state, PyObject *object, const char *name,
+                             double *value) {
+    number_input number;
+    bool converted = to_number(state, object, &number);
+    *value = number.value.real + (double)number.value.integer;
     return converted || append_to_error(" (for %s)", name);
 }
 
@@ -119,7 +113,7 @@ bool to_choice(PyObject *object, const char *name, const char *const *choices, i
 PyObject *to_tuple(const module_state *state, const char *reader, PyObject *object,
                    const char *name);
 
-/* The two items of a pair, as new references. */
-bool to_pair(PyObject *object, const char *what, PyObject **first, PyObject **second);
+/* A new tuple of a row's items, of which there must be from 2 to `most`. */
+PyObject *to_row(PyObject *object, const char *what, Py_ssize_t most);
 
 #endif

@@ -3,28 +3,24 @@
 #include "output.h"
 
 Py_ssize_t mapping_length(set_object *self) {
-    GUARD(self);
+    GUARD_OR_RETURN(self, -1);
     return (Py_ssize_t)zset_size(self->set);
-}
-
-static bool find_score(const set_object *self, const member_input *member, zset_score *score) {
-    return member->kind == self->members && zset_get(self->set, member->bytes, score) == ZSET_OK;
 }
 
 int mapping_contains(set_object *self, PyObject *member) {
     MEMBER(sought);
     zset_score score;
     if (!to_lookup_member(self->state, member, &sought)) return -1;
-    GUARD(self);
-    return find_score(self, &sought, &score);
+    GUARD_OR_RETURN(self, -1);
+    return sought.kind == self->shape.members &&
+           zset_get(self->set, sought.bytes, &score) == ZSET_OK;
 }
 
 PyObject *look_up(set_object *self, PyObject *member) {
     MEMBER(sought);
-    zset_score score;
     if (!to_lookup_member(self->state, member, &sought)) return NULL;
     GUARD(self);
-    return find_score(self, &sought, &score) ? from_score(self, score) : NULL;
+    return sought.kind == self->shape.members ? score_of(self, sought.bytes) : NULL;
 }
 
 PyObject *mapping_subscript(set_object *self, PyObject *member) {
@@ -35,17 +31,16 @@ PyObject *mapping_subscript(set_object *self, PyObject *member) {
 /* 1 if it was there, 0 if not, or -1. `score`, if not NULL, gets the score that it had. */
 static int remove_member(set_object *self, PyObject *object, PyObject **score) {
     MEMBER(member);
-    zset_score had;
     if (!to_member(self->state, object, &member)) return -1;
-    GUARD(self);
+    GUARD_OR_RETURN(self, -1);
     if (!check_member_kind(self, &member)) return -1;
-    if (score && find_score(self, &member, &had) && !(*score = from_score(self, had))) return -1;
+    if (score && !(*score = score_of(self, member.bytes)) && PyErr_Occurred()) return -1;
     zset_status status = zset_remove(self->set, member.bytes);
     return status == ZSET_NOT_FOUND ? 0 : succeeded(status) ? 1 : -1;
 }
 
 int mapping_assign(set_object *self, PyObject *member, PyObject *score) {
-    if (score) return add_entry(self, member, score, 0, NULL) ? 0 : -1;
+    if (score) return assign_score(self, member, score) ? 0 : -1;
     int removed = PySlice_Check(member) ? 0 : remove_member(self, member, NULL);
     if (removed == 0) raise_missing(member);
     return removed > 0 ? 0 : -1;
@@ -71,28 +66,35 @@ METHOD(discard) {
     return removed < 0 ? NULL : PyBool_FromLong(removed);
 }
 
+/* The result is made before the write, so that a MemoryError changes nothing. An increment with nx
+ * has the write's errors and result: the score as the set will hold it. */
+static PyObject *add_default(set_object *self, const zset_record *record, PyObject *given) {
+    zset_score score[ZSET_MAX_FIELDS];
+    zset_status status = zset_put_incr_preview(self->set, record, ZSET_NX, score);
+    if (status == ZSET_SKIPPED) /* it is there, or the cap keeps it out */
+        return get_score(self, record->member, score) ? from_score(self, score) : Py_NewRef(given);
+    OWNED *result = succeeded(status) ? from_score(self, score) : NULL;
+    return result && succeeded(zset_put(self->set, record, 0, NULL)) ? Py_NewRef(result) : NULL;
+}
+
 METHOD(setdefault) {
     PARSE("setdefault", 1, 2, {KW_member, KW_default}, 0);
     MEMBER(member);
-    score_input given_score;
-    zset_score score;
+    score_input score;
     bool has_default = is_given(given.values[1]);
     if (!to_member(self->state, given.values[0], &member) ||
-        (has_default && !to_score(self->state, given.values[1], &given_score)))
+        (has_default && !to_score(self->state, given.values[1], &score)))
         return NULL;
     GUARD(self);
-    zset_outcome outcome = ZSET_UNCHANGED;
     if (!check_member_kind(self, &member)) return NULL;
-    if (has_default &&
-        (!check_score_kind(self, &given_score) ||
-         !succeeded(zset_add(self->set, member.bytes, given_score.value, ZSET_NX, &outcome))))
-        return NULL;
-    if (!find_score(self, &member, &score))
-        return PyErr_Format(PyExc_TypeError,
-                            "an absent member's default must be a number, not None");
-    PyObject *result = from_score(self, score);
-    if (!result && outcome == ZSET_ADDED) zset_remove(self->set, member.bytes);
-    return result;
+    if (has_default) {
+        zset_record record = {member.bytes, score.fields, score.count, NULL, NULL};
+        return check_score(&self->shape, &score) ? add_default(self, &record, given.values[1])
+                                                 : NULL;
+    }
+    PyObject *found = score_of(self, member.bytes);
+    if (found || PyErr_Occurred()) return found;
+    return PyErr_Format(PyExc_TypeError, "an absent member's default must be a number, not None");
 }
 
 static PyObject *method_update(set_object *self, PyObject *args, PyObject *more) {
@@ -101,7 +103,7 @@ static PyObject *method_update(set_object *self, PyObject *args, PyObject *more)
     if (!PyArg_UnpackTuple(args, "update", 0, 1, &items) ||
         (items && !batch_add_items(&all, items)) || (more && !batch_add_items(&all, more)))
         return NULL;
-    return batch_apply(&all, self, 0, NULL, NULL) ? Py_NewRef(Py_None) : NULL;
+    return batch_apply(&all, self, 0, NULL, NULL, NULL) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *method_clear(set_object *self, PyObject *Py_UNUSED(none)) {

@@ -1,5 +1,5 @@
 /* The module zset._zset, and its state. */
-#include "binding.h"
+#include "options.h"
 
 module_state *state_of_type(PyTypeObject *type) {
     while (type->tp_base != &PyBaseObject_Type) type = type->tp_base; /* a subclass's layout base */
@@ -36,11 +36,25 @@ static bool add_methods(PyTypeObject *type, PyMethodDef *method) {
     return true;
 }
 
+/* Releases before these attributes let a subclass use their names, so they do not block a write. */
+static bool add_overridable_attributes(PyTypeObject *type) {
+    for (PyGetSetDef *attribute = overridable_attributes; attribute->name; attribute++) {
+        OWNED *descriptor = call_function("zset._overridable", "Overridable", "(N)",
+                                          PyDescr_NewGetSet(type, attribute));
+        if (!descriptor || PyDict_SetItemString(type->tp_dict, attribute->name, descriptor) < 0)
+            return false;
+    }
+    PyType_Modified(type);
+    return true;
+}
+
 static bool add_types(PyObject *module, module_state *state) {
-    PyMethodDef *tables[] = {constructor_methods, set_methods,   mapping_methods, score_methods,
-                             range_methods,       board_methods, geo_methods,     snapshot_methods};
+    PyMethodDef *tables[] = {constructor_methods, set_methods,    mapping_methods,
+                             score_methods,       record_methods, range_methods,
+                             board_methods,       geo_methods,    snapshot_methods};
     bool added = add_type(module, &set_spec, &state->set_type) &&
-                 add_type(module, &iterator_spec, &state->iterator_type);
+                 add_type(module, &iterator_spec, &state->iterator_type) &&
+                 add_overridable_attributes((PyTypeObject *)state->set_type);
     for (size_t i = 0; added && i < Py_ARRAY_LENGTH(tables); i++)
         added = add_methods((PyTypeObject *)state->set_type, tables[i]);
     for (size_t i = 0; added && i < FORM_COUNT; i++)
@@ -64,6 +78,7 @@ static int module_exec(PyObject *module) {
     if (!(state->mapping_abc = import_from("collections.abc", "Mapping")) ||
         !(state->converters = import_from("zset._scalars", "converters")) ||
         !(state->search_key = import_from("zset._scalars", "search_key")) ||
+        !(state->duration = import_from("zset._times", "duration")) ||
         !(state->arrays = PyImport_ImportModule("zset._arrays")) || !find_outcomes(state) ||
         !add_types(module, state))
         return -1;

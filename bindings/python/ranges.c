@@ -1,10 +1,11 @@
 /* Ranges by score and by member, and the set's two ends. */
-#include "input.h"
 #include "output.h"
+#include "record_input.h"
 
 enum { EXCLUDE = ZSET_EXCLUDE_MIN | ZSET_EXCLUDE_MAX };
+enum { ROW_FLAGS = EXCLUDE | ZSET_REVERSE | WITH_PAYLOADS };
 
-typedef enum { READ, POP, COUNT, REMOVE } action;
+typedef enum { READ, POP, COUNT, REMOVE, SUM } action;
 
 /* The order of the parameters: the bounds, which by member include a prefix, and then the rest. */
 enum { MIN, MAX, PREFIX, SCORE_BOUNDS = 2, LEX_BOUNDS = 3 };
@@ -26,7 +27,16 @@ static bool to_request(const set_object *self, action what, const signature *tak
            to_limit(self->state, limit, &asked->limit);
 }
 
+static PyObject *sum_of(set_object *self, zset_range range, uint32_t flags) {
+    zset_score sums[ZSET_MAX_FIELDS];
+    if (!succeeded(zset_keep_totals(self->set)) ||
+        !succeeded(zset_sum(self->set, range, flags & ZSET_REVERSE, sums)))
+        return NULL;
+    return from_score(self, sums);
+}
+
 static PyObject *act(set_object *self, const request *asked, zset_range range) {
+    if (asked->action == SUM) return sum_of(self, range, asked->flags);
     range = zset_slice(range, asked->offset, asked->limit);
     bool counts = asked->action == COUNT || asked->action == REMOVE;
     PyObject *result =
@@ -41,28 +51,27 @@ static PyObject *by_score(set_object *self, action what, const signature *takes,
                           const arguments *given) {
     PyObject *const *values = given->values;
     request asked;
-    zset_score min = zset_real(-INFINITY), max = zset_real(INFINITY);
+    score_input min, max;
     zset_range range;
     if (!to_request(self, what, takes, count, given, SCORE_BOUNDS, &asked) ||
-        (is_given(values[MIN]) && !to_number(self->state, values[MIN], "min", &min)) ||
-        (is_given(values[MAX]) && !to_number(self->state, values[MAX], "max", &max)))
+        !to_bound(self->state, values[MIN], "min", &min) ||
+        !to_bound(self->state, values[MAX], "max", &max))
         return NULL;
-
-    /* An end that is left open has nothing to exclude, not even an infinite score. */
-    uint32_t flags = given->flags & ~(is_given(values[MIN]) ? 0 : ZSET_EXCLUDE_MIN) &
-                     ~(is_given(values[MAX]) ? 0 : ZSET_EXCLUDE_MAX);
     GUARD_AND_BUILD(self);
-    if (!succeeded(zset_find_scores(self->set, min, max, flags, &range))) return NULL;
+    if (!check_bound(&self->shape, &min) || !check_bound(&self->shape, &max) ||
+        !succeeded(zset_find_fields(self->set, min.fields, min.count, max.fields, max.count,
+                                    library_flags(given->flags), &range)))
+        return NULL;
     return act(self, &asked, range);
 }
 
 METHOD(range_by_score) {
-    PARSE("range_by_score", 0, 2, {KW_min, KW_max, KW_limit, KW_offset}, EXCLUDE | ZSET_REVERSE);
+    PARSE("range_by_score", 0, 2, {KW_min, KW_max, KW_limit, KW_offset}, ROW_FLAGS);
     return by_score(self, READ, &takes, count, &given);
 }
 
 METHOD(pop_by_score) {
-    PARSE("pop_by_score", 0, 2, {KW_min, KW_max, KW_limit}, EXCLUDE | ZSET_REVERSE);
+    PARSE("pop_by_score", 0, 2, {KW_min, KW_max, KW_limit}, ROW_FLAGS);
     return by_score(self, POP, &takes, count, &given);
 }
 
@@ -74,6 +83,33 @@ METHOD(count_by_score) {
 METHOD(remove_by_score) {
     PARSE("remove_by_score", 0, 2, {KW_min, KW_max}, EXCLUDE);
     return by_score(self, REMOVE, &takes, count, &given);
+}
+
+METHOD(sum_by_score) {
+    PARSE("sum_by_score", 0, 2, {KW_min, KW_max}, EXCLUDE);
+    return by_score(self, SUM, &takes, count, &given);
+}
+
+/* ---- By rank ---- */
+
+/* An end of a slice. */
+static bool to_rank(const module_state *state, PyObject *object, const char *name,
+                    Py_ssize_t *rank) {
+    if (!is_given(object)) return true;
+    OWNED *integer = to_int(state, object, name);
+    if (integer) *rank = PyNumber_AsSsize_t(integer, NULL); /* clamps */
+    return integer;
+}
+
+METHOD(sum_by_rank) {
+    PARSE("sum_by_rank", 0, 2, {KW_start, KW_stop}, ZSET_REVERSE);
+    Py_ssize_t start = 0, stop = PY_SSIZE_T_MAX;
+    if (!to_rank(self->state, given.values[0], "start", &start) ||
+        !to_rank(self->state, given.values[1], "stop", &stop))
+        return NULL;
+    GUARD(self);
+    Py_ssize_t length = PySlice_AdjustIndices((Py_ssize_t)zset_size(self->set), &start, &stop, 1);
+    return sum_of(self, (zset_range){(size_t)start, (size_t)length}, given.flags);
 }
 
 /* ---- By member ---- */
@@ -101,7 +137,7 @@ static PyObject *by_lex(set_object *self, action what, const signature *takes, P
         return NULL;
     zset_status status =
         zset_find_members(self->set, has_min ? &min.bytes : NULL, has_max ? &max.bytes : NULL,
-                          has_prefix ? &prefix.bytes : NULL, given->flags, &range);
+                          has_prefix ? &prefix.bytes : NULL, library_flags(given->flags), &range);
     if (status == ZSET_WRONG_MEMBER_KIND)
         return PyErr_Format(PyExc_TypeError,
                             "this set has members=int, which have no prefix: use min and max");
@@ -109,8 +145,7 @@ static PyObject *by_lex(set_object *self, action what, const signature *takes, P
 }
 
 METHOD(range_by_lex) {
-    PARSE("range_by_lex", 0, 2, {KW_min, KW_max, KW_prefix, KW_limit, KW_offset},
-          EXCLUDE | ZSET_REVERSE);
+    PARSE("range_by_lex", 0, 2, {KW_min, KW_max, KW_prefix, KW_limit, KW_offset}, ROW_FLAGS);
     return by_lex(self, READ, &takes, count, &given);
 }
 
@@ -131,23 +166,27 @@ static zset_status find_last(const zset *set, zset_range *range) {
     return zset_size(set) ? ZSET_OK : ZSET_NOT_FOUND;
 }
 
-static PyObject *pop_end(set_object *self, zset_status (*find)(const zset *, zset_range *)) {
+static PyObject *pop_end(set_object *self, zset_status (*find)(const zset *, zset_range *),
+                         uint32_t flags) {
     zset_range range;
     GUARD_AND_BUILD(self);
+    if (!check_rows(self, flags)) return NULL;
     if (find(self->set, &range) != ZSET_OK) return PyErr_Format(PyExc_KeyError, "the set is empty");
-    return remove_if_read(self, range, 0, from_rank(self, range.first, 0, AS_ITEM));
+    return remove_if_read(self, range, 0, from_rank(self, range.first, flags, AS_ITEM));
 }
 
-static PyObject *method_pop_min(set_object *self, PyObject *Py_UNUSED(none)) {
-    return pop_end(self, zset_find_min);
+METHOD(pop_min) {
+    PARSE("pop_min", .flags = WITH_PAYLOADS);
+    return pop_end(self, zset_find_min, given.flags);
 }
 
-static PyObject *method_pop_max(set_object *self, PyObject *Py_UNUSED(none)) {
-    return pop_end(self, zset_find_max);
+METHOD(pop_max) {
+    PARSE("pop_max", .flags = WITH_PAYLOADS);
+    return pop_end(self, zset_find_max, given.flags);
 }
 
 static PyObject *method_popitem(set_object *self, PyObject *Py_UNUSED(none)) {
-    return pop_end(self, find_last);
+    return pop_end(self, find_last, 0);
 }
 
 #define BY_SCORE "($self, /, min=None, max=None, *, exclude_min=False, exclude_max=False"
@@ -155,19 +194,29 @@ static PyObject *method_popitem(set_object *self, PyObject *Py_UNUSED(none)) {
 
 PyMethodDef range_methods[] = {
     ENTRY(range_by_score, FAST,
-          "range_by_score" BY_SCORE ", reverse=False, offset=0, limit=None)\n--\n\n"
+          "range_by_score" BY_SCORE
+          ", reverse=False, offset=0, limit=None, with_payloads=False)\n--\n\n"
           "The entries with scores from min to max. O(log n + k), at any offset.\n\n"
-          "Give both bounds by position, or either by keyword."),
+          "Give both bounds by position, or either by keyword. With several fields, a number\n"
+          "or a shorter tuple stands for every score that starts so."),
     ENTRY(pop_by_score, FAST,
-          "pop_by_score" BY_SCORE ", reverse=False, limit=None)\n--\n\n"
+          "pop_by_score" BY_SCORE ", reverse=False, limit=None, with_payloads=False)\n--\n\n"
           "Remove and return the entries with scores from min to max. O(log n + k)."),
     ENTRY(count_by_score, FAST,
           "count_by_score" BY_SCORE ")\n--\n\nHow many scores lie from min to max. O(log n)."),
     ENTRY(remove_by_score, FAST,
           "remove_by_score" BY_SCORE ")\n--\n\n"
           "Remove the entries with scores from min to max; how many. O(log n + k)."),
+    ENTRY(sum_by_score, FAST,
+          "sum_by_score" BY_SCORE ")\n--\n\n"
+          "The sum of the scores from min to max, field by field. O(log n), once the first call\n"
+          "has made the set keep totals, in O(n)."),
+    ENTRY(sum_by_rank, FAST,
+          "sum_by_rank($self, /, start=0, stop=None, *, reverse=False)\n--\n\n"
+          "The sum of the scores in a slice of ranks. O(log n), on sum_by_score's terms."),
     ENTRY(range_by_lex, FAST,
-          "range_by_lex" BY_LEX ", reverse=False, offset=0, limit=None)\n--\n\n"
+          "range_by_lex" BY_LEX
+          ", reverse=False, offset=0, limit=None, with_payloads=False)\n--\n\n"
           "The entries with members from min to max, or with a prefix. O(log n + k).\n\n"
           "All scores must be equal, and ties by member."),
     ENTRY(count_by_lex, FAST,
@@ -175,10 +224,12 @@ PyMethodDef range_methods[] = {
     ENTRY(remove_by_lex, FAST,
           "remove_by_lex" BY_LEX ")\n--\n\n"
           "Remove the entries that range_by_lex would return; how many. O(log n + k)."),
-    ENTRY(pop_min, METH_NOARGS,
-          "pop_min($self, /)\n--\n\nRemove and return the entry with the lowest score. O(log n)."),
-    ENTRY(pop_max, METH_NOARGS,
-          "pop_max($self, /)\n--\n\nRemove and return the entry with the highest score. O(log n)."),
+    ENTRY(pop_min, FAST,
+          "pop_min($self, /, *, with_payloads=False)\n--\n\n"
+          "Remove and return the entry with the lowest score. O(log n)."),
+    ENTRY(pop_max, FAST,
+          "pop_max($self, /, *, with_payloads=False)\n--\n\n"
+          "Remove and return the entry with the highest score. O(log n)."),
     ENTRY(popitem, METH_NOARGS,
           "popitem($self, /)\n--\n\nRemove and return the last entry. O(log n)."),
     {0},

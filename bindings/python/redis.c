@@ -16,7 +16,7 @@ static PyObject *method__cursor_entry(PyObject *module, PyObject *args) {
     GUARD_AND_BUILD(self);
     if (!succeeded(zset_cursor_entry(self->set, cursor, flags, buffer, cursor.size, &entry)))
         return NULL;
-    return tuple_of(from_score(self, entry.score),
+    return tuple_of(from_field(is_integer_field(&self->shape, 0), entry.score),
                     PyBytes_FromStringAndSize(entry.member.data, (Py_ssize_t)entry.member.size));
 }
 

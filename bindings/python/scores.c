@@ -4,59 +4,102 @@
 
 enum { WRITE_FLAGS = ZSET_NX | ZSET_XX | ZSET_GT | ZSET_LT };
 
-bool add_entry(set_object *self, PyObject *key, PyObject *value, uint32_t flags,
-               zset_outcome *outcome) {
+static bool is_plain(const zset_record *record) {
+    return record->field_count == 1 && !record->payload && !record->deadline;
+}
+
+/* `extras` may be NULL. */
+static inline bool add_entry(set_object *self, PyObject *key, PyObject *value, extras_input *extras,
+                             uint32_t flags, zset_outcome *outcome) {
     MEMBER(member);
     score_input score;
     if (!to_member(self->state, key, &member) || !to_score(self->state, value, &score))
         return false;
     GUARD(self);
-    return check_member_kind(self, &member) && check_score_kind(self, &score) &&
-           succeeded(zset_add(self->set, member.bytes, score.value, flags, outcome));
+    zset_record record = {member.bytes, score.fields, score.count, NULL, NULL};
+    if (!check_member_kind(self, &member) || !check_score(&self->shape, &score) ||
+        (extras && !attach_extras(self, extras, &record)))
+        return false;
+    return succeeded(is_plain(&record)
+                         ? zset_add(self->set, member.bytes, score.fields[0], flags, outcome)
+                         : zset_put(self->set, &record, flags, outcome));
+}
+
+bool assign_score(set_object *self, PyObject *key, PyObject *value) {
+    return add_entry(self, key, value, NULL, 0, NULL);
 }
 
 METHOD(add) {
-    PARSE("add", 2, 2, {KW_member, KW_score}, WRITE_FLAGS);
+    PARSE("add", 2, 2, {KW_member, KW_score, KW_payload, KW_ttl}, WRITE_FLAGS);
+    EXTRAS(extras);
     zset_outcome outcome;
-    if (!add_entry(self, given.values[0], given.values[1], given.flags, &outcome)) return NULL;
+    if (!to_extras(self->state, given.values[2], given.values[3], &extras) ||
+        !add_entry(self, given.values[0], given.values[1], &extras, given.flags, &outcome))
+        return NULL;
     return from_outcome(self, outcome);
 }
 
 /* The sum's object is made before the write, so that a MemoryError changes nothing. A float can be
- * filled in afterwards, which saves a lookup. An int cannot, so its value is previewed; if that
- * fails, so will the write. */
-static PyObject *allocate_sum(const set_object *self, zset_member member, zset_score by) {
-    zset_score sum = zset_integer(0);
-    if (self->integers) zset_incr_preview(self->set, member, by, 0, &sum);
-    return from_score(self, sum);
+ * filled in afterwards, which saves a lookup. An int or a tuple cannot, so its value is previewed;
+ * if that fails, so will the write. */
+static PyObject *allocate_sum(const set_object *self, const zset_record *by) {
+    const set_shape *shape = &self->shape;
+    if (shape->field_count == 1) {
+        zset_score sum = zset_integer(0);
+        if (shape->integer_fields) zset_incr_preview(self->set, by->member, *by->score, 0, &sum);
+        return from_field(shape->integer_fields, sum);
+    }
+    zset_score sums[ZSET_MAX_FIELDS];
+    if (zset_put_incr_preview(self->set, by, 0, sums) != ZSET_OK) Py_RETURN_NONE;
+    return from_fields(self, sums);
 }
 
 METHOD(incr) {
-    PARSE("incr", 1, 2, {KW_member, KW_by}, WRITE_FLAGS);
+    PARSE("incr", 1, 2, {KW_member, KW_by, KW_payload, KW_ttl}, WRITE_FLAGS);
     MEMBER(member);
-    score_input by = {zset_integer(1), false};
-    zset_score sum;
-    if (!to_member(self->state, given.values[0], &member)) return NULL;
-    if (given.values[1] && !to_score(self->state, given.values[1], &by)) return NULL;
+    EXTRAS(extras);
+    score_input by;
+    zset_score sum[ZSET_MAX_FIELDS];
+    set_one_field(&by, zset_integer(1));
+    if (!to_member(self->state, given.values[0], &member) ||
+        (given.values[1] && !to_score(self->state, given.values[1], &by)) ||
+        !to_extras(self->state, given.values[2], given.values[3], &extras))
+        return NULL;
     GUARD(self);
-    if (!check_member_kind(self, &member) || !check_score_kind(self, &by)) return NULL;
-    OWNED *result = allocate_sum(self, member.bytes, by.value);
+    zset_record record = {member.bytes, by.fields, by.count, NULL, NULL};
+    if (!check_member_kind(self, &member) || !check_increment(&self->shape, &by) ||
+        !attach_extras(self, &extras, &record))
+        return NULL;
+    OWNED *result = allocate_sum(self, &record);
     if (!result) return NULL;
-    zset_status status = zset_incr(self->set, member.bytes, by.value, given.flags, &sum);
+    zset_status status = is_plain(&record)
+                             ? zset_incr(self->set, member.bytes, by.fields[0], given.flags, sum)
+                             : zset_put_incr(self->set, &record, given.flags, sum);
     if (status == ZSET_SKIPPED) Py_RETURN_NONE;
     if (!succeeded(status)) return NULL;
-    if (!self->integers) ((PyFloatObject *)result)->ob_fval = sum.real;
+    if (PyFloat_CheckExact(result)) ((PyFloatObject *)result)->ob_fval = sum[0].real;
     return Py_NewRef(result);
 }
 
 METHOD(add_many) {
-    PARSE("add_many", 1, 1, {KW_items}, WRITE_FLAGS);
+    PARSE("add_many", 1, 1, {KW_items, KW_ttl}, WRITE_FLAGS);
+    ttl_input ttl;
+    if (!to_ttl(self->state, given.values[1], &ttl)) return NULL;
     BATCH(all, self);
+    all.expects_triples = true;
     size_t added, updated;
     if (!batch_add_items(&all, given.values[0]) ||
-        !batch_apply(&all, self, given.flags, &added, &updated))
+        !batch_apply(&all, self, given.flags, &ttl, &added, &updated))
         return NULL;
     return tuple_of(PyLong_FromSize_t(added), PyLong_FromSize_t(updated));
+}
+
+static void get_scores(const set_object *self, const zset_member *members, size_t count,
+                       zset_score *scores, uint8_t *found) {
+    if (self->shape.field_count == 1)
+        zset_get_many(self->set, members, count, scores, found);
+    else
+        zset_get_columns(self->set, members, count, &(zset_columns){.scores = scores}, found);
 }
 
 static bool fill_scores(set_object *self, const batch *sought, const char *is_skipped,
@@ -66,13 +109,16 @@ static bool fill_scores(set_object *self, const batch *sought, const char *is_sk
     uint8_t found[AT_ONCE];
     GUARD(self);
     if (!check_batch_kind(sought, self)) return false;
-    for (size_t i = 0, done = 0; i < (size_t)PyList_GET_SIZE(list); done += !is_skipped[i++]) {
-        size_t at = done % AT_ONCE;
-        if (at == 0 && !is_skipped[i])
-            zset_get_many(self->set, sought->members + done, Py_MIN(sought->count - done, AT_ONCE),
-                          scores, found);
+    size_t width = self->shape.field_count, done = 0, at = 0, count = 0;
+    for (size_t i = 0; i < (size_t)PyList_GET_SIZE(list); at += !is_skipped[i++]) {
+        if (at == count && !is_skipped[i]) {
+            count = Py_MIN(sought->count - done, AT_ONCE / width);
+            get_scores(self, sought->members + done, count, scores, found);
+            done += count;
+            at = 0;
+        }
         bool present = !is_skipped[i] && found[at];
-        PyObject *score = present ? from_score(self, scores[at]) : Py_NewRef(Py_None);
+        PyObject *score = present ? from_score(self, &scores[at * width]) : Py_NewRef(Py_None);
         if (!score) return false;
         PyList_SET_ITEM(list, i, score);
     }
@@ -89,21 +135,24 @@ METHOD(get_many) {
     return Py_NewRef(list);
 }
 
-#define FLAG_PARAMETERS "*, nx=False, xx=False, gt=False, lt=False)\n--\n\n"
+#define FLAG_PARAMETERS "*, nx=False, xx=False, gt=False, lt=False"
+#define EXTRA_PARAMETERS ", payload=None, ttl=None)\n--\n\n"
 
 PyMethodDef score_methods[] = {
     ENTRY(add, FAST,
-          "add($self, /, member, score, " FLAG_PARAMETERS
+          "add($self, /, member, score, " FLAG_PARAMETERS EXTRA_PARAMETERS
           "Add a member or set its score, and return the Outcome. O(log n).\n\n"
-          "nx only adds, xx only updates; gt and lt update only to a greater or a lesser score."),
+          "nx only adds, xx only updates; gt and lt update only to a greater or a lesser score.\n"
+          "Unless one of them stops the write, it stores the payload and restarts the member's "
+          "time."),
     ENTRY(incr, FAST,
-          "incr($self, /, member, by=1, " FLAG_PARAMETERS
+          "incr($self, /, member, by=1, " FLAG_PARAMETERS EXTRA_PARAMETERS
           "Add to a score, which starts from 0. The new score, or None if a flag stopped it.\n"
-          "O(log n)."),
+          "With several fields, by is a tuple, or a number for the first. O(log n)."),
     ENTRY(add_many, FAST,
-          "add_many($self, /, items, " FLAG_PARAMETERS
-          "Add a mapping or pairs as if one by one, and return (added, updated). The whole batch\n"
-          "is validated first. O(k log n)."),
+          "add_many($self, /, items, " FLAG_PARAMETERS ", ttl=None)\n--\n\n"
+          "Add a mapping, pairs or (member, score, payload) triples as if one by one, and return\n"
+          "(added, updated). The whole batch is validated first. O(k log n)."),
     ENTRY(get_many, FAST,
           "get_many($self, /, members)\n--\n\nA list of scores, with None where absent. O(k)."),
     {0},

@@ -1,12 +1,26 @@
 /* The ZSet type: its slots, its attributes, and the calls on a set as a whole. */
 #include "input.h"
+#include "options.h"
 #include "output.h"
 
 #include <structmember.h>
 
+static int set_traverse(set_object *self, visitproc visit, void *arg) {
+    Py_VISIT(Py_TYPE(self));
+    Py_VISIT(self->clock);
+    return 0;
+}
+
+static int set_clear(set_object *self) {
+    Py_CLEAR(self->clock);
+    return 0;
+}
+
 static void set_dealloc(set_object *self) {
     PyTypeObject *type = Py_TYPE(self);
+    PyObject_GC_UnTrack(self);
     PyObject_ClearWeakRefs((PyObject *)self);
+    set_clear(self);
     zset_free(self->set);
     type->tp_free(self);
     Py_DECREF(type);
@@ -14,28 +28,20 @@ static void set_dealloc(set_object *self) {
 
 /* ---- Comparing ---- */
 
-static int by_address(const void *a, const void *b) {
-    uintptr_t x = (uintptr_t)*(set_object *const *)a, y = (uintptr_t)*(set_object *const *)b;
-    return (x > y) - (x < y);
+static PyObject *compare_with_set(set_object *a, set_object *b, int operation) {
+    guarded_set both[] = {{.object = a}, {.object = b}};
+    if (!guard_sets(both, 2, NULL)) return NULL;
+    bool equal =
+        (a->shape.members == b->shape.members || !zset_size(a->set)) && zset_equal(a->set, b->set);
+    unguard_sets(both, 2);
+    return PyBool_FromLong(equal == (operation == Py_EQ));
 }
 
-void lock_sets(set_object **sets, size_t count) {
-    qsort(sets, count, sizeof(set_object *), by_address);
-    for (size_t i = 0; i < count; i++)
-        if (i == 0 || sets[i] != sets[i - 1]) lock_set(sets[i]);
-}
-
-void unlock_sets(set_object **sets, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (i == 0 || sets[i] != sets[i - 1]) unlock_set(sets[i]);
-}
-
-static bool equals_set(set_object *a, set_object *b) {
-    set_object *both[] = {a, b};
-    lock_sets(both, 2);
-    bool equal = (a->members == b->members || !zset_size(a->set)) && zset_equal(a->set, b->set);
-    unlock_sets(both, 2);
-    return equal;
+/* A list of the entries, or None unless there are `size` of them. */
+static PyObject *items_if_of_size(set_object *self, size_t size) {
+    GUARD_AND_BUILD(self);
+    if (zset_size(self->set) != size) Py_RETURN_NONE;
+    return from_range(self, all_ranks(self), 0, AS_ITEM);
 }
 
 static PyObject *dict_of(PyObject *items) {
@@ -44,15 +50,14 @@ static PyObject *dict_of(PyObject *items) {
 
 static PyObject *set_compare(set_object *self, PyObject *other, int operation) {
     if (operation != Py_EQ && operation != Py_NE) Py_RETURN_NOTIMPLEMENTED;
-    if (is_set(self->state, other))
-        return PyBool_FromLong(equals_set(self, (set_object *)other) == (operation == Py_EQ));
+    if (is_set(self->state, other)) return compare_with_set(self, (set_object *)other, operation);
     int is_mapping = PyObject_IsInstance(other, self->state->mapping_abc);
     if (!is_mapping) Py_RETURN_NOTIMPLEMENTED;
     Py_ssize_t other_size = is_mapping > 0 ? PyObject_Size(other) : -1;
     if (other_size < 0) return NULL;
-    if (other_size != mapping_length(self)) return PyBool_FromLong(operation == Py_NE);
 
-    OWNED *items = list_items(self);
+    OWNED *items = items_if_of_size(self, (size_t)other_size);
+    if (items == Py_None) return PyBool_FromLong(operation == Py_NE);
     OWNED *mine = dict_of(items);
     OWNED *theirs = mine ? dict_of(other) : NULL;
     return theirs ? PyObject_RichCompare(mine, theirs, operation) : NULL;
@@ -66,58 +71,19 @@ static PyObject *set_iter(set_object *self) {
     return iterator_new(self, AS_MEMBER, 0);
 }
 
-/* ---- Attributes ---- */
-
-typedef enum {
-    SCORES,
-    MEMBERS,
-    DESCENDING,
-    TIES,
-    LISTPACK_ENTRIES,
-    LISTPACK_VALUE,
-    ENCODING
-} attribute;
-
-static PyObject *get_attribute(set_object *self, void *which) {
-    GUARD(self);
-    zset_options options = options_of(self->set);
-    switch ((attribute)(uintptr_t)which) {
-    case SCORES: return Py_NewRef(self->integers ? &PyLong_Type : &PyFloat_Type);
-    case MEMBERS: return Py_NewRef(type_of_kind(options.members));
-    case DESCENDING: return PyBool_FromLong(options.descending);
-    case TIES: return PyUnicode_FromString(tie_names[options.ties]);
-    case LISTPACK_ENTRIES: return PyLong_FromLong(Py_MAX(options.listpack_entries, 0));
-    case LISTPACK_VALUE: return PyLong_FromLong(Py_MAX(options.listpack_value, 0));
-    default: return PyUnicode_FromString(zset_encoding(self->set));
-    }
-}
-
-#define ATTRIBUTE(name, which, doc) {name, (getter)get_attribute, NULL, doc, (void *)(which)}
-
-// NOLINTBEGIN(performance-no-int-to-ptr)
-static PyGetSetDef set_attributes[] = {
-    ATTRIBUTE("scores", SCORES, "float or int."),
-    ATTRIBUTE("members", MEMBERS, "str, bytes or int."),
-    ATTRIBUTE("descending", DESCENDING, "Whether the highest score comes first."),
-    ATTRIBUTE("ties", TIES, "How equal scores order: 'member' or 'arrival'."),
-    ATTRIBUTE("listpack_entries", LISTPACK_ENTRIES, "The most members that a listpack holds."),
-    ATTRIBUTE("listpack_value", LISTPACK_VALUE, "The longest member, in bytes, of a listpack."),
-    ATTRIBUTE("encoding", ENCODING, "'listpack' or 'skiplist'."),
-    {0},
-};
-// NOLINTEND(performance-no-int-to-ptr)
-
 /* ---- Methods ---- */
 
-static zset_status copy_contents(set_object *self, zset **copy) {
+static bool copy_contents(set_object *self, zset **copy, PyObject **clock) {
     GUARD(self);
-    return zset_copy(self->set, copy);
+    *clock = Py_XNewRef(self->clock);
+    return succeeded(zset_copy(self->set, copy));
 }
 
 static PyObject *method_copy(set_object *self, PyObject *Py_UNUSED(none)) {
     zset *copy;
-    if (!succeeded(copy_contents(self, &copy))) return NULL;
-    return wrap_set((PyTypeObject *)self->state->set_type, copy);
+    OWNED *clock = NULL;
+    if (!copy_contents(self, &copy, &clock)) return NULL;
+    return wrap_set((PyTypeObject *)self->state->set_type, copy, clock);
 }
 
 static PyObject *method_memory_usage(set_object *self, PyObject *Py_UNUSED(none)) {
@@ -126,7 +92,7 @@ static PyObject *method_memory_usage(set_object *self, PyObject *Py_UNUSED(none)
 }
 
 static PyObject *method___sizeof__(set_object *self, PyObject *Py_UNUSED(none)) {
-    GUARD(self);
+    LOCK(self);
     return PyLong_FromSize_t((size_t)Py_TYPE(self)->tp_basicsize + zset_memory_usage(self->set));
 }
 
@@ -146,7 +112,7 @@ PyMethodDef set_methods[] = {
     ENTRY(check, METH_NOARGS,
           "check($self, /)\n--\n\nRaise RuntimeError if an invariant is broken. O(n)."),
     {"__class_getitem__", Py_GenericAlias, METH_O | METH_CLASS,
-     "__class_getitem__($cls, item, /)\n--\n\nZSet[member type, score type]. O(1)."},
+     "__class_getitem__($cls, item, /)\n--\n\nZSet[member, score, payload]. O(1)."},
     {0},
 };
 
@@ -158,12 +124,20 @@ static PyMemberDef set_members[] = {
 static PyType_Slot set_slots[] = {
     {Py_tp_doc,
      "ZSet(items=(), /, *, scores=float, members=str, descending=False, ties='member',\n"
-     "     listpack_entries=128, listpack_value=64)\n\n"
+     "     listpack_entries=128, listpack_value=64, payloads=None, ttl=None, max_size=None,\n"
+     "     clock=None)\n\n"
      "A mapping from unique members to scores, kept in the order of the scores.\n\n"
      "items is a mapping, or (member, score) pairs. z[m] and `m in z` are O(1); z[m] = score and\n"
-     "del z[m] are O(log n). Costs are for n members and a result of k. Each call is atomic."},
+     "del z[m] are O(log n). Costs are for n members and a result of k. Each call is atomic.\n\n"
+     "scores=(int, float) makes each score a tuple, and descending may then be one too. "
+     "payloads=str\n"
+     "or bytes lets each member carry a value. With a ttl, members expire that long after their "
+     "last\n"
+     "write, by the system's clock or by clock(). max_size keeps only the first so many."},
     {Py_tp_new, set_new},
     {Py_tp_init, set_init},
+    {Py_tp_traverse, set_traverse},
+    {Py_tp_clear, set_clear},
     {Py_tp_dealloc, set_dealloc},
     {Py_tp_repr, set_repr},
     {Py_tp_richcompare, set_compare},
@@ -180,7 +154,7 @@ static PyType_Slot set_slots[] = {
 PyType_Spec set_spec = {
     .name = "zset.ZSet",
     .basicsize = sizeof(set_object),
-    .flags =
-        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_MAPPING | Py_TPFLAGS_IMMUTABLETYPE,
+    .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_MAPPING |
+             Py_TPFLAGS_IMMUTABLETYPE,
     .slots = set_slots,
 };

@@ -1,44 +1,27 @@
-/* Live views of a set, and iterators over it. */
-#include "input.h"
+/* Live views of a set. */
+#include "views.h"
+
+#include "options.h"
 #include "output.h"
+#include "record_input.h"
 
-typedef struct {
-    PyObject base;
-    set_object *owner;
-    entry_form form;
-    uint32_t flags;
-} view_object;
-
-enum { FIRST_READ = 4, LATER_READS = 32 };
-
-typedef struct {
-    view_object view;
-    uint64_t revision;
-    bool finished;
-    PyObject *pair; /* the last entry returned, or NULL */
-    size_t rank;    /* of the entry after those read */
-    size_t next, count;
-    zset_entry read[LATER_READS]; /* borrowed, while the revision is unchanged */
-} iterator_object;
-
-static view_object *allocate(PyObject *type, set_object *owner, entry_form form, uint32_t flags) {
+view_object *view_allocate(PyObject *type, set_object *owner, entry_form form, uint32_t flags) {
     view_object *view = PyObject_GC_New(view_object, (PyTypeObject *)type);
     if (!view) return NULL;
     view->owner = (set_object *)Py_NewRef(owner);
     view->form = form;
     view->flags = flags;
-    /* Only a subclass's instance can refer back to its view. */
-    if (PyType_IS_GC(Py_TYPE(owner))) PyObject_GC_Track(view);
+    PyObject_GC_Track(view); /* a clock, or a subclass's attribute, can refer back to it */
     return view;
 }
 
-static int view_traverse(view_object *view, visitproc visit, void *arg) {
+int view_traverse(view_object *view, visitproc visit, void *arg) {
     Py_VISIT(Py_TYPE(view));
     Py_VISIT(view->owner);
     return 0;
 }
 
-static void view_dealloc(view_object *view) {
+void view_dealloc(view_object *view) {
     PyTypeObject *type = Py_TYPE(view);
     PyObject_GC_UnTrack(view);
     Py_DECREF(view->owner);
@@ -46,94 +29,8 @@ static void view_dealloc(view_object *view) {
     Py_DECREF(type);
 }
 
-enum {
-    VIEW_FLAGS = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION,
-};
-
-/* ---- Iterators ---- */
-
-PyObject *iterator_new(set_object *owner, entry_form form, uint32_t flags) {
-    iterator_object *self =
-        (iterator_object *)allocate(owner->state->iterator_type, owner, form, flags);
-    if (!self) return NULL;
-    GUARD(owner);
-    self->revision = revision_of(owner);
-    self->finished = false;
-    self->pair = NULL;
-    self->rank = self->next = self->count = 0;
-    return (PyObject *)self;
-}
-
-static void iterator_dealloc(iterator_object *self) {
-    Py_XDECREF(self->pair);
-    view_dealloc(&self->view);
-}
-
-/* A loop that unpacks each entry lets go of its tuple, which can then carry the next, as in dict's
- * iterator. Without the GIL, a reference count does not prove that. */
-static bool can_reuse(PyObject *pair) {
-#ifdef Py_GIL_DISABLED
-    (void)pair;
-    return false;
-#else
-    return pair && Py_REFCNT(pair) == 1;
-#endif
-}
-
-static PyObject *next_pair(iterator_object *self, const zset_entry *entry) {
-    const set_object *owner = self->view.owner;
-    if (!can_reuse(self->pair)) {
-        PAUSE_COLLECTOR;
-        Py_XSETREF(self->pair, from_entry(owner, entry, AS_ITEM));
-        return Py_XNewRef(self->pair);
-    }
-    PyTupleObject *pair = (PyTupleObject *)self->pair;
-#if PY_VERSION_HEX >= 0x030E0000
-    pair->ob_hash = -1;
-#endif
-    for (entry_form form = AS_MEMBER; form <= AS_SCORE; form++) {
-        PyObject *part = from_entry(owner, entry, form);
-        if (!part) return NULL;
-        Py_SETREF(pair->ob_item[form], part);
-    }
-    return Py_NewRef(pair);
-}
-
-static PyObject *iterator_next(iterator_object *self) {
-    set_object *owner = self->view.owner;
-    GUARD(owner);
-    if (self->finished) return NULL;
-    if (self->revision != revision_of(owner))
-        return PyErr_Format(PyExc_RuntimeError, "the set changed during iteration");
-    if (self->next == self->count) {
-        zset_read(owner->set, (zset_range){self->rank, ZSET_ALL}, self->view.flags, self->read,
-                  self->rank ? LATER_READS : FIRST_READ, &self->count);
-        self->rank += self->count;
-        self->next = 0;
-        if ((self->finished = !self->count)) return NULL;
-    }
-    const zset_entry *entry = &self->read[self->next];
-    PyObject *item = self->view.form == AS_ITEM ? next_pair(self, entry)
-                                                : from_entry(owner, entry, self->view.form);
-    self->next += item != NULL;
-    return item;
-}
-
-static PyType_Slot iterator_slots[] = {
-    {Py_tp_iter, PyObject_SelfIter},
-    {Py_tp_iternext, iterator_next},
-    {Py_tp_traverse, view_traverse},
-    {Py_tp_dealloc, iterator_dealloc},
-    {0},
-};
-
-PyType_Spec iterator_spec = {"zset.ZSetIterator", sizeof(iterator_object), 0,
-                             VIEW_FLAGS | Py_TPFLAGS_IMMUTABLETYPE, iterator_slots};
-
-/* ---- Views ---- */
-
 PyObject *view_new(set_object *owner, entry_form form, uint32_t flags) {
-    return (PyObject *)allocate(owner->state->view_types[form], owner, form, flags);
+    return (PyObject *)view_allocate(owner->state->view_types[form], owner, form, flags);
 }
 
 static Py_ssize_t view_length(view_object *view) {
@@ -150,8 +47,8 @@ static PyObject *method___reversed__(view_object *view, PyObject *Py_UNUSED(none
 
 /* A new list of the scores on either side of `key`, or equal to it. */
 static PyObject *scores_beside(set_object *owner, PyObject *key) {
-    score_input bound;
-    if (!to_score(owner->state, key, &bound)) return NULL;
+    number_input bound;
+    if (!to_number(owner->state, key, &bound)) return NULL;
     zset_range lower;
     GUARD_AND_BUILD(owner);
     if (zset_find_scores(owner->set, zset_real(-INFINITY), bound.value, ZSET_EXCLUDE_MAX, &lower) !=
@@ -163,8 +60,38 @@ static PyObject *scores_beside(set_object *owner, PyObject *key) {
     return from_range(owner, both, upward, AS_SCORE);
 }
 
+/* Whether each item is a float or a 64-bit int, which libzset compares as Python does. */
+static bool has_plain_fields(PyObject *tuple) {
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(tuple); i++) {
+        PyObject *field = PyTuple_GET_ITEM(tuple, i);
+        int overflow = !PyFloat_CheckExact(field);
+        if (PyLong_CheckExact(field)) (void)PyLong_AsLongLongAndOverflow(field, &overflow);
+        if (overflow) return false;
+    }
+    return true;
+}
+
+/* A new list of the scores that could equal a tuple. */
+static PyObject *scores_like(set_object *owner, PyObject *tuple) {
+    score_input key;
+    bool is_plain = has_plain_fields(tuple);
+    if (is_plain && !to_score(owner->state, tuple, &key)) return NULL;
+    GUARD_AND_BUILD(owner);
+    size_t count = owner->shape.field_count;
+    zset_range range = {0, 0};
+    if (count > 1 && count == (size_t)PyTuple_GET_SIZE(tuple)) {
+        if (!is_plain) return from_range(owner, all_ranks(owner), 0, AS_SCORE);
+        zset_find_fields(owner->set, key.fields, count, key.fields, count, 0, &range);
+    }
+    return from_range(owner, zset_slice(range, 0, 1), 0, AS_SCORE);
+}
+
 /* Python's == decides, among the only scores that could be equal: see zset._scalars.search_key. */
 static int contains_score(view_object *view, PyObject *sought) {
+    if (PyTuple_Check(sought) && Py_TYPE(sought)->tp_richcompare == PyTuple_Type.tp_richcompare) {
+        OWNED *candidates = scores_like(view->owner, sought);
+        return candidates ? PySequence_Contains(candidates, sought) : -1;
+    }
     const module_state *state = view->owner->state;
     OWNED *key = PyFloat_CheckExact(sought) ? Py_NewRef(sought)
                                             : PyObject_CallOneArg(state->search_key, sought);
@@ -254,7 +181,7 @@ static int view_delete(view_object *view, PyObject *key, PyObject *value) {
         return -1;
     }
     if (!to_selection(view, key, &ranks)) return -1;
-    GUARD(view->owner);
+    GUARD_OR_RETURN(view->owner, -1);
     if (!fit_selection(view->owner, &ranks)) return -1;
     Py_ssize_t together = ranks.step == 1 ? ranks.count : 1;
     for (Py_ssize_t left = ranks.count; left > 0; left -= together) {
@@ -269,11 +196,21 @@ static int view_delete(view_object *view, PyObject *key, PyObject *value) {
 static PyObject *typed_list(view_object *view) {
     set_object *owner = view->owner;
     GUARD_AND_BUILD(owner);
-    PyTypeObject *types[FORM_COUNT] = {type_of_kind(owner->members),
-                                       owner->integers ? &PyLong_Type : &PyFloat_Type,
-                                       &PyTuple_Type};
-    return tuple_of(from_range(owner, all_ranks(owner), view->flags, view->form),
-                    Py_NewRef(types[view->form]));
+    PyObject *type =
+        view->form == AS_SCORE
+            ? score_types(&owner->shape)
+            : Py_NewRef(view->form == AS_ITEM ? &PyTuple_Type : type_of_kind(owner->shape.members));
+    return tuple_of(from_range(owner, all_ranks(owner), view->flags, view->form), type);
+}
+
+static PyObject *method__head(view_object *view, PyObject *limit) {
+    size_t count;
+    set_object *owner = view->owner;
+    if (!to_given_size(owner->state, limit, "limit", &count)) return NULL;
+    GUARD_AND_BUILD(owner);
+    zset_range all = all_ranks(owner);
+    return tuple_of(from_range(owner, zset_slice(all, 0, count), view->flags, view->form),
+                    PyLong_FromSize_t(all.count));
 }
 
 static PyObject *method___array__(view_object *view, PyObject *args, PyObject *names) {
@@ -292,6 +229,7 @@ static PyMethodDef view_methods[] = {
     ENTRY(__reversed__, METH_NOARGS, "__reversed__($self, /)\n--\n\nIterate from the last."),
     ENTRY(__array__, METH_VARARGS | METH_KEYWORDS,
           "__array__($self, /, dtype=None, copy=None)\n--\n\nA new NumPy array. O(n)."),
+    ENTRY(_head, METH_O, "The first few items and the length, as of one moment."),
     {"__class_getitem__", Py_GenericAlias, METH_O | METH_CLASS, NULL},
     {0},
 };

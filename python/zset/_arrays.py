@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
-from ._scalars import unbox
+from ._scalars import is_subclass, unbox
 
 _EXACT_FLOAT_LIMIT = 2**53
+_DTYPES = {int: "int64", float: "float64"}
 
 
 @functools.lru_cache(256)
@@ -120,10 +121,26 @@ def _read_column(values: Any, name: str, never_null: set[type]) -> tuple[list[An
     return items, None
 
 
+def _read_rows(values: Any, name: str) -> list[Any]:
+    """Scores of several fields, which in NumPy are the rows of a 2-D or a structured array."""
+    is_array = is_subclass(type(values), "numpy", "ndarray")
+    items = list(values) if is_array else column(values, name)
+    _reject_nulls(items, name)
+    # Not tolist(), which would turn nanoseconds into bare integers.
+    return [tuple(row) if hasattr(row, "dtype") and _has_fields(row) else row for row in items]
+
+
+def _has_fields(row: Any) -> bool:
+    return bool(row.ndim or row.dtype.names)
+
+
 def zip_columns(members: Any, scores: Any, options: dict[str, Any]) -> Iterable[tuple[Any, Any]]:
     """The pairs for ZSet.from_arrays. Adds to `options` the kinds that it leaves out."""
     members, member_type = _read_column(members, "members", {str, bytes, int})
-    scores, score_type = _read_column(scores, "scores", {int, float})  # libzset finds a NaN
+    if isinstance(options.get("scores"), tuple | list):
+        scores, score_type = _read_rows(scores, "scores"), None
+    else:
+        scores, score_type = _read_column(scores, "scores", {int, float})  # libzset finds a NaN
     if len(members) != len(scores):
         raise ValueError(
             f"the lengths differ: {len(members)} members and {len(scores)} scores, so one is "
@@ -134,11 +151,13 @@ def zip_columns(members: Any, scores: Any, options: dict[str, Any]) -> Iterable[
     return zip(members, scores, strict=True)
 
 
-def to_numpy(items: list[Any], item_type: type, dtype: Any, copy: bool | None) -> Any:
+def to_numpy(items: list[Any], item_type: Any, dtype: Any, copy: bool | None) -> Any:
     """A view's __array__. Text stays as objects, since NumPy's strings drop trailing NULs."""
     if copy is False:
         raise ValueError("a set's view cannot become an array without a copy")
-    if dtype is None:
-        dtype = {int: "int64", float: "float64"}.get(item_type, object)
+    if dtype is None and isinstance(item_type, tuple):
+        dtype = [(f"score_{i}", _DTYPES[field]) for i, field in enumerate(item_type)]
+    elif dtype is None:
+        dtype = _DTYPES.get(item_type, object)
     array = sys.modules["numpy"].array(items, dtype)
     return array.reshape(-1, 2) if item_type is tuple else array

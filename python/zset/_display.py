@@ -8,23 +8,35 @@ from ._zset import ZSet
 
 _SHOWN = 6
 _DEFAULTS = ZSet()
-_OPTIONS = ("scores", "members", "descending", "ties", "listpack_entries", "listpack_value")
+_OPTIONS = (
+    *("scores", "members", "descending", "ties", "listpack_entries", "listpack_value"),
+    *("payloads", "ttl", "max_size", "clock"),
+)
 
 
 def _preview(view: Any, show: Callable[[Any], str]) -> str:
-    parts = [show(item) for item in view[:_SHOWN]]
-    if len(view) > _SHOWN:
-        parts.append(f"... {len(view) - _SHOWN} more")
+    items, size = view._head(_SHOWN)
+    parts = [show(item) for item in items]
+    if size > _SHOWN:
+        parts.append(f"... {size - _SHOWN} more")
     return ", ".join(parts)
 
 
-def describe(zset: ZSet[Any, Any]) -> str:
+def _show_option(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_show_option, value))})"
+    if callable(value):  # a bound method's repr would show its object, which may show the set
+        return getattr(value, "__name__", f"<{type(value).__name__}>")
+    return repr(value)
+
+
+def describe(zset: ZSet[Any, Any, Any]) -> str:
     entries = _preview(ZSet.items(zset), lambda entry: f"{reprlib.repr(entry[0])}: {entry[1]!r}")
     parts = [f"{{{entries}}}"] if entries else []
     for name in _OPTIONS:
-        value = getattr(zset, name)
+        value = vars(ZSet)[name].__get__(zset)  # a subclass may use the name for something else
         if value != getattr(_DEFAULTS, name):
-            parts.append(f"{name}={getattr(value, '__name__', repr(value))}")
+            parts.append(f"{name}={_show_option(value)}")
     return f"{type(zset).__name__}({', '.join(parts)})"
 
 

@@ -44,7 +44,7 @@ def register_types() -> None:
     _register_view(ZSetItems, abc.ItemsView)
 
 
-def instance_state(instance: Any) -> Any:
+def _instance_state(instance: Any) -> Any:
     """A subclass's own attributes, for pickle and copy."""
     if hasattr(instance, "__getstate__"):
         return instance.__getstate__()
@@ -53,3 +53,27 @@ def instance_state(instance: Any) -> Any:
     slots = {name: getattr(instance, name) for name in names if hasattr(instance, name)}
     attributes = getattr(instance, "__dict__", None)
     return (attributes, slots) if slots else attributes
+
+
+def _no_clock_yet() -> float:
+    raise RuntimeError("a set cannot be used until its clock has been unpickled")
+
+
+def _restore(cls: Any, snapshot: bytes, clock: abc.Callable[[], float]) -> Any:
+    return cls.deserialize(snapshot, clock=clock)
+
+
+def reduce(zset: Any, snapshot: bytes, clock: abc.Callable[[], float] | None) -> tuple[Any, ...]:
+    """ZSet.__reduce__.
+
+    A clock often leads back to its set, as `game.now` does to `game.board`. Pickle follows such a
+    cycle only in an object's state, so the clock goes there, as a slot, unless a subclass has a
+    state of its own design.
+    """
+    cls, state = type(zset), _instance_state(zset)
+    if clock is None:
+        return cls.deserialize, (snapshot,), state
+    if hasattr(cls, "__setstate__"):
+        return _restore, (cls, snapshot, clock), state
+    attributes, slots = state if isinstance(state, tuple) else (state, {})
+    return _restore, (cls, snapshot, _no_clock_yet), (attributes, {"_zset_clock": clock, **slots})

@@ -151,12 +151,16 @@ class _Schedule(Generic[_Job]):
         return cls._from_jobs(ZSet.load(path), f" (in {os.fspath(path)!r})")
 
     @classmethod
-    def _from_jobs(cls, jobs: ZSet[Any, Any], where: str) -> Self:
+    def _from_jobs(cls, jobs: ZSet[Any, Any, Any], where: str) -> Self:
         options = (jobs.scores, jobs.ties, jobs.descending)
         if options != (float, "arrival", False) or not all(map(math.isfinite, jobs.values())):
             raise ValueError(
                 "not a delay queue's snapshot, which ascends by finite float scores "
                 f"and has arrival ties{where}"
+            )
+        if jobs.payloads or jobs.ttl or jobs.max_size:
+            raise ValueError(
+                f"not a delay queue's snapshot, which has no payloads, ttl or max_size{where}"
             )
         queue = cls(members=jobs.members)
         queue._jobs = jobs

@@ -46,10 +46,11 @@ class RedisZSet(RedisMapping[Member]):
         """Replaces the key's entries with those of `zset`, atomically, and keeps its expiry."""
         if not isinstance(zset, ZSet):
             raise TypeError(f"upload takes a ZSet, not {type(zset).__name__}")
+        zset = ZSet.copy(zset)  # other threads may go on writing to it
         require_redis_options(zset)
         if zset.members is not self.members:
             raise TypeError(f"upload takes a ZSet with members={self.members.__name__}")
-        entries = zset.copy().items()  # other threads may go on writing to it
+        entries = zset.items()
         self._key.replace(len(entries), ((score, self._codec.encode(m)) for m, score in entries))
 
     def download(self) -> ZSet[Member, float]:

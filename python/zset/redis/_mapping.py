@@ -19,6 +19,7 @@ from ._views import Items, Keys, Values
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 _Default = TypeVar("_Default")
 _MISSING: Any = object()
+_LOCAL_KEYWORDS = frozenset(["before", "dense", "payload", "ttl", "weighted", "with_payloads"])
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}  # quicker than calling Outcome
 
 
@@ -28,6 +29,11 @@ def checked(method: _Method) -> _Method:
 
     @functools.wraps(method)
     def call(self: RedisMapping[Any], /, *arguments: Any, **options: Any) -> Any:
+        if options and not _LOCAL_KEYWORDS.isdisjoint(options):
+            raise TypeError(
+                f"RedisZSet.{method.__name__}() takes no {min(_LOCAL_KEYWORDS & options.keys())}=: "
+                "only a local ZSet does"
+            )
         check(self._empty.copy(), *arguments, **options)
         if not all_plain(arguments) or (options and not all_plain(options.values())):
             arguments = tuple(map(plain, arguments))
@@ -38,7 +44,12 @@ def checked(method: _Method) -> _Method:
     return cast(_Method, call)
 
 
-def require_redis_options(options: ZSet[Any, Any]) -> None:
+def require_redis_options(options: ZSet[Any, Any, Any]) -> None:
+    if isinstance(options.scores, tuple):
+        raise ValueError("RedisZSet cannot hold scores with several fields")
+    for name in "payloads", "ttl", "max_size":
+        if getattr(options, name) is not None:
+            raise ValueError(f"RedisZSet cannot keep the {name} option: only a local ZSet has it")
     if options.scores is not float:
         raise ValueError("Redis cannot hold scores=int exactly: its scores are floats")
     if options.ties != "member":
@@ -55,8 +66,19 @@ class RedisMapping(MutableMapping[Member, float]):
         descending: bool = False,
         scores: type[float] = float,
         ties: Literal["member"] = "member",
+        payloads: None = None,
+        ttl: None = None,
+        max_size: None = None,
     ) -> None:
-        self._empty = ZSet(members=members, descending=descending, scores=scores, ties=ties)
+        self._empty: ZSet[Member, float] = ZSet(
+            members=members,
+            descending=descending,
+            scores=scores,
+            ties=ties,
+            payloads=payloads,
+            ttl=ttl,
+            max_size=max_size,
+        )
         require_redis_options(self._empty)
         self._codec: Codec[Member] = Codec(self._empty.members)
         self._key = Key(client, key)

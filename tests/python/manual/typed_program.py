@@ -5,6 +5,7 @@ A line that must be an error is marked as ignored: under --strict, a needless ma
 
 import random
 from collections.abc import MutableMapping
+from datetime import timedelta
 from decimal import Decimal
 from pathlib import Path
 
@@ -52,6 +53,47 @@ class Scores(ZSet[str, int]):
 
 assert_type(Scores().pop_max(), tuple[str, int])
 
+runs = ZSet(scores=(int, float), descending=(True, False), payloads=str, ttl=timedelta(days=7))
+named = ZSet([("tom", 90, b"Tom")], payloads=bytes, max_size=10, clock=lambda: 0)
+Run = tuple[int, float]
+assert_type(runs, ZSet[str, Run, str])
+assert_type(named, ZSet[str, float, bytes])
+assert_type(
+    ZSet({7: (1, 2, 3)}, members=int, scores=(int, int, int)), ZSet[int, tuple[int, int, int]]
+)
+assert_type(ZSet.load("board", payloads=bytes), ZSet[str, float, bytes])
+assert_type((runs.descending, board.descending), tuple[tuple[bool, ...], bool])
+assert_type((runs.scores, ids.scores), tuple[tuple[type[float], ...], type[int]])
+assert_type(runs.add("tom", (90, 12), gt=True, payload="Tom", ttl=60), Outcome)
+assert_type(runs.incr("tom", 5), Run)
+assert_type(runs.add_many([("tom", (1, 2.5), "Tom"), ("amy", (1, 2.5))]), tuple[int, int])
+assert_type(runs.get_payload("tom"), str | None)
+assert_type(runs.get_ttl("tom"), float | None)
+assert_type(runs.sum_by_score(90, (95,)), Run)
+assert_type(ids.sum_by_rank(-3), int)
+assert_type(
+    runs.standings(3, dense=True, with_payloads=True), list[tuple[int, str, Run, str | None]]
+)
+assert_type(named.pop_max(with_payloads=True), tuple[str, float, bytes | None])
+assert_type(runs.page(3, before=runs.cursor("tom")), tuple[list[tuple[str, Run]], str | None])
+assert_type(zset.union([runs, runs]), ZSet[str, Run, str])
+assert_type(zset.union([board, named]), ZSet[str, float, bytes])
+
+
+class Sessions(ZSet):
+    def __init__(self, ttl: float) -> None:
+        self.ttl = ttl
+
+
+runs["tom"] = (90.5, 1)  # type: ignore
+runs["tom"] = (90, 1, 2)  # type: ignore
+runs.set_payload("tom", b"Tom")  # type: ignore
+runs.set_ttl("tom", "1 day")  # type: ignore
+board["tom"] = (90, 1)  # type: ignore
+board.add("tom", 1, payload="Tom")  # type: ignore
+ZSet(descending=(True, False))  # type: ignore
+ZSet(payloads=int)  # type: ignore
+ZSet(ttl=1, clock=0)  # type: ignore
 board[7] = 1  # type: ignore
 board["tom"] = "1"  # type: ignore
 board.add(b"tom", 1)  # type: ignore

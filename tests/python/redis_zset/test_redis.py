@@ -143,6 +143,45 @@ def test_a_copy_is_local(board, duplicate):
     assert (type(local), local.popitem(), board) == (ZSet, ("tom", 1), {"tom": 1})
 
 
+LOCAL_KEYWORDS = {"before", "dense", "payload", "ttl", "weighted", "with_payloads"}
+
+
+@pytest.mark.parametrize(
+    "options", [{"scores": (float, float)}, {"payloads": str}, {"ttl": 9}, {"max_size": 9}], ids=str
+)
+def test_an_option_that_redis_would_lose_is_refused(board, client, options):
+    class Hiding(ZSet):
+        payloads = ttl = max_size = None
+
+    words = "several fields" if "scores" in options else f"the {min(options)} option"
+    board["tom"] = 1
+    with pytest.raises(ValueError, match=words):
+        RedisZSet(client, "board", **options)
+    for local in ZSet(**options), Hiding(**options):
+        with pytest.raises(ValueError, match=words):
+            board.upload(local)
+    assert board == {"tom": 1}
+
+
+def test_a_call_that_only_a_local_set_has_is_refused(board):
+    board["tom"] = 1
+    for call, words in [
+        (lambda: board.add("amy", 1, payload="Amy"), "takes no payload="),
+        (lambda: board.incr("tom", ttl=5), "takes no ttl="),
+        (lambda: board.add_many([("amy", 1, "Amy")]), "payloads option"),
+        (lambda: board.add_many([("amy", 1)], ttl=5), "'ttl'"),
+        (lambda: board.rank("tom", dense=True), "takes no dense="),
+        (lambda: board.sample(1, weighted=True), "takes no weighted="),
+        (lambda: board.page(1, before="AA"), "takes no before="),
+        (lambda: board.trim(0, with_payloads=True), "takes no with_payloads="),
+    ]:
+        with pytest.raises(TypeError, match=words):
+            call()
+    with pytest.raises(AttributeError, match="only a local ZSet"):
+        board.sum_by_score()
+    assert board == {"tom": 1}
+
+
 def test_keywords_are_named_as_zsets_are(board):
     def keywords(method):
         parameters = inspect.signature(method).parameters.values()
@@ -150,7 +189,7 @@ def test_keywords_are_named_as_zsets_are(board):
 
     for name in set(dir(ZSet)) & set(dir(RedisZSet)) - {"pop"}:  # which has no signature
         if not name.startswith("_") and inspect.ismethod(method := getattr(board, name)):
-            assert keywords(method) == keywords(getattr(ZSet(), name)), name
+            assert keywords(method) == keywords(getattr(ZSet(), name)) - LOCAL_KEYWORDS, name
     board["tom"] = 1
     assert (board.get(member="tom"), board.get(member="?", default=7)) == (1, 7)
     assert (board.pop(member="tom"), board.pop(member="tom", default=7)) == (1, 7)
@@ -219,7 +258,7 @@ def test_every_flag_rejects_a_string(client, board):
             flags.add(flag)
             with pytest.raises(TypeError, match=f"{flag} must be True or False, not str"):
                 method(**arguments, **{flag: "no"})
-    assert len(flags) == 9
+    assert len(flags) == 12
     with pytest.raises(TypeError, match="descending must be True or False"):
         RedisZSet(client, "board", descending="no")
     assert not board

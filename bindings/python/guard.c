@@ -1,0 +1,130 @@
+#include "input.h"
+
+#include <time.h>
+
+static double system_time(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+bool read_clock(const module_state *state, PyObject *clock, double *now) {
+    if (!clock) {
+        *now = system_time();
+        return true;
+    }
+    OWNED *time = PyObject_CallNoArgs(clock);
+    return time && to_double(state, time, "the clock's time", now) &&
+           (isfinite(*now) ||
+            FAIL(PyExc_ValueError, "the clock must return a finite time, not NaN or an infinity"));
+}
+
+static PyObject *clock_in_use(const set_object *self) {
+    return self->shape.expires ? self->clock : NULL;
+}
+
+/* An __init__ has given the set a clock that was not read. Reading that too might never end. */
+static bool raise_clock_changed(void) {
+    return FAIL(PyExc_RuntimeError, "the set's clock changed during the call");
+}
+
+bool expire_members(set_object *self) {
+    if (self->clock) {
+        PyObject *clock = Py_NewRef(self->clock);
+        double now;
+        unlock_set(self);
+        bool read = read_clock(self->state, clock, &now);
+        lock_set(self);
+        if (clock == clock_in_use(self)) {
+            Py_DECREF(clock); /* not the last reference, so no code runs */
+            return read && succeeded(zset_expire(self->set, now, ZSET_ALL, NULL));
+        }
+        unlock_set(self);
+        Py_DECREF(clock);
+        lock_set(self);
+        if (!read || !self->shape.expires) return read;
+        if (self->clock) return raise_clock_changed();
+    }
+    return succeeded(zset_expire(self->set, system_time(), ZSET_ALL, NULL));
+}
+
+/* ---- Several sets at once ---- */
+
+/* Each look at `game.now` makes a new bound method, so the built-in callables compare by ==. A
+ * class's own == does not count: two clocks that show the same time are still two. */
+static int is_same_clock(PyObject *a, PyObject *b) {
+    if (Py_TYPE(a) != Py_TYPE(b) || PyType_HasFeature(Py_TYPE(a), Py_TPFLAGS_HEAPTYPE))
+        return a == b;
+    return PyObject_RichCompareBool(a, b, Py_EQ);
+}
+
+/* Sets the time of sets[last], from an earlier set with its clock or else by reading that. */
+static bool find_time(guarded_set *sets, size_t last, size_t *clocks_read) {
+    guarded_set *set = &sets[last];
+    for (size_t i = last; i--;) {
+        int same = sets[i].clock ? is_same_clock(sets[i].clock, set->clock) : 0;
+        set->now = sets[i].now;
+        if (same) return same > 0;
+    }
+    ++*clocks_read;
+    return read_clock(set->object->state, set->clock, &set->now);
+}
+
+static bool read_clocks(guarded_set *sets, size_t count, size_t *clocks_read) {
+    for (size_t i = 0; i < count; i++) {
+        LOCK(sets[i].object);
+        sets[i].clock = Py_XNewRef(clock_in_use(sets[i].object));
+    }
+    for (size_t i = 0; i < count; i++)
+        if (sets[i].clock && !find_time(sets, i, clocks_read)) return false;
+    return true;
+}
+
+static void drop_clocks(guarded_set *sets, size_t count) {
+    for (size_t i = 0; i < count; i++) Py_CLEAR(sets[i].clock);
+}
+
+static int by_address(const void *a, const void *b) {
+    uintptr_t x = (uintptr_t)((const guarded_set *)a)->object;
+    uintptr_t y = (uintptr_t)((const guarded_set *)b)->object;
+    return (x > y) - (x < y);
+}
+
+static bool is_repeat(const guarded_set *sets, size_t i) {
+    return i > 0 && sets[i].object == sets[i - 1].object;
+}
+
+static bool expire_each(const guarded_set *sets, size_t count) {
+    double system_now = NAN;
+    for (size_t i = 0; i < count; i++) {
+        const set_object *self = sets[i].object;
+        if (!self->shape.expires) continue;
+        if (self->clock && self->clock != sets[i].clock) return raise_clock_changed();
+        if (!self->clock && isnan(system_now)) system_now = system_time();
+        zset_expire(self->set, self->clock ? sets[i].now : system_now, ZSET_ALL, NULL);
+    }
+    return true;
+}
+
+bool guard_sets(guarded_set *sets, size_t count, bool *mixed_clocks) {
+    size_t clocks_read = 0;
+    if (!read_clocks(sets, count, &clocks_read)) {
+        drop_clocks(sets, count);
+        return false;
+    }
+    if (mixed_clocks) *mixed_clocks = clocks_read > 1;
+
+    /* Every call locks in the order of addresses, so no two can deadlock. */
+    qsort(sets, count, sizeof *sets, by_address);
+    for (size_t i = 0; i < count; i++)
+        if (!is_repeat(sets, i)) lock_set(sets[i].object);
+    if (expire_each(sets, count)) return true;
+    unguard_sets(sets, count);
+    return false;
+}
+
+void unguard_sets(guarded_set *sets, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!is_repeat(sets, i)) unlock_set(sets[i].object);
+    drop_clocks(sets, count);
+}

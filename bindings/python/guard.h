@@ -1,0 +1,74 @@
+/* The rule that keeps each call atomic.
+ *
+ * Converting an argument or reading a clock can run any Python code, which may change the set. So a
+ * call converts everything, reads the clock, and then takes a guard, under which no Python code
+ * runs: it removes what has expired, finds its range, builds its result from borrowed members, and
+ * only then removes anything else. */
+#ifndef ZSET_PYTHON_GUARD_H
+#define ZSET_PYTHON_GUARD_H
+
+#include "binding.h"
+
+/* A critical section would not do: algebra holds any number of sets at once. */
+static inline void lock_set(set_object *self) {
+#ifdef Py_GIL_DISABLED
+    PyMutex_Lock(&self->mutex);
+#endif
+    (void)self;
+}
+
+static inline void unlock_set(set_object *self) {
+#ifdef Py_GIL_DISABLED
+    PyMutex_Unlock(&self->mutex);
+#endif
+    (void)self;
+}
+
+static inline void end_lock(set_object **self) {
+    unlock_set(*self);
+}
+
+/* Locks the set to the end of the scope. That is enough for a call that looks at no entry. */
+#define LOCK(self) SCOPED(end_lock) set_object *locked = (lock_set(self), (self))
+
+/* `clock` is NULL for the system's. */
+bool read_clock(const module_state *state, PyObject *clock, double *now);
+
+/* Reads a locked set's clock and removes what is due. The lock is let go while a clock runs. */
+bool expire_members(set_object *self);
+
+/* Guards the set to the end of the scope, or returns if its clock fails. */
+#define GUARD_OR_RETURN(self, failure)                                                             \
+    LOCK(self);                                                                                    \
+    if (UNLIKELY((self)->shape.expires) && !expire_members(self)) return failure
+#define GUARD(self) GUARD_OR_RETURN(self, 0)
+
+/* Before 3.12, making a tuple or a list can start the collector, and so run finalizers. */
+#if PY_VERSION_HEX < 0x030C0000
+static inline void resume_collector(const int *was_enabled) {
+    if (*was_enabled) PyGC_Enable();
+}
+#define PAUSE_COLLECTOR SCOPED(resume_collector) const int collecting = PyGC_Disable()
+#else
+#define PAUSE_COLLECTOR (void)0
+#endif
+
+#define GUARD_AND_BUILD(self)                                                                      \
+    GUARD(self);                                                                                   \
+    PAUSE_COLLECTOR
+
+/* ---- Several sets at once ---- */
+
+typedef struct {
+    set_object *object;
+    PyObject *clock; /* the set's own, if it has one and a ttl */
+    double now;      /* by that clock */
+} guarded_set;
+
+/* Guards the sets, of which the caller has filled in only `object`; they are reordered. Each clock
+ * is read once. `mixed_clocks`, if not NULL, gets whether more than one clock of their own was.
+ * Call unguard_sets afterwards, unless this fails. */
+bool guard_sets(guarded_set *sets, size_t count, bool *mixed_clocks);
+void unguard_sets(guarded_set *sets, size_t count);
+
+#endif
