@@ -190,7 +190,10 @@ bool may_lose_much(driver *d, const subject *s) {
 }
 
 size_t most_to_lose(const driver *d, const subject *s) {
-    return d->draining ? s->model.size / 32 + 8 : 4;
+    if (d->draining) return s->model.size / 32 + 8;
+
+    /* Under a short ttl, a set would lose members as fast as it gains them. */
+    return d->steps - d->cycle_start < 5 * d->plan.ceiling ? 4 : 0;
 }
 
 static void audit_revision(driver *d, subject *s) {
@@ -241,6 +244,7 @@ static void advance_phase(driver *d) {
     if (size + d->steps_at_cap / 4 >= d->plan.ceiling) d->draining = true;
     if (d->draining && size == 0) {
         d->draining = false;
+        d->cycle_start = d->steps;
         d->steps_at_cap = 0;
         d->cycles++;
     }

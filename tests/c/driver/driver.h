@@ -105,6 +105,7 @@ typedef struct {
     subject subjects[SUBJECT_COUNT];
     size_t steps, cycles; /* a cycle is a growth and a drain */
     size_t serial;        /* behind rising and falling values */
+    size_t cycle_start;   /* as a step */
     size_t steps_at_cap;  /* in this cycle */
     double now;
     bool draining;
