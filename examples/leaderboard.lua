@@ -4,10 +4,10 @@
 local zset = require "zset"
 
 local now = 0
-local board = zset.new {
+local board = zset.new({
   scores = {"integer", "float"}, descending = {true, false}, ties = "arrival",
   payloads = "string", ttl = 60, clock = function() return now end, max_size = 5,
-}
+}) --[[@as zset.FieldSet]]
 
 local names = {
   tom = "Tom", jerry = "Jerry", butch = "Butch", quacker = "Quacker", spike = "Spike",
@@ -36,7 +36,7 @@ end
 
 ---@param title string
 ---@param players string[]
----@param scores number[][]
+---@param scores zset.Fields[]
 ---@param ranks integer[]
 ---@param payloads (string|false)[]
 local function show(title, players, scores, ranks, payloads)

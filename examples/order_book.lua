@@ -1,15 +1,14 @@
 -- The asks of an order book. Each member is a price level, whose score is its price and quantity.
 local zset = require "zset"
 
-local asks = zset.new {scores = {"float", "integer"}}
+local asks = zset.new({scores = {"float", "integer"}}) --[[@as zset.FieldSet]]
 
 ---@param price number
 ---@param quantity integer Negative to take from the level.
 local function change(price, quantity)
   local level = ("%.2f"):format(price)
   asks:add(level, {price, 0}, {nx = true})
-  local score = asks:incr(level, {0, quantity})
-  if score[2] <= 0 then asks:remove(level) end
+  if asks:incr(level, {0, quantity})[2] <= 0 then asks:remove(level) end
 end
 
 ---How much is on offer at `price` or less, in O(log n).
@@ -24,8 +23,9 @@ end
 ---@return number
 local function buy(quantity)
   local cost = 0
-  while quantity > 0 and #asks > 0 do
+  while quantity > 0 do
     local _, best = asks:at(1)
+    if not best then break end
     local taken = math.min(quantity, best[2])
     change(best[1], -taken)
     cost, quantity = cost + taken * best[1], quantity - taken

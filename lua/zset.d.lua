@@ -2,19 +2,18 @@
 -- LuaLS annotations: add this folder to `workspace.library`. docs/lua.md is the manual.
 
 ---@alias zset.Member string|integer
----@alias zset.Score number|number[] An array, with every field, in a set of several fields.
----@alias zset.Bound number|number[] With several fields, the first one or more of them.
+---@alias zset.Fields number[] A score of several fields.
+---@alias zset.Bound number|number[] The first one or more of a score's fields.
 ---@alias zset.Payloads (string|false)[] False where a member has none.
 ---@alias zset.ScoreKind "float"|"integer" Doubles (the default), or exact 64-bit integers.
 ---@alias zset.Clock fun(): number Returns seconds.
----@alias zset.Iterator fun(): integer, zset.Member, zset.Score, string?
+---@alias zset.Iterator fun(): integer, zset.Member, number, string?
+---@alias zset.FieldIterator fun(): integer, zset.Member, zset.Fields, string?
 ---@alias zset.Outcome "added"|"updated"|false
 ---@alias zset.Unit "m"|"km"|"mi"|"ft"
 
----@class zset.Options
----@field scores? zset.ScoreKind|zset.ScoreKind[] One kind, or one for each of 2 to 8 fields.
+---@class zset.SharedOptions
 ---@field members? "string"|"bytes"|"integer"
----@field descending? boolean|boolean[] The highest comes first: in all fields, or in each.
 ---@field ties? "member"|"arrival" Equal scores go by member (the default), or first come.
 ---@field listpack_entries? integer The most members in a listpack: 128.
 ---@field listpack_value? integer The longest member in a listpack: 64 bytes.
@@ -22,6 +21,14 @@
 ---@field ttl? number Seconds from a member's last write to its expiry. `math.huge`: no default.
 ---@field clock? zset.Clock In place of the system's.
 ---@field max_size? integer Keeps the first so many, in the set's order.
+
+---@class zset.Options: zset.SharedOptions
+---@field scores? zset.ScoreKind
+---@field descending? boolean The highest score comes first.
+
+---@class zset.FieldOptions: zset.SharedOptions
+---@field scores zset.ScoreKind[] One for each of 2 to 8 fields.
+---@field descending? boolean|boolean[] The highest comes first: in all fields, or in each.
 
 ---@class zset.AnyWrite
 ---@field nx? boolean Only add.
@@ -101,95 +108,148 @@
 ---@field unit? zset.Unit
 
 ---Unique members in the order of their scores. Ranks start at 1; negative ones count from the end.
----@class zset.Set
+---@class zset.AnySet
+---@operator len: integer
+local AnySet = {}
+
+---O(log n).
+---@param member zset.Member
+---@param options? zset.Ranking
+---@return integer?
+function AnySet:rank(member, options) end
+
+---O(log n).
+---@param member zset.Member
+---@return boolean was_there
+function AnySet:remove(member) end
+
+---O(1).
+---@param member zset.Member
+---@return string? payload Nil if the member is absent or has none.
+function AnySet:get_payload(member) end
+
+---Raises if the member is absent. O(log n).
+---@param member zset.Member
+---@param payload string? Nil clears it.
+function AnySet:set_payload(member, payload) end
+
+---O(1).
+---@param member zset.Member
+---@return number? seconds `math.huge` if it never expires, and nil if it is absent.
+function AnySet:get_ttl(member) end
+
+---Raises if the member is absent. O(log n).
+---@param member zset.Member
+---@param ttl number Seconds from now. 0 or less removes the member.
+function AnySet:set_ttl(member, ttl) end
+
+---O(log n + k).
+---@param first integer
+---@param last integer
+---@param options? zset.Direction
+---@return integer removed
+function AnySet:remove_range(first, last, options) end
+
+---O(log n).
+---@param options? zset.LexBounds
+---@return integer
+function AnySet:count_by_lex(options) end
+
+---O(log n + k).
+---@param options? zset.LexBounds
+---@return integer removed
+function AnySet:remove_by_lex(options) end
+
+---The cursor of the gap just after a member. O(log n).
+---@param member zset.Member
+---@param options? zset.Direction
+---@return string? cursor Nil if the member is absent.
+function AnySet:cursor(member, options) end
+
+---O(n).
+---@return string snapshot
+function AnySet:serialize() end
+
+---Replaces the file in one step, or raises and leaves it whole. O(n).
+---@param path string
+---@return true
+function AnySet:save(path) end
+
+---@return "listpack"|"skiplist"
+function AnySet:encoding() end
+
+---@return integer bytes
+function AnySet:memory_usage() end
+
+---Raises if an invariant is broken. O(n).
+---@return true
+function AnySet:check() end
+
+---Removes every member.
+function AnySet:clear() end
+
+---Frees the set's memory now. Any later use raises.
+function AnySet:close() end
+
+---A set whose scores are numbers.
+---@class zset.Set: zset.AnySet
 ---@operator len: integer
 local Set = {}
 
 ---Adds a member or sets its score. O(log n).
 ---@param member zset.Member
----@param score zset.Score
+---@param score number
 ---@param options? zset.Write
 ---@return zset.Outcome
 function Set:add(member, score, options) end
 
 ---Adds as if one by one, after checking them all. O(k log n).
 ---@param members zset.Member[]
----@param scores zset.Score[]
+---@param scores number[]
 ---@param options? zset.BatchWrite
 ---@return integer added, integer updated
 function Set:add_many(members, scores, options) end
 
 ---Adds to a score, which starts from 0. O(log n).
 ---@param member zset.Member
----@param by? zset.Score 1 if left out. A number goes to the first field.
+---@param by? number 1 if left out.
 ---@param options? zset.Write
----@return zset.Score? score Nil if an option or the cap stopped it.
----@overload fun(self: zset.Set, member: zset.Member, options: zset.Write): zset.Score?
+---@return number? score Nil if an option or the cap stopped it.
+---@overload fun(self: zset.Set, member: zset.Member, options: zset.Write): number?
 function Set:incr(member, by, options) end
 
 ---O(1).
 ---@param member zset.Member
----@return zset.Score?
+---@return number?
 function Set:score(member) end
 
 ---O(k).
 ---@param members zset.Member[]
----@return (zset.Score|false)[] scores False where a member is absent.
+---@return (number|false)[] scores False where a member is absent.
 function Set:scores(members) end
-
----O(log n).
----@param member zset.Member
----@param options? zset.Ranking
----@return integer?
-function Set:rank(member, options) end
-
----O(log n).
----@param member zset.Member
----@return boolean was_there
-function Set:remove(member) end
-
----O(1).
----@param member zset.Member
----@return string? payload Nil if the member is absent or has none.
-function Set:get_payload(member) end
-
----Raises if the member is absent. O(log n).
----@param member zset.Member
----@param payload string? Nil clears it.
-function Set:set_payload(member, payload) end
-
----O(1).
----@param member zset.Member
----@return number? seconds `math.huge` if it never expires, and nil if it is absent.
-function Set:get_ttl(member) end
-
----Raises if the member is absent. O(log n).
----@param member zset.Member
----@param ttl number Seconds from now. 0 or less removes the member.
-function Set:set_ttl(member, ttl) end
 
 ---The entry at a rank, which is not clamped. O(log n).
 ---@param rank integer
 ---@param options? zset.Rows
----@return zset.Member? member, zset.Score? score, string? payload
+---@return zset.Member? member, number? score, string? payload
 function Set:at(rank, options) end
 
 ---Removes the entry with the lowest score. O(log n).
 ---@param options? zset.WithPayloads
----@return zset.Member? member, zset.Score? score, string? payload
+---@return zset.Member? member, number? score, string? payload
 function Set:pop_min(options) end
 
 ---Removes the entry with the highest score. O(log n).
 ---@param options? zset.WithPayloads
----@return zset.Member? member, zset.Score? score, string? payload
+---@return zset.Member? member, number? score, string? payload
 function Set:pop_max(options) end
 
 ---The entries from rank `first` to `last`, or all; none if `last` is 0. O(log n + k).
 ---@param first? integer
 ---@param last? integer
 ---@param options? zset.Rows
----@return zset.Member[] members, zset.Score[] scores, zset.Payloads? payloads
----@overload fun(self: zset.Set, options: zset.Rows): zset.Member[], zset.Score[], zset.Payloads?
+---@return zset.Member[] members, number[] scores, zset.Payloads? payloads
+---@overload fun(self: zset.Set, options: zset.Rows): zset.Member[], number[], zset.Payloads?
 function Set:range(first, last, options) end
 
 ---Loops over rank, member, score and any payload. It raises if the set changes, other than by
@@ -201,107 +261,84 @@ function Set:range(first, last, options) end
 ---@overload fun(self: zset.Set, options: zset.Rows): zset.Iterator
 function Set:iter(first, last, options) end
 
----O(log n + k).
----@param first integer
----@param last integer
----@param options? zset.Direction
----@return integer removed
-function Set:remove_range(first, last, options) end
-
 ---`math.huge` is an open end. O(log n + k).
----@param min zset.Bound
----@param max zset.Bound
+---@param min number
+---@param max number
 ---@param options? zset.ScoreRange
----@return zset.Member[] members, zset.Score[] scores, zset.Payloads? payloads
+---@return zset.Member[] members, number[] scores, zset.Payloads? payloads
 function Set:range_by_score(min, max, options) end
 
 ---Removes entries and returns them. O(log n + k).
----@param min zset.Bound
----@param max zset.Bound
+---@param min number
+---@param max number
 ---@param options? zset.ScorePop
----@return zset.Member[] members, zset.Score[] scores, zset.Payloads? payloads
+---@return zset.Member[] members, number[] scores, zset.Payloads? payloads
 function Set:pop_by_score(min, max, options) end
 
 ---O(log n).
----@param min zset.Bound
----@param max zset.Bound
+---@param min number
+---@param max number
 ---@param options? zset.Bounds
 ---@return integer
 function Set:count_by_score(min, max, options) end
 
 ---O(log n + k).
----@param min zset.Bound
----@param max zset.Bound
+---@param min number
+---@param max number
 ---@param options? zset.Bounds
 ---@return integer removed
 function Set:remove_by_score(min, max, options) end
 
----The sum of the scores from rank `first` to `last`, or of all, field by field. O(log n).
+---The sum of the scores from rank `first` to `last`, or of all. O(log n).
 ---@param first? integer
 ---@param last? integer
 ---@param options? zset.Direction
----@return zset.Score
----@overload fun(self: zset.Set, options: zset.Direction): zset.Score
+---@return number
+---@overload fun(self: zset.Set, options: zset.Direction): number
 function Set:sum(first, last, options) end
 
----The sum of those scores, field by field. O(log n).
----@param min zset.Bound
----@param max zset.Bound
+---The sum of those scores. O(log n).
+---@param min number
+---@param max number
 ---@param options? zset.Bounds
----@return zset.Score
+---@return number
 function Set:sum_by_score(min, max, options) end
 
 ---Needs all scores equal, and ties by member. O(log n + k).
 ---@param options? zset.LexRange
----@return zset.Member[] members, zset.Score[] scores, zset.Payloads? payloads
+---@return zset.Member[] members, number[] scores, zset.Payloads? payloads
 function Set:range_by_lex(options) end
-
----O(log n).
----@param options? zset.LexBounds
----@return integer
-function Set:count_by_lex(options) end
-
----O(log n + k).
----@param options? zset.LexBounds
----@return integer removed
-function Set:remove_by_lex(options) end
 
 ---Keeps the first `size` entries, and returns the rest. O(log n + k).
 ---@param size integer
 ---@param options? zset.Rows
----@return zset.Member[] members, zset.Score[] scores, zset.Payloads? payloads
+---@return zset.Member[] members, number[] scores, zset.Payloads? payloads
 function Set:trim(size, options) end
 
 ---Draws uniformly or by score, but not cryptographically. O(k log n).
 ---@param count integer
 ---@param options? zset.Sample
----@return zset.Member[] members, zset.Score[] scores, zset.Payloads? payloads
+---@return zset.Member[] members, number[] scores, zset.Payloads? payloads
 function Set:sample(count, options) end
 
 ---O(log n + k).
 ---@param limit integer
 ---@param options? zset.Standings
----@return zset.Member[] members, zset.Score[] scores, integer[] ranks, zset.Payloads? payloads
+---@return zset.Member[] members, number[] scores, integer[] ranks, zset.Payloads? payloads
 function Set:standings(limit, options) end
 
 ---A member and its neighbours. The window slides at either end to stay full. O(log n + k).
 ---@param member zset.Member
 ---@param each_side integer
 ---@param options? zset.RankedRows
----@return zset.Member[] members, zset.Score[] scores, integer[] ranks, zset.Payloads? payloads
+---@return zset.Member[] members, number[] scores, integer[] ranks, zset.Payloads? payloads
 function Set:around(member, each_side, options) end
 
 ---The cursor stays valid across writes, and is nil at the end that it leads to. O(log n + k).
 ---@param limit integer
 ---@param options? zset.Page
----@return zset.Member[] members, zset.Score[] scores, string? cursor, zset.Payloads? payloads
+---@return zset.Member[] members, number[] scores, string? cursor, zset.Payloads? payloads
 function Set:page(limit, options) end
-
----The cursor of the gap just after a member. O(log n).
----@param member zset.Member
----@param options? zset.Direction
----@return string? cursor Nil if the member is absent.
-function Set:cursor(member, options) end
 
 ---A new set of those members that are present, in the same order. O(k log k).
 ---@param members zset.Member[]
@@ -342,61 +379,176 @@ function Set:geo_distance(a, b, options) end
 ---@return zset.Member[] members, number[] distances, zset.Payloads? payloads
 function Set:geo_search(options) end
 
----O(n).
----@return string snapshot
-function Set:serialize() end
-
----Replaces the file in one step, or raises and leaves it whole. O(n).
----@param path string
----@return true
-function Set:save(path) end
-
----@return "listpack"|"skiplist"
-function Set:encoding() end
-
----@return integer bytes
-function Set:memory_usage() end
-
 ---@return zset.Options
 function Set:options() end
 
----Raises if an invariant is broken. O(n).
----@return true
-function Set:check() end
+---A set whose scores have several fields. Its calls are a zset.Set's, but for places.
+---@class zset.FieldSet: zset.AnySet
+---@operator len: integer
+local FieldSet = {}
 
----Removes every member.
-function Set:clear() end
+---@param member zset.Member
+---@param score zset.Fields
+---@param options? zset.Write
+---@return zset.Outcome
+function FieldSet:add(member, score, options) end
 
----Frees the set's memory now. Any later use raises.
-function Set:close() end
+---@param members zset.Member[]
+---@param scores zset.Fields[]
+---@param options? zset.BatchWrite
+---@return integer added, integer updated
+function FieldSet:add_many(members, scores, options) end
+
+---@param member zset.Member
+---@param by? zset.Fields|number 1 if left out. A number goes to the first field.
+---@param options? zset.Write
+---@return zset.Fields? score Nil if an option or the cap stopped it.
+---@overload fun(self: zset.FieldSet, member: zset.Member, options: zset.Write): zset.Fields?
+function FieldSet:incr(member, by, options) end
+
+---@param member zset.Member
+---@return zset.Fields?
+function FieldSet:score(member) end
+
+---@param members zset.Member[]
+---@return (zset.Fields|false)[] scores False where a member is absent.
+function FieldSet:scores(members) end
+
+---@param rank integer
+---@param options? zset.Rows
+---@return zset.Member? member, zset.Fields? score, string? payload
+function FieldSet:at(rank, options) end
+
+---@param options? zset.WithPayloads
+---@return zset.Member? member, zset.Fields? score, string? payload
+function FieldSet:pop_min(options) end
+
+---@param options? zset.WithPayloads
+---@return zset.Member? member, zset.Fields? score, string? payload
+function FieldSet:pop_max(options) end
+
+---@param first? integer
+---@param last? integer
+---@param options? zset.Rows
+---@return zset.Member[] members, zset.Fields[] scores, zset.Payloads? payloads
+---@overload fun(self: zset.FieldSet, o: zset.Rows): zset.Member[], zset.Fields[], zset.Payloads?
+function FieldSet:range(first, last, options) end
+
+---@param first? integer
+---@param last? integer
+---@param options? zset.Rows
+---@return zset.FieldIterator
+---@overload fun(self: zset.FieldSet, options: zset.Rows): zset.FieldIterator
+function FieldSet:iter(first, last, options) end
+
+---@param min zset.Bound
+---@param max zset.Bound
+---@param options? zset.ScoreRange
+---@return zset.Member[] members, zset.Fields[] scores, zset.Payloads? payloads
+function FieldSet:range_by_score(min, max, options) end
+
+---@param min zset.Bound
+---@param max zset.Bound
+---@param options? zset.ScorePop
+---@return zset.Member[] members, zset.Fields[] scores, zset.Payloads? payloads
+function FieldSet:pop_by_score(min, max, options) end
+
+---@param min zset.Bound
+---@param max zset.Bound
+---@param options? zset.Bounds
+---@return integer
+function FieldSet:count_by_score(min, max, options) end
+
+---@param min zset.Bound
+---@param max zset.Bound
+---@param options? zset.Bounds
+---@return integer removed
+function FieldSet:remove_by_score(min, max, options) end
+
+---@param first? integer
+---@param last? integer
+---@param options? zset.Direction
+---@return zset.Fields
+---@overload fun(self: zset.FieldSet, options: zset.Direction): zset.Fields
+function FieldSet:sum(first, last, options) end
+
+---@param min zset.Bound
+---@param max zset.Bound
+---@param options? zset.Bounds
+---@return zset.Fields
+function FieldSet:sum_by_score(min, max, options) end
+
+---@param options? zset.LexRange
+---@return zset.Member[] members, zset.Fields[] scores, zset.Payloads? payloads
+function FieldSet:range_by_lex(options) end
+
+---@param size integer
+---@param options? zset.Rows
+---@return zset.Member[] members, zset.Fields[] scores, zset.Payloads? payloads
+function FieldSet:trim(size, options) end
+
+---@param count integer
+---@param options? zset.Sample
+---@return zset.Member[] members, zset.Fields[] scores, zset.Payloads? payloads
+function FieldSet:sample(count, options) end
+
+---@param limit integer
+---@param options? zset.Standings
+---@return zset.Member[] members, zset.Fields[] scores, integer[] ranks, zset.Payloads? payloads
+function FieldSet:standings(limit, options) end
+
+---@param member zset.Member
+---@param each_side integer
+---@param options? zset.RankedRows
+---@return zset.Member[] members, zset.Fields[] scores, integer[] ranks, zset.Payloads? payloads
+function FieldSet:around(member, each_side, options) end
+
+---@param limit integer
+---@param options? zset.Page
+---@return zset.Member[] members, zset.Fields[] scores, string? cursor, zset.Payloads? payloads
+function FieldSet:page(limit, options) end
+
+---@param members zset.Member[]
+---@return zset.FieldSet
+function FieldSet:subset(members) end
+
+---@return zset.FieldSet
+function FieldSet:copy() end
+
+---@return zset.FieldOptions
+function FieldSet:options() end
 
 ---@class zset
 ---@field _VERSION string
 local zset = {}
 
----@param options? zset.Options
+---LuaLS cannot choose a type by the options: with several fields, cast the result to zset.FieldSet.
+---@param options? zset.Options|zset.FieldOptions
 ---@return zset.Set
 function zset.new(options) end
 
 ---The result has the first set's options, but no cap, and payloads or expiry if any set has.
----@param sets zset.Set[]
+---@generic T: zset.AnySet
+---@param sets T[]
 ---@param options? zset.Combine
----@return zset.Set
+---@return T
 function zset.union(sets, options) end
 
 ---The result's options are as for a union. It costs what the smallest set costs.
----@param sets zset.Set[]
+---@generic T: zset.AnySet
+---@param sets T[]
 ---@param options? zset.Combine
----@return zset.Set
+---@return T
 function zset.intersection(sets, options) end
 
 ---The first set's entries whose members are in no other.
----@param sets zset.Set[]
----@return zset.Set
+---@generic T: zset.AnySet
+---@param sets T[]
+---@return T
 function zset.difference(sets) end
 
 ---Counts without building, and stops at `limit`.
----@param sets zset.Set[]
+---@param sets zset.AnySet[]
 ---@param options? {limit?: integer}
 ---@return integer
 function zset.intersection_size(sets, options) end

@@ -25,7 +25,13 @@ describe("the annotations", function()
 
   it("name exactly the calls that exist", function()
     assert.same(functions_of(zset), declared("zset%."))
-    assert.same(functions_of(metatable.__index), declared("Set:"))
+    assert.same(functions_of(metatable.__index), declared("%a*Set:"))
+  end)
+
+  it("give a set of several fields its own form of each call that has scores", function()
+    local expected = {}
+    for name in pairs(declared("Set:")) do expected[name] = not name:find("^geo_") or nil end
+    assert.same(expected, declared("FieldSet:"))
   end)
 end)
 
