@@ -133,11 +133,11 @@ class Store:
             new = replace(new, deadline=self.now() + (self.ttl if ttl is None else ttl))
         stays = new.deadline > self.now()
 
-        if old is None and len(self) == self.max_size:
+        if stays and old is None and len(self) == self.max_size:
             last = self.ordered()[-1]
             if (self.place(member, new) < self.place_of(last[0])) == self.descends:
                 return None
-            self.take([last] if stays else [])
+            self.take([last])
         self.keep(member, new)
         self.next_arrival += moves
         self.changes += moves and stays

@@ -73,7 +73,7 @@ class Fields:
 
     def key(self, score):
         """What a score, or a bound of its first fields, compares as."""
-        return tuple(map(operator.mul, self.signs, fields_of(score)))
+        return tuple(map(operator.mul, self.signs, score)) if type(score) is tuple else (score,)
 
     def score(self, value):
         require(len(fields_of(value)) == len(self), "WRONG_FIELD_COUNT")
@@ -87,7 +87,7 @@ class Fields:
 
     def bound(self, value):
         require(len(fields_of(value)) <= len(self), "WRONG_FIELD_COUNT")
-        return self.key([number(field) for field in fields_of(value)])
+        return self.key(tuple(map(number, fields_of(value))))
 
     def sum(self, scores):
         columns = [[fields_of(score)[i] for score in scores] for i in range(len(self))]
