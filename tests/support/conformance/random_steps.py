@@ -40,6 +40,7 @@ class RandomSteps:
     def __init__(self, seed, runner, theme, population, scores="float", members="string"):
         self.rng = random.Random(seed)
         self.runner, self.theme, self.population = runner, theme, population
+        self.calls = THEMES[theme]
         self.kinds = {"scores": [scores.encode()], "members": [members.encode()]}
         self.has_integer_members = members == "integer"
         self.has_integer_scores = scores == "integer"
@@ -54,14 +55,13 @@ class RandomSteps:
         return Step("new", [], options, into=name)
 
     def __iter__(self):
-        calls = THEMES[self.theme]
         while True:
-            (call,) = self.rng.choices(list(calls), list(calls.values()))
+            (call,) = self.rng.choices(list(self.calls), list(self.calls.values()))
             self.name = self.rng.choice(NAMES) if self.chance(0.3) else "a"
-            step = self.step(call)
-            if self.paged in (step.into, self.name if call == "clear" else ""):
-                self.paged = None
-            yield step
+            for step in self.steps(call):
+                if self.paged in (step.into, self.name if step.call == "clear" else ""):
+                    self.paged = None
+                yield step
 
     # Values
 
@@ -139,6 +139,9 @@ class RandomSteps:
         return shape | {"unit": [unit]} | self.counts("limit") | self.flags("reverse")
 
     # Steps
+
+    def steps(self, call):
+        yield self.step(call)
 
     def step(self, call):
         if call in ("algebra", "intersection_size"):
