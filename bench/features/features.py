@@ -3,6 +3,7 @@
 usage: N=10000 python features.py
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -74,7 +75,7 @@ def run(feature: Feature, given: Inputs) -> Laps:
         page = board.items()[rank : rank + 10]
     yield "page10", len(RANKS), hash(page[0][0])
     for bound in given.bounds:
-        page = board.range_by_score(bound, limit=10)
+        page = board.range_by_score(bound, math.inf, limit=10)
     yield "range10", len(given.bounds), hash(page[0][0])
     for _member, _score in board.items():
         pass
