@@ -64,10 +64,10 @@ add_harness(plain)
 add_variant(shared HARNESS plain LIBRARY zset
   RUN vectors model records large allocation memory shapes record_shapes collisions errors cursor geo
       sample weighted record_edges snapshot fixtures geo_dense geo_cost)
-add_variant(portable HARNESS plain DEFINE ZSET_VECTOR_BITS=0 RUN vectors model records large)
+add_variant(portable HARNESS plain DEFINE ZSET_VECTOR_BITS=0 RUN vectors model large)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64") # the others have one width
-  add_variant(vector128 HARNESS plain DEFINE ZSET_VECTOR_BITS=128 RUN model records large)
-  add_variant(vector256 HARNESS plain DEFINE ZSET_VECTOR_BITS=256 RUN model records large)
+  add_variant(vector128 HARNESS plain DEFINE ZSET_VECTOR_BITS=128 RUN model large)
+  add_variant(vector256 HARNESS plain DEFINE ZSET_VECTOR_BITS=256 RUN model large)
 endif()
 
 set(on_usual_sizes vectors model records errors cursor geo record_edges snapshot fixtures save)

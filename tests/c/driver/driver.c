@@ -96,9 +96,8 @@ void expect_later(driver *d, zset_status error) {
 
 bool check_status(driver *d, zset_status status, const char *file, int line) {
     REQUIRE(status >= 0 && status < STATUS_LIMIT);
-    zset_status wanted = ZSET_OK;
-    for (zset_status error = 0; error < STATUS_LIMIT; error++)
-        if (d->errors[error]) wanted = error;
+    const bool *first = memchr(d->errors, true, sizeof d->errors);
+    zset_status wanted = first ? (zset_status)(first - d->errors) : ZSET_OK;
 
     bool ran_out =
         status == ZSET_NO_MEMORY && d->may_run_out && d->heap.failures > d->earlier_failures;

@@ -19,13 +19,9 @@ static void save_gap(saved_gap *gap, const void *bytes, size_t size, const item 
 static size_t rank_of_gap(const model *m, const saved_gap *gap) {
     item last = {
         .member = {gap->member, gap->member_size}, .score = gap->score, .arrival = gap->arrival};
-    size_t rank = 0;
-    while (rank < m->size) {
-        int order = model_order(m, model_at(m, rank, gap->direction), &last);
-        if (gap->direction ? order < 0 : order > 0) break;
-        rank++;
-    }
-    return rank;
+    size_t before = model_count_before(m, &last);
+    if (gap->direction) return m->size - before;
+    return before + (before < m->size && model_order(m, model_at(m, before, 0), &last) == 0);
 }
 
 static void require_cursor_entry(driver *d, const subject *s, zset_member cursor, uint32_t flags,

@@ -84,13 +84,17 @@ const item *model_at(const model *m, size_t rank, uint32_t flags) {
     return m->by_rank[flags & ZSET_REVERSE ? m->size - 1 - rank : rank];
 }
 
+size_t model_count_before(const model *m, const item *key) {
+    return count_before(m, m->by_rank, model_order, key);
+}
+
 static bool ties_with_previous(const model *m, size_t rank, uint32_t flags) {
     const item *previous = model_at(m, rank - 1, flags), *current = model_at(m, rank, flags);
     return compare_tuples(&m->options, &previous->score, &current->score) == 0;
 }
 
 size_t model_rank(const model *m, const item *present, uint32_t flags) {
-    size_t rank = count_before(m, m->by_rank, model_order, present);
+    size_t rank = model_count_before(m, present);
     if (flags & ZSET_REVERSE) rank = m->size - 1 - rank;
     if (flags & ZSET_SHARED)
         while (rank && ties_with_previous(m, rank, flags)) rank--;

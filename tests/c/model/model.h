@@ -75,6 +75,9 @@ const item *model_find(const model *m, zset_member member);
 const item *model_at(const model *m, size_t rank, uint32_t flags);
 size_t model_rank(const model *m, const item *present, uint32_t flags);
 
+/* How many items come before one that need not be present. */
+size_t model_count_before(const model *m, const item *key);
+
 /* The first item, in member order, that starts with `prefix`. */
 const item *model_find_prefix(const model *m, zset_member prefix);
 

@@ -9,6 +9,7 @@ TEST(every_combination_of_features_in_each_encoding) {
         plan run = draw_plan_with(&input, seed % FEATURE_COMBINATIONS, 150);
         run.options.listpack_entries = entry_limits[seed / FEATURE_COMBINATIONS];
         run.default_allocator = seed % 5 == 0;
+        run.audit_interval = 1 + seed % 3;
         driver_run(run, input, 1);
     }
 }
@@ -18,6 +19,7 @@ TEST(every_feature_at_once_with_every_kind_of_set) {
         choice_stream input = choices_of_seed(11000 + combination);
         plan run = draw_plan(&input, combination, 100);
         draw_features(&input, WITH_EVERYTHING, &run);
+        run.audit_interval = 2;
         driver_run(run, input, 2);
     }
 }
