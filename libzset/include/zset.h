@@ -70,7 +70,7 @@ typedef int32_t zset_status;
 enum {
     ZSET_OK = 0,
     ZSET_NOT_FOUND = 1,
-    ZSET_SKIPPED = 2, /* a flag stopped an increment */
+    ZSET_SKIPPED = 2, /* a flag or the cap stopped an increment */
     ZSET_NO_MEMORY = 3,
     ZSET_SYSTEM = 4, /* a system call failed; errno says why */
     ZSET_SHORT_BUFFER = 5,
@@ -129,7 +129,7 @@ enum {
     ZSET_MIXED_CLOCKS = 88,
     ZSET_NO_TOTALS = 89,      /* zset_keep_totals has not been called */
     ZSET_CLASHING_RANKS = 90, /* DENSE with SHARED */
-    ZSET_BAD_WEIGHT = 91      /* a weighted draw from scores that are negative or sum to infinity */
+    ZSET_BAD_WEIGHT = 91      /* a weighted draw from scores that are negative or infinite */
 };
 
 /* A static sentence that names the cause. */
@@ -268,8 +268,7 @@ ZSET_API zset_status zset_cast_members(zset *set, int32_t members);
 /* The same for payloads: ZSET_NO_PAYLOADS if the set has none. Since 1.1. */
 ZSET_API zset_status zset_cast_payloads(zset *set, int32_t payloads);
 
-/* Changes that option, as when a loaded set is given a clock. Without a ttl it stays 0. Since 1.1.
- */
+/* Changes that option, as when a loaded set gets a clock. Without a ttl it stays 0. Since 1.1. */
 ZSET_API void zset_set_own_clock(zset *set, int32_t own_clock);
 
 /* ---- Single members ------------------------------------------------------------------------- */
@@ -412,6 +411,8 @@ ZSET_API zset_status zset_remove_range(zset *set, zset_range range, uint32_t fla
                                        size_t *removed);
 
 /* ---- Records: several fields, payloads, deadlines and a cap. All since 1.1 ---------------------
+ * These options are read only if `size` is set: 0 stands for 1.0's struct, which ends before them.
+ *
  * Fields     With `more_fields`, a score is an array. Scores compare field by field, and a field
  *            whose `descending` differs from the first one's compares the other way round. "Lower",
  *            "greater", `min` and `max` all mean that order, and equal scores agree in every field.
@@ -427,8 +428,8 @@ ZSET_API zset_status zset_remove_range(zset *set, zset_range range, uint32_t fla
  *            has none and that is INFINITY, the deadline stays. A deadline that is not after the
  *            set's time makes the member expire at once: the write has its usual outcome and
  *            result, but the member is absent afterwards, and the cap drops nobody.
- * A cap      A write that adds a member to a set of `max_size` drops the last in the set's order.
- * If that would be the new member, nothing changes, as if a flag had stopped the write.
+ * A cap      A write that adds a member to a set of `max_size` drops the last in the set's
+ *            order. If that would be the new member, nothing changes, as if a flag had stopped it.
  *
  * A write that changes only a payload or a deadline is ZSET_UNCHANGED, and keeps the member's
  * place. zset_add, zset_incr and the other writes above obey the ttl and the cap, and keep a
@@ -486,16 +487,17 @@ ZSET_API zset_status zset_find_fields(const zset *set, const zset_score *min, si
                                       zset_range *range);
 
 /* Advances the set's time to `now`, unless it is already later. Then removes up to `limit` of the
- * members whose deadlines are not after that time; any others stay until a later call. `removed`
- * may be NULL. It never fails for memory. O(1) if none is due, and O(k log n) for k. */
+ * members whose deadlines are not after that time. `removed` may be NULL. It never fails for
+ * memory. O(1) if none is due, and O(k log n) for k.
+ * Any that the limit leaves can still be read and removed. But to every other write they are
+ * absent, and a full set drops one of them first. */
 ZSET_API zset_status zset_expire(zset *set, double now, size_t limit, size_t *removed);
 
 /* The set's time, or -INFINITY if it has not been given one. Copies and results keep it, and
  * snapshots do not. */
 ZSET_API double zset_time(const zset *set);
 
-/* ---- Totals: dense ranks, sums and weighted draws. Since 1.1 ----------------------------------
- */
+/* ---- Totals: dense ranks, sums and weighted draws. Since 1.1 ------------------------------- */
 
 /* Makes the set keep totals from now on, in O(n); O(1) if it does already. That is a write, for
  * threads, but moves no revision. Copies, results and snapshots start without totals. Until then,
@@ -531,8 +533,8 @@ ZSET_API zset_status zset_find_mark(const zset *set, zset_member mark, uint32_t 
  * whole set without ZSET_REPLACE, and none from an empty set. `entries` has room for that many.
  * The same `seed` and contents make the same draw; NULL takes a seed from the system.
  * With ZSET_WEIGHTED, each draw is in proportion to the first field, among the entries that are
- * left, so a score of 0 is never drawn; a negative one, or an infinite sum, is ZSET_BAD_WEIGHT. O(k
- * log n). */
+ * left, so a score of 0 is never drawn; a negative or infinite one is ZSET_BAD_WEIGHT.
+ * O(k log n). */
 ZSET_API zset_status zset_sample(const zset *set, size_t count, uint32_t flags,
                                  const uint64_t *seed, zset_entry *entries, size_t *drawn);
 
@@ -602,8 +604,8 @@ ZSET_API zset_status zset_geo_unit(const char *unit, double *metres);
 ZSET_API zset_status zset_geo_add(zset *set, zset_member member, zset_point point, uint32_t flags,
                                   zset_outcome *outcome);
 
-/* zset_geo_add with the member, payload and deadline of a record, whose score is not read. Since
- * 1.1. */
+/* zset_geo_add with the member, payload and deadline of a record, whose score is not read.
+ * Since 1.1. */
 ZSET_API zset_status zset_geo_put(zset *set, const zset_record *record, zset_point point,
                                   uint32_t flags, zset_outcome *outcome);
 

@@ -33,7 +33,7 @@ static uint64_t arrival_from(size_t input, size_t rank) {
 }
 
 /* Adds an input's payloads and expiry to a result's options. */
-static zset_status merge_options(const set_extras *input, zset_options *options) {
+static zset_status merge_options(const record_state *input, zset_options *options) {
     if (input->payloads && options->payloads && input->payloads != options->payloads)
         return ZSET_MIXED_PAYLOADS;
     if (input->payloads) options->payloads = input->payloads;
@@ -55,13 +55,13 @@ static zset_status create_result(const operands *inputs, zset **result) {
     for (size_t i = 0; i < inputs->count; i++) {
         operand input;
         TRY(operand_at(inputs, i, &input));
-        if (!inputs->sets[i]->has_extras) continue;
-        TRY(merge_options(inputs->sets[i]->extras, &options));
-        time = MAX(time, inputs->sets[i]->extras->time);
+        if (!inputs->sets[i]->has_records) continue;
+        TRY(merge_options(inputs->sets[i]->records, &options));
+        time = MAX(time, inputs->sets[i]->records->time);
     }
     TRY(set_create(&options, result));
     if ((*result)->arrival) (*result)->arrivals = arrival_from(inputs->count, 0);
-    if ((*result)->has_extras) (*result)->extras->time = time;
+    if ((*result)->has_records) (*result)->records->time = time;
     return ZSET_OK;
 }
 

@@ -49,12 +49,12 @@ zset_status zset_cast_payloads(zset *set, int32_t payloads) {
     if (payloads != ZSET_STRING_PAYLOADS && payloads != ZSET_BYTES_PAYLOADS)
         return ZSET_BAD_OPTIONS;
     if (!set->layout.payloads) return ZSET_NO_PAYLOADS;
-    set->extras->payloads = (uint8_t)payloads;
+    set->records->payloads = (uint8_t)payloads;
     return ZSET_OK;
 }
 
 void zset_set_own_clock(zset *set, int32_t own_clock) {
-    if (set->layout.deadlines) set->extras->own_clock = own_clock;
+    if (set->layout.deadlines) set->records->own_clock = own_clock;
 }
 
 size_t zset_field_count(const zset *set) {
@@ -70,7 +70,7 @@ uint64_t zset_revision(const zset *set) {
 }
 
 uint64_t zset_order_revision(const zset *set) {
-    return set->revision - (set->has_extras ? set->extras->quiet_revisions : 0);
+    return set->revision - (set->has_records ? set->records->quiet_revisions : 0);
 }
 
 size_t zset_memory_usage(const zset *set) {

@@ -4,7 +4,7 @@ const char *zset_strerror(zset_status status) {
     switch (status) {
     case ZSET_OK: return "no error";
     case ZSET_NOT_FOUND: return "member not found";
-    case ZSET_SKIPPED: return "a flag stopped the increment";
+    case ZSET_SKIPPED: return "a flag or the cap stopped the increment";
     case ZSET_NO_MEMORY: return "not enough memory";
     case ZSET_SYSTEM: return "the operating system reported an error";
     case ZSET_SHORT_BUFFER: return "the buffer is too small";
@@ -76,8 +76,7 @@ const char *zset_strerror(zset_status status) {
     case ZSET_MIXED_CLOCKS: return "the input sets have different clocks";
     case ZSET_NO_TOTALS: return "the set does not keep totals yet";
     case ZSET_CLASHING_RANKS: return "ranks are dense or shared, but not both";
-    case ZSET_BAD_WEIGHT:
-        return "a weighted sample needs scores that are not negative or infinite, and a finite sum";
+    case ZSET_BAD_WEIGHT: return "a weighted sample needs scores that are not negative or infinite";
 
     default: return "unknown status";
     }

@@ -25,12 +25,32 @@ INTERNAL unsigned block_first_due(entry_layout layout, const block *in, unsigned
     return first;
 }
 
-INTERNAL unsigned block_seek_weight(entry_layout layout, const block *in, double weight) {
+INTERNAL unsigned block_seek_weight(entry_layout layout, const block *in, weight_search *search) {
     unsigned index = 0;
-    for (; index + 1 < in->count; index++) {
-        zset_score score =
-            score_of_key(is_integer_field(layout, 0), entry_key(block_entry(in, index)));
-        if ((weight -= score.real + (double)score.integer) < 0) break;
-    }
+    while (index + 1 < in->count &&
+           pass_weight(search, weight_of(layout, entry_key(block_entry(in, index)), search->scale)))
+        index++;
     return index;
+}
+
+INTERNAL double block_earliest_without(entry_layout layout, const block *in, unsigned index,
+                                       double least) {
+    double earliest = INFINITY;
+    for (unsigned i = 0; i < in->count && earliest > least; i++) {
+        item entry = block_item(in, i);
+        double deadline = i == index ? INFINITY : item_deadline(layout, &entry);
+        earliest = MIN(earliest, deadline);
+    }
+    return earliest;
+}
+
+INTERNAL double block_sum_without(entry_layout layout, const block *in, unsigned index,
+                                  unsigned field, unsigned word) {
+    double sum = 0;
+    for (unsigned i = 0; i < in->count; i++) {
+        item entry = block_item(in, i);
+        summary_term term = term_of(layout, &entry, field);
+        if (term.real_word == word && i != index) sum += term.real;
+    }
+    return sum;
 }

@@ -18,8 +18,16 @@ INTERNAL unsigned block_count_distinct(entry_layout layout, const block *in, uns
 INTERNAL unsigned block_first_due(entry_layout layout, const block *in, unsigned first,
                                   double time);
 
-/* The entry at which the sum of the first field passes `weight`, or the last. */
-INTERNAL unsigned block_seek_weight(entry_layout layout, const block *in, double weight);
+/* The entry at which the sum of the first field passes the point, or the last. */
+INTERNAL unsigned block_seek_weight(entry_layout layout, const block *in, weight_search *search);
+
+/* The earliest deadline in a block but at one index, which is no earlier than `least`. */
+INTERNAL double block_earliest_without(entry_layout layout, const block *in, unsigned index,
+                                       double least);
+
+/* A field's word of floats in a block, but for the entry at one index. */
+INTERNAL double block_sum_without(entry_layout layout, const block *in, unsigned index,
+                                  unsigned field, unsigned word);
 
 /* Either may be NULL, for no entry. */
 INLINE bool scores_differ(entry_layout layout, const uint8_t *a, const uint8_t *b) {

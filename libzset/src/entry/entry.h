@@ -3,7 +3,7 @@
  *     [ key: 8 | member's size: 1 | member | extras ]
  *     extras = [ tie bytes | deadline: 8 | payload's size + 1, or 0 for none: 1 | payload ]
  *
- * The set's layout says which extras there are; a plain set has none.
+ * The set's layout says which extras there are. With the default options there are none.
  *
  * A member or a payload whose size does not fit in its byte is a long value: an object of its own
  * in the pool. The byte is then LONG_VALUE, and a zset_member that points to the object stands in

@@ -19,7 +19,7 @@ INTERNAL zset_status summary_sum(entry_layout layout, const summary *sum, unsign
                                  zset_score *score) {
     const summary_word *words = sum->words + SUM_WORDS * field;
     if (!is_integer_field(layout, field)) {
-        double real = summary_weight(words + SUM_LOW, 1);
+        double real = summary_weight(words + SUM_LOW, 1, 1);
         *score = zset_real(isnan(real) ? 0 : real);
         return ZSET_OK;
     }

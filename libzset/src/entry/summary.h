@@ -72,11 +72,29 @@ ALWAYS_INLINE void summary_add(entry_layout layout, summary *sum, const item *en
 INTERNAL zset_status summary_sum(entry_layout layout, const summary *sum, unsigned field,
                                  zset_score *score);
 
-/* The first field's sum from its words, which are `stride` apart, as a double. */
-INLINE double summary_weight(const summary_word *low, size_t stride) {
+/* A field's sum from its words, which are `stride` apart, times a power of two. */
+INLINE double summary_weight(const summary_word *low, size_t stride, double scale) {
     int64_t high = low[stride].integer + (low->integer >> 32);
-    return (double)high * 0x1p32 + (double)(uint32_t)low->integer + low[2 * stride].real +
-           low[3 * stride].real * HUGE_UNIT;
+    double whole = (double)high * 0x1p32 + (double)(uint32_t)low->integer;
+    return (whole + low[2 * stride].real) * scale + low[3 * stride].real * (HUGE_UNIT * scale);
+}
+
+/* An entry's first field, times a power of two. */
+INLINE double weight_of(entry_layout layout, uint64_t key, double scale) {
+    return (is_integer_field(layout, 0) ? (double)integer_of_key(key) : real_of_key(key)) * scale;
+}
+
+/* A search for the entry at which the sum of the weights passes `point`. */
+typedef struct {
+    double scale, point;
+    double before; /* the weight of the entries that it has passed */
+} weight_search;
+
+/* Passes over the next weight, unless the point lies in it. */
+INLINE bool pass_weight(weight_search *search, double weight) {
+    if (search->point < search->before + weight) return false;
+    search->before += weight;
+    return true;
 }
 
 #endif

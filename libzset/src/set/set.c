@@ -40,17 +40,17 @@ static entry_layout layout_of(const zset_options *options) {
     return layout;
 }
 
-static size_t size_of_set(bool has_extras) {
-    return sizeof(zset) + has_extras * sizeof(set_extras);
+static size_t size_of_set(bool has_records) {
+    return sizeof(zset) + has_records * sizeof(record_state);
 }
 
 INTERNAL zset_status set_create(const zset_options *options, zset **set) {
     if (!options_are_valid(options)) return ZSET_BAD_OPTIONS;
     const entry_layout layout = layout_of(options);
-    bool has_extras =
+    bool has_records =
         layout.field_bytes || layout.payloads || layout.deadlines || options->max_size;
     counting_allocator memory = {options->allocator ? options->allocator : default_allocator(), 0};
-    zset *fresh = counted_allocate(&memory, size_of_set(has_extras));
+    zset *fresh = counted_allocate(&memory, size_of_set(has_records));
     if (!fresh) return ZSET_NO_MEMORY;
     *fresh = (zset){
         .pool.memory = memory,
@@ -61,11 +61,11 @@ INTERNAL zset_status set_create(const zset_options *options, zset **set) {
         .integers = options->scores == ZSET_INTEGER_SCORES,
         .descending = options->descending != 0,
         .arrival = options->ties == ZSET_ARRIVAL_TIES,
-        .has_extras = has_extras,
-        .is_plain = !has_extras,
+        .has_records = has_records,
+        .is_plain = !has_records,
     };
-    if (has_extras)
-        *fresh->extras = (set_extras){
+    if (has_records)
+        *fresh->records = (record_state){
             .ttl = layout.deadlines ? options->ttl : 0,
             .time = -INFINITY,
             .earliest = -INFINITY,
@@ -92,11 +92,11 @@ INTERNAL zset_options set_options(const zset *set) {
     for (unsigned i = 1; i < field_count(set->layout); i++)
         options.more_fields[i - 1] = (zset_field){
             is_integer_field(set->layout, i), set->descending != !!field_inversion(set->layout, i)};
-    if (!set->has_extras) return options;
-    options.ttl = set->extras->ttl;
-    options.max_size = set->extras->max_size == UINT64_MAX ? 0 : (int64_t)set->extras->max_size;
-    options.payloads = set->extras->payloads;
-    options.own_clock = set->extras->own_clock;
+    if (!set->has_records) return options;
+    options.ttl = set->records->ttl;
+    options.max_size = set->records->max_size == UINT64_MAX ? 0 : (int64_t)set->records->max_size;
+    options.payloads = set->records->payloads;
+    options.own_clock = set->records->own_clock;
     return options;
 }
 
@@ -104,7 +104,7 @@ INTERNAL zset_status set_create_like(const zset *model, zset **set) {
     zset_options options = set_options(model);
     TRY(set_create(&options, set));
     (*set)->arrivals = model->arrivals;
-    if (model->has_extras) (*set)->extras->time = model->extras->time;
+    if (model->has_records) (*set)->records->time = model->records->time;
     return ZSET_OK;
 }
 
@@ -121,7 +121,7 @@ INTERNAL void set_release_entries(zset *set) {
 
 INTERNAL void set_free(zset *set) {
     set_release_entries(set);
-    scratch_release(set_allocator(set), set, 1, size_of_set(set->has_extras));
+    scratch_release(set_allocator(set), set, 1, size_of_set(set->has_records));
 }
 
 INTERNAL zset_status set_hand_over(zset *set, zset_status status, zset **result) {
@@ -133,7 +133,7 @@ INTERNAL zset_status set_hand_over(zset *set, zset_status status, zset **result)
 }
 
 INTERNAL const char *set_check(const zset *set) {
-    byte_count bytes = {0, size_of_set(set->has_extras)};
+    byte_count bytes = {0, size_of_set(set->has_records)};
     const char *problem = NULL;
     if (set->has_lanes) {
         problem = skiplist_check(set->list, &bytes);
@@ -155,11 +155,12 @@ INTERNAL const char *set_check(const zset *set) {
                 bytes.pooled += pool_round_up(sizeof(long_value) + member.size);
             if (payload_is_long(payload))
                 bytes.pooled += pool_round_up(sizeof(long_value) + payload.size);
-            if (set->has_extras && item_deadline(set->layout, &items[i]) < set->extras->earliest)
+            if (set->has_records && item_deadline(set->layout, &items[i]) < set->records->earliest)
                 return "a deadline is before the earliest";
         }
     }
-    if (set->has_extras && set_size(set) > set->extras->max_size) return "the set is over its cap";
+    if (set->has_records && set_size(set) > set->records->max_size)
+        return "the set is over its cap";
     if (long_values != set->long_values) return "the count of long values is wrong";
     return pool_check(&set->pool, bytes);
 }

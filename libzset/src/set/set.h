@@ -18,7 +18,7 @@ typedef struct {
     uint64_t quiet_revisions; /* those that did not move zset_order_revision */
     uint8_t payloads;
     bool own_clock;
-} set_extras;
+} record_state;
 
 struct zset {
     union {
@@ -38,9 +38,9 @@ struct zset {
      * few members, it needs no lanes and no dict, and is one block as a listpack is. A "listpack"
      * has lanes only if its entries overfill a block. */
     bool has_lanes;
-    bool outgrown : 1, descending : 1, arrival : 1, has_extras : 1;
-    bool is_plain : 1;   /* it has no extras, and keeps no totals */
-    set_extras extras[]; /* one, or none */
+    bool outgrown : 1, descending : 1, arrival : 1, has_records : 1;
+    bool is_plain : 1;      /* it has no records, and keeps no totals */
+    record_state records[]; /* one, or none */
 };
 
 /* A call that overlaps its cache misses takes up to this many entries at once. */

@@ -22,13 +22,14 @@ INTERNAL size_t set_dense_rank(const zset *set, bool downward, size_t index) {
     return downward ? count_distinct(set, set_size(set) - 1) - count : count - 1;
 }
 
-INTERNAL size_t set_seek_weight(const zset *set, double weight) {
-    return set->has_lanes ? skiplist_seek_weight(set->list, weight)
-                          : block_seek_weight(set->layout, set->pack, weight);
+INTERNAL size_t set_seek_weight(const zset *set, weight_search *search) {
+    return set->has_lanes ? skiplist_seek_weight(set->list, search)
+                          : block_seek_weight(set->layout, set->pack, search);
 }
 
-/* None before `from` is due. The set's size if none is. */
-static size_t first_due(const zset *set, size_t from, double time) {
+INTERNAL size_t set_first_due(const zset *set, size_t from) {
+    double time = set->records->time;
+    if (!set->layout.deadlines || set->records->earliest > time) return set_size(set);
     if (set->has_lanes) return skiplist_first_due(set->list, time);
     return set->pack ? block_first_due(set->layout, set->pack, (unsigned)from, time) : 0;
 }
@@ -41,17 +42,17 @@ static double earliest_deadline(const zset *set) {
 }
 
 INTERNAL size_t set_expire(zset *set, size_t limit) {
-    set_extras *extras = set->extras;
+    record_state *state = set->records;
     size_t removed = 0;
     for (size_t first = 0, count; removed < limit; removed += count) {
-        if ((first = first_due(set, first, extras->time)) >= set_size(set)) break;
+        if ((first = set_first_due(set, first)) >= set_size(set)) break;
         position at = set_seek(set, first);
         for (count = 1; count < limit - removed && at.index + count < at.in->count; count++) {
             item next = block_item(at.in, at.index + (unsigned)count);
-            if (item_deadline(set->layout, &next) > extras->time) break;
+            if (item_deadline(set->layout, &next) > state->time) break;
         }
         set_remove_quietly(set, first, count);
     }
-    extras->earliest = earliest_deadline(set);
+    state->earliest = earliest_deadline(set);
     return removed;
 }

@@ -35,7 +35,7 @@ INLINE zset_status insert(zset *set, entry_layout layout, const lookup *absent, 
 
 INTERNAL zset_status set_insert(zset *set, const lookup *absent, const item *entry) {
     return insert(set, set->layout, absent, entry,
-                  set->has_extras ? set->extras->max_size : UINT64_MAX);
+                  set->has_records ? set->records->max_size : UINT64_MAX);
 }
 
 ALWAYS_INLINE void set_find_for_write(zset *set, zset_member member, const item *likely,
@@ -109,6 +109,13 @@ INLINE zset_status replace_in_list(skiplist *list, const lookup *found, const it
     return LIKELY(done) ? ZSET_OK : ZSET_NO_MEMORY;
 }
 
+/* For an entry that keeps its place and its size. */
+static void overwrite(zset *set, const lookup *found, const item *entry) {
+    if (set->has_lanes && set->layout.deadlines)
+        skiplist_note_deadline(set->list, found->match, item_deadline(set->layout, entry));
+    entry_overwrite(set->layout, found->entry, entry);
+}
+
 /* ZSET_SKIPPED if the entry would be the same. */
 INLINE zset_status put_again(zset *set, const lookup *found, const item *update,
                              const zset_member *given, bool reorders) {
@@ -131,8 +138,12 @@ INLINE zset_status put_again(zset *set, const lookup *found, const item *update,
         if (payload_is_long(payload) && set->has_lanes) long_value_of(payload)->hash = found->hash;
         entry.extras = extras;
     }
-    zset_status status = set->has_lanes ? replace_in_list(set->list, found, &entry)
-                                        : replace_in_block(set, found, &entry);
+    zset_status status = ZSET_OK;
+    if (!reorders && extras_size(layout, entry.extras) == extras_size(layout, old.extras))
+        overwrite(set, found, &entry);
+    else
+        status = set->has_lanes ? replace_in_list(set->list, found, &entry)
+                                : replace_in_block(set, found, &entry);
     if (swaps) set_free_value(set, status == ZSET_OK ? old_payload : payload, KIND_LONG_PAYLOAD);
     return status;
 }
@@ -146,9 +157,9 @@ INTERNAL zset_status set_put(zset *set, const lookup *found, const item *entry,
                              : put_new(set, found, entry, payload ? *payload : (zset_member){0});
     if (status != ZSET_OK) return status == ZSET_SKIPPED ? ZSET_OK : status;
     set->arrivals += set->arrival && reorders;
-    if (set->has_extras) {
-        set->extras->earliest = MIN(set->extras->earliest, deadline);
-        set->extras->quiet_revisions += !reorders;
+    if (set->has_records) {
+        set->records->earliest = MIN(set->records->earliest, deadline);
+        set->records->quiet_revisions += !reorders;
     }
     finish_write(set);
     return ZSET_OK;
@@ -208,7 +219,7 @@ INTERNAL void set_remove_range(zset *set, size_t first, size_t count) {
 
 INTERNAL void set_remove_quietly(zset *set, size_t first, size_t count) {
     set_remove_range(set, first, count);
-    set->extras->quiet_revisions++;
+    set->records->quiet_revisions++;
 }
 
 ALWAYS_INLINE bool set_remove(zset *set, zset_member member) {

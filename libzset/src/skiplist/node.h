@@ -82,8 +82,8 @@ INTERNAL void summaries_add(const skiplist *list, leaf *in, unsigned before, uns
 /* For an entry that is about to leave. */
 INTERNAL void summaries_remove(const skiplist *list, leaf *in, unsigned index);
 
-/* Undoes summaries_add, for an entry that could not be added after all. */
-INTERNAL void summaries_restore(const skiplist *list, leaf *in);
+/* After any change to a leaf that is not empty: refreshes it, the next, and the runs above both. */
+INTERNAL void summaries_refresh_around(const skiplist *list, leaf *in);
 
 /* From a leaf's entries, or a run's rows. */
 INTERNAL void node_summarize(const skiplist *list, const node *any, summary *sum);

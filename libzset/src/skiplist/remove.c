@@ -49,6 +49,21 @@ INLINE void remove_from_dict(skiplist *list, const leaf *in, unsigned index, uin
     dict_remove(&list->dict, dict_locate(&list->dict, leaving, hash), hash);
 }
 
+/* For many entries it is quicker to summarize what is left, but that needs one to be left. */
+static void cut_with_summaries(const skiplist *list, position first, unsigned count) {
+    const entry_layout layout = list->dict.layout;
+    leaf *from = leaf_of(first.in);
+    if (count > IF_TINY(2, 16)) {
+        block_cut(layout, first, count - 1);
+        summaries_refresh_around(list, from);
+        count = 1;
+    }
+    for (unsigned index = first.index + count; index-- > first.index;) {
+        summaries_remove(list, from, index);
+        unlink_entry(from, index, entry_size(layout, block_entry(first.in, index)));
+    }
+}
+
 INTERNAL void skiplist_remove_many(skiplist *list, position first, unsigned count) {
     ASSERT(list->size > count);
     end_pop_streak(list);
@@ -56,14 +71,10 @@ INTERNAL void skiplist_remove_many(skiplist *list, position first, unsigned coun
     uint64_t hashes[ROW];
     for (unsigned i = 0; i < count; i++) hashes[i] = hash_ahead(list, from, first.index + i);
     for (unsigned i = 0; i < count; i++) remove_from_dict(list, from, first.index + i, hashes[i]);
-    if (has_summaries(list->dict.layout)) {
-        for (unsigned index = first.index + count; index-- > first.index;) {
-            summaries_remove(list, from, index);
-            unlink_entry(from, index, entry_size(list->dict.layout, block_entry(first.in, index)));
-        }
-    } else {
+    if (has_summaries(list->dict.layout))
+        cut_with_summaries(list, first, count);
+    else
         block_cut(list->dict.layout, first, count);
-    }
     list->size -= count;
     add_to_spans(&from->node, -(int32_t)count);
     if (is_sparse(from)) leaf_shrink(list, from);

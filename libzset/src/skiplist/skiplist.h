@@ -141,7 +141,7 @@ INLINE bool skiplist_exceeds_cache(const skiplist *list) {
 /* These need totals. A summary's count of distinct scores is not to be used. */
 INTERNAL void skiplist_summarize(const skiplist *list, size_t first, size_t end, summary *sum);
 INTERNAL size_t skiplist_count_distinct(const skiplist *list, position last);
-INTERNAL size_t skiplist_seek_weight(const skiplist *list, double weight);
+INTERNAL size_t skiplist_seek_weight(const skiplist *list, weight_search *search);
 
 /* These need deadlines. The rank of the first entry that is due, or the size. */
 INTERNAL size_t skiplist_first_due(const skiplist *list, double time);
@@ -161,6 +161,9 @@ ALWAYS_INLINE bool skiplist_rescore(skiplist *list, entry_layout layout, dict_ma
 
 /* As skiplist_rescore, for an entry of another size. */
 INTERNAL bool skiplist_replace(skiplist *list, dict_match found, item entry, leaf *to);
+
+/* For an entry whose deadline is about to be overwritten. */
+INTERNAL void skiplist_note_deadline(const skiplist *list, dict_match found, double deadline);
 
 /* False if memory is short. */
 INTERNAL bool skiplist_keep_totals(skiplist *list);

@@ -166,24 +166,6 @@ INLINE void change_count(const skiplist *list, leaf *in, unsigned before, unsign
         add_to_word(&in->node, DISTINCT, sign);
 }
 
-INTERNAL void summaries_add(const skiplist *list, leaf *in, unsigned before, unsigned after,
-                            const item *entry) {
-    const entry_layout layout = list->dict.layout;
-    double deadline = item_deadline(layout, entry);
-    for (const node *any = &in->node; layout.deadlines && any->parent; any = &any->parent->node) {
-        double *earliest = &any->parent->summaries[EARLIEST][any->slot].real;
-        if (*earliest <= deadline) break;
-        *earliest = deadline;
-    }
-    if (!layout.totals) return;
-    change_count(list, in, before, after, entry, 1);
-    for (unsigned field = 0; field < field_count(layout); field++) {
-        summary_term term = change_sum(layout, in, entry, field, 1);
-        for (const node *any = &in->node; term.real_word && any->parent; any = &any->parent->node)
-            any->parent->summaries[term.real_word][any->slot].real += term.real;
-    }
-}
-
 /* Stores a leaf's word, and adds that word up afresh in each run above it, as far as it changes. */
 static void store_word(const node *any, unsigned word, summary_word value) {
     for (; any->parent; any = &any->parent->node) {
@@ -195,27 +177,40 @@ static void store_word(const node *any, unsigned word, summary_word value) {
     }
 }
 
-/* The earliest deadline in a leaf but at one index, which is no earlier than `least`. */
-static double earliest_without(entry_layout layout, const block *in, unsigned index, double least) {
-    double earliest = INFINITY;
-    for (unsigned i = 0; i < in->count && earliest > least; i++) {
-        item entry = block_item(in, i);
-        double deadline = i == index ? INFINITY : item_deadline(layout, &entry);
-        earliest = MIN(earliest, deadline);
+INLINE void add_deadline(const leaf *in, double deadline) {
+    for (const node *any = &in->node; any->parent; any = &any->parent->node) {
+        double *earliest = &any->parent->summaries[EARLIEST][any->slot].real;
+        if (*earliest <= deadline) break;
+        *earliest = deadline;
     }
-    return earliest;
 }
 
-/* A field's word of floats in a leaf, but for the entry at one index. */
-static double sum_without(entry_layout layout, const block *in, unsigned index, unsigned field,
-                          unsigned word) {
-    double sum = 0;
-    for (unsigned i = 0; i < in->count; i++) {
-        item entry = block_item(in, i);
-        summary_term term = term_of(layout, &entry, field);
-        if (term.real_word == word && i != index) sum += term.real;
+INLINE void remove_deadline(entry_layout layout, const leaf *in, unsigned index, double deadline) {
+    const node *own = &in->node;
+    if (own->parent && deadline == own->parent->summaries[EARLIEST][own->slot].real)
+        store_word(
+            own, EARLIEST,
+            (summary_word){.real = block_earliest_without(layout, &in->block, index, deadline)});
+}
+
+INTERNAL void skiplist_note_deadline(const skiplist *list, dict_match found, double deadline) {
+    const entry_layout layout = list->dict.layout;
+    item old = entry_item(found.entry);
+    remove_deadline(layout, leaf_of(found.in), index_in_leaf(found), item_deadline(layout, &old));
+    add_deadline(leaf_of(found.in), deadline);
+}
+
+INTERNAL void summaries_add(const skiplist *list, leaf *in, unsigned before, unsigned after,
+                            const item *entry) {
+    const entry_layout layout = list->dict.layout;
+    if (layout.deadlines) add_deadline(in, item_deadline(layout, entry));
+    if (!layout.totals) return;
+    change_count(list, in, before, after, entry, 1);
+    for (unsigned field = 0; field < field_count(layout); field++) {
+        summary_term term = change_sum(layout, in, entry, field, 1);
+        for (const node *any = &in->node; term.real_word && any->parent; any = &any->parent->node)
+            any->parent->summaries[term.real_word][any->slot].real += term.real;
     }
-    return sum;
 }
 
 INTERNAL void summaries_remove(const skiplist *list, leaf *in, unsigned index) {
@@ -223,21 +218,19 @@ INTERNAL void summaries_remove(const skiplist *list, leaf *in, unsigned index) {
     const node *own = &in->node;
     if (!own->parent) return;
     item entry = block_item(&in->block, index);
-    double deadline = item_deadline(layout, &entry);
-    if (layout.deadlines && deadline == own->parent->summaries[EARLIEST][own->slot].real)
-        store_word(own, EARLIEST,
-                   (summary_word){.real = earliest_without(layout, &in->block, index, deadline)});
+    if (layout.deadlines) remove_deadline(layout, in, index, item_deadline(layout, &entry));
     if (!layout.totals) return;
     change_count(list, in, index, index + 1, &entry, -1);
     for (unsigned field = 0; field < field_count(layout); field++) {
         unsigned word = change_sum(layout, in, &entry, field, -1).real_word;
         if (word)
-            store_word(own, word,
-                       (summary_word){.real = sum_without(layout, &in->block, index, field, word)});
+            store_word(
+                own, word,
+                (summary_word){.real = block_sum_without(layout, &in->block, index, field, word)});
     }
 }
 
-INTERNAL void summaries_restore(const skiplist *list, leaf *in) {
+INTERNAL void summaries_refresh_around(const skiplist *list, leaf *in) {
     position next = position_after(list, in, in->block.count);
     for (const node *any = &in->node; any->parent; any = &any->parent->node)
         summaries_refresh(list, any);
@@ -279,27 +272,26 @@ INTERNAL size_t skiplist_count_distinct(const skiplist *list, position last) {
     return count;
 }
 
-INTERNAL size_t skiplist_seek_weight(const skiplist *list, double weight) {
+INTERNAL size_t skiplist_seek_weight(const skiplist *list, weight_search *search) {
     size_t index = 0;
     const node *here = list->top;
     while (here->lane) {
         const run *in = as_run(here);
         unsigned slot = 0;
-        for (; slot + 1 < here->count; slot++) {
-            double child = summary_weight(&in->summaries[0][0] + SUM_LOW * ROW + slot, ROW);
-            if (weight < child) break;
-            weight -= child;
-        }
+        const summary_word *low = &in->summaries[0][0] + SUM_LOW * ROW;
+        while (slot + 1 < here->count &&
+               pass_weight(search, summary_weight(low + slot, ROW, search->scale)))
+            slot++;
         index += (size_t)in->prefix_counts[slot];
         here = in->children[slot];
     }
-    return index + block_seek_weight(list->dict.layout, &as_leaf(here)->block, weight);
+    return index + block_seek_weight(list->dict.layout, &as_leaf(here)->block, search);
 }
 
 INTERNAL double skiplist_earliest(const skiplist *list) {
     const node *top = list->top;
     if (top->lane) return merge_row(as_run(top), EARLIEST, 0, top->count).real;
-    return earliest_without(list->dict.layout, &as_leaf(top)->block, ROW, -INFINITY);
+    return block_earliest_without(list->dict.layout, &as_leaf(top)->block, ROW, -INFINITY);
 }
 
 INTERNAL size_t skiplist_first_due(const skiplist *list, double time) {

@@ -24,7 +24,7 @@ INLINE handle add_to_leaf(skiplist *list, entry_layout layout, insert_position a
                           const item *entry) {
     if (has_summaries(layout)) summaries_add(list, at.in, at.index, at.index, entry);
     handle added = store_in_leaf(list, layout, at, entry);
-    if (has_summaries(layout) && UNLIKELY(!added)) summaries_restore(list, at.in);
+    if (has_summaries(layout) && UNLIKELY(!added)) summaries_refresh_around(list, at.in);
     return added;
 }
 

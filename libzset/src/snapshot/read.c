@@ -101,7 +101,7 @@ static zset_status put_entries(builder *build, entry_bytes in) {
 
 static zset_status fill_from_bytes(zset *set, entry_bytes in) {
     if (in.count > (size_t)(in.end - in.at) / (fixed_entry_size(set) + 1) ||
-        (set->has_extras && in.count > set->extras->max_size))
+        (set->has_records && in.count > set->records->max_size))
         return ZSET_SNAPSHOT_DAMAGED;
     builder build;
     zset_status status = builder_begin(&build, set, in.count, true);

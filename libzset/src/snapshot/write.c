@@ -45,7 +45,7 @@ static uint64_t snapshot_size(const zset *set) {
 
 static void store_header(const zset *set, uint64_t size, uint8_t *header) {
     member_copy(header, (zset_member){SNAPSHOT_MAGIC, MAGIC_SIZE});
-    store32(header + AT_VERSION, set->has_extras ? 2 : 1);
+    store32(header + AT_VERSION, set->has_records ? 2 : 1);
     header[AT_SCORES] = set->integers;
     header[AT_MEMBERS] = set->members;
     header[AT_DESCENDING] = set->descending;

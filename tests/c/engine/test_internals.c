@@ -119,8 +119,8 @@ TEST(a_wrong_summary_is_caught) {
     ASSERT_CAUGHT(rows[EARLIEST][1].real, 1e9, "summary");
     ASSERT_CAUGHT(rows[DISTINCT][1].integer, rows[DISTINCT][1].integer + 1, "summary");
     ASSERT_CAUGHT(rows[SUM_LOW][1].integer, rows[SUM_LOW][1].integer + 1, "summary");
-    ASSERT_CAUGHT(subject->extras->earliest, 1e9, "deadline");
-    ASSERT_CAUGHT(subject->extras->max_size, 1, "cap");
+    ASSERT_CAUGHT(subject->records->earliest, 1e9, "deadline");
+    ASSERT_CAUGHT(subject->records->max_size, 1, "cap");
 }
 
 TEST(a_broken_listpack_is_caught) {
