@@ -65,7 +65,7 @@ const char *zset_strerror(zset_status status) {
     case ZSET_WRONG_FIELD_COUNT:
         return "the number of fields does not match the set's scores option";
     case ZSET_SEVERAL_FIELDS:
-        return "places and the count aggregate need scores of one field, not several";
+        return "places and the count aggregate cannot work on scores of several fields";
     case ZSET_NO_PAYLOADS: return "the set has no payloads: make it with the payloads option";
     case ZSET_PAYLOAD_TOO_LONG: return "the payload is too long: the limit is 512 MiB";
     case ZSET_MIXED_PAYLOADS:
