@@ -56,6 +56,46 @@ TEST(a_ttl_too_short_to_move_the_time_expires_at_once) {
     zset_free(set);
 }
 
+/* A full set of members 0 to 9, of which 0 to 4 are overdue. */
+static zset *set_with_a_backlog(void) {
+    zset *set = set_filled(
+        (zset_options){.payloads = ZSET_BYTES_PAYLOADS, .ttl = INFINITY, .max_size = 10}, 10);
+    assert_ok(zset_expire(set, 1004, 0, NULL));
+    return set;
+}
+
+TEST(an_overdue_member_is_there_to_read_but_absent_to_a_write) {
+    zset *set = set_with_a_backlog();
+    zset_member overdue = numbered(4), payload;
+    zset_score score;
+    assert_ok(zset_get(set, overdue, &score));
+    assert_true(score.real == 1);
+    assert_status(zset_set_payload(set, overdue, NULL), ZSET_NOT_FOUND);
+    assert_status(zset_set_deadline(set, overdue, INFINITY), ZSET_NOT_FOUND);
+    assert_status(zset_incr(set, overdue, zset_real(50), ZSET_XX, NULL), ZSET_SKIPPED);
+
+    double deadline = 0;
+    uint8_t found = 0;
+    assert_ok(zset_incr(set, overdue, zset_real(50), ZSET_NX, NULL));
+    assert_ok(zset_get_columns(set, &overdue, 1, &(zset_columns){NULL, &score, &payload, &deadline},
+                               &found));
+    assert_true(found && score.real == 50 && !payload.data && deadline == INFINITY);
+    assert_int_equal(zset_size(set), 10);
+    zset_free(set);
+}
+
+TEST(a_full_set_drops_overdue_members_before_any_other) {
+    zset *set = set_with_a_backlog();
+    for (size_t i = 0; i < 6; i++) {
+        zset_outcome outcome = -1;
+        assert_ok(zset_add(set, numbered(100 + i), zset_real(100), 0, &outcome));
+        assert_int_equal(outcome, i < 5 ? ZSET_ADDED : ZSET_UNCHANGED);
+    }
+    assert_int_equal(zset_size(set), 10);
+    assert_int_equal(compare_members(set_at(set, 0).member, numbered(5)), 0);
+    zset_free(set);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_infinity_outweighs_floats_that_overflow_the_other_way),
@@ -63,6 +103,8 @@ int main(void) {
         cmocka_unit_test(an_integer_sum_may_pass_64_bits_on_its_way),
         cmocka_unit_test(a_full_set_within_the_listpack_limit_stays_a_listpack),
         cmocka_unit_test(a_ttl_too_short_to_move_the_time_expires_at_once),
+        cmocka_unit_test(an_overdue_member_is_there_to_read_but_absent_to_a_write),
+        cmocka_unit_test(a_full_set_drops_overdue_members_before_any_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -72,9 +72,9 @@ TEST(draws_are_in_proportion_at_any_scale) {
         double unit;
         size_t size;
     } cases[] = {
-        {ZSET_FLOAT_SCORES, 0.5, 100},   {ZSET_FLOAT_SCORES, 0.1, SIZE},
-        {ZSET_FLOAT_SCORES, 1e300, 100}, {ZSET_FLOAT_SCORES, 1e-300, 100},
-        {ZSET_INTEGER_SCORES, 1, SIZE},  {ZSET_INTEGER_SCORES, 0x1p60, 100},
+        {ZSET_FLOAT_SCORES, 0.5, 100},         {ZSET_FLOAT_SCORES, 0.1, SIZE},
+        {ZSET_FLOAT_SCORES, DBL_MAX / 8, 100}, {ZSET_FLOAT_SCORES, DBL_TRUE_MIN, 100},
+        {ZSET_INTEGER_SCORES, 1, SIZE},        {ZSET_INTEGER_SCORES, 0x1p60, 100},
     };
     static double weights[SIZE];
     for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(layouts); i++) {
@@ -83,7 +83,9 @@ TEST(draws_are_in_proportion_at_any_scale) {
         options.scores = cases[i / 2].scores;
         for (size_t member = 0; member < size; member++)
             weights[member] = (double)(member % 7) * cases[i / 2].unit;
-        assert_draws_follow(set_of_weights(options, weights, size), weights, size);
+        zset *set = set_of_weights(options, weights, size);
+        for (size_t member = 0; member < size; member++) weights[member] = (double)(member % 7);
+        assert_draws_follow(set, weights, size);
     }
 }
 

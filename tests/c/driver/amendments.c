@@ -3,13 +3,19 @@
 
 #include <math.h>
 
+static const item *expect_live(driver *d, const model *m, zset_member member) {
+    const item *found = model_find_live(m, member);
+    if (!found) expect_later(d, ZSET_NOT_FOUND);
+    return found;
+}
+
 void op_set_payload(driver *d, subject *s) {
     model *m = &s->model;
     zset_member member = draw_member(d, m);
     const zset_member *payload = choose_one_in(&d->choices, 5) ? NULL : draw_payload(d);
     const zset_member *given = maybe_borrowed_payload(d, s, member, &payload);
     expect_if(d, !m->options.payloads, ZSET_NO_PAYLOADS);
-    const item *found = expect_present(d, m, member);
+    const item *found = expect_live(d, m, member);
     if (SUCCEEDED(d, zset_set_payload(s->set, maybe_borrowed(d, s, member), given)))
         model_set_payload(m, found, payload);
 }
@@ -20,7 +26,7 @@ void op_set_deadline(driver *d, subject *s) {
     double deadline = choose_one_in(&d->choices, 64) ? NAN : draw_deadline(d, m);
     expect_if(d, isnan(deadline), ZSET_BAD_TIME);
     expect_if(d, !m->options.ttl, ZSET_NO_EXPIRY);
-    const item *found = expect_present(d, m, member);
+    const item *found = expect_live(d, m, member);
     if (SUCCEEDED(d, zset_set_deadline(s->set, maybe_borrowed(d, s, member), deadline)))
         model_set_deadline(m, found, deadline);
 }

@@ -175,7 +175,7 @@ tuple draw_increment(driver *d, const model *m, zset_member member) {
     bool is_small = choose_one_in(&d->choices, 2);
     for (size_t i = 0; i < by.count; i++) {
         score_shape shape = planned_shape(d, i);
-        if (shape == EQUAL_SCORES && model_find(m, member))
+        if (shape == EQUAL_SCORES && model_find_live(m, member))
             by.fields[i] = zset_real(0);
         else if (is_small && !is_strict(shape))
             by.fields[i] = zset_integer((int64_t)choose_below(&d->choices, 5) - 2);

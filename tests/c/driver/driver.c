@@ -32,7 +32,7 @@ static const weighted_operation operations[] = {
     {OPERATION(cast_members), 1, 1, WRITES, 0},
     {OPERATION(set_payload), 12, 12, WRITES | ALLOCATES, WITH_PAYLOADS},
     {OPERATION(cast_payloads), 1, 1, WRITES | LINEAR, WITH_PAYLOADS},
-    {OPERATION(set_deadline), 8, 8, WRITES | ALLOCATES, WITH_EXPIRY},
+    {OPERATION(set_deadline), 8, 8, WRITES, WITH_EXPIRY},
     {OPERATION(expire), 10, 14, WRITES, WITH_EXPIRY},
     {OPERATION(set_own_clock), 1, 1, WRITES | LINEAR, WITH_EXPIRY},
     {OPERATION(keep_totals), 4, 4, WRITES | ALLOCATES, WITH_TOTALS},
@@ -87,7 +87,6 @@ bool expects_error(const driver *d) {
 
 void forget_errors(driver *d) {
     memset(d->errors, false, sizeof d->errors);
-    d->tolerated = ZSET_OK;
 }
 
 void expect_later(driver *d, zset_status error) {
@@ -101,8 +100,7 @@ bool check_status(driver *d, zset_status status, const char *file, int line) {
 
     bool ran_out =
         status == ZSET_NO_MEMORY && d->may_run_out && d->heap.failures > d->earlier_failures;
-    bool tolerated = status != ZSET_OK && status == d->tolerated;
-    if (status != wanted && !d->errors[status] && !ran_out && !tolerated) {
+    if (status != wanted && !d->errors[status] && !ran_out) {
         fprintf(stderr, "\"%s\", not \"%s\"", zset_strerror(status), zset_strerror(wanted));
         require_failed(file, line);
     }

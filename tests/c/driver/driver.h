@@ -113,7 +113,6 @@ typedef struct {
 
     /* The step under way. */
     bool errors[STATUS_LIMIT]; /* the call must return one of these, if there are any */
-    zset_status tolerated;     /* or else this one, which rounding decides */
     bool may_run_out;
     size_t earlier_failures;
     scratch_block *scratch;

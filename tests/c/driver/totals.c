@@ -49,15 +49,11 @@ static size_t expect_weights(driver *d, const model *m) {
     expect_if(d, !m->keeps_totals, ZSET_NO_TOTALS);
     size_t positive = 0;
     for (size_t rank = 0; rank < m->size; rank++) {
-        int sign = sign_of_weight(model_at(m, rank, 0));
-        if (sign < 0) expect_later(d, ZSET_BAD_WEIGHT);
+        const item *entry = model_at(m, rank, 0);
+        int sign = sign_of_weight(entry);
+        if (sign < 0 || isinf(entry->score.fields[0].real)) expect_later(d, ZSET_BAD_WEIGHT);
         positive += sign > 0;
     }
-    field_sum sum = model_sum(m, (zset_range){0, ZSET_ALL}, 0, 0);
-    if (sum.may_overflow)
-        d->tolerated = ZSET_BAD_WEIGHT;
-    else if (isinf(sum.value.real))
-        expect_later(d, ZSET_BAD_WEIGHT);
     return positive;
 }
 

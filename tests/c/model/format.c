@@ -57,7 +57,8 @@ static bool read_options(const uint8_t *snapshot, model *contents) {
         return false;
     *contents = model_new(options);
     contents->next_arrival = format_get(snapshot + AT_NEXT_ARRIVAL, 8);
-    return contents->next_arrival <= (options.ties ? UINT64_C(1) << 62 : 0);
+    return format_get(snapshot + AT_COUNT, 8) <= ZSET_MAX_MEMBERS &&
+           contents->next_arrival <= (options.ties ? UINT64_C(1) << 62 : 0);
 }
 
 typedef struct {

@@ -106,6 +106,9 @@ typedef struct {
     const double *deadline;
 } record;
 
+/* To a write, a member that a limit on expiry has left behind is absent. */
+const item *model_find_live(const model *m, zset_member member);
+
 zset_outcome model_put(model *m, const record *write, uint32_t flags);
 zset_outcome model_add(model *m, zset_member member, zset_score score, uint32_t flags);
 void model_set_payload(model *m, const item *present, const zset_member *payload);

@@ -27,20 +27,38 @@ static bool is_full(const model *m) {
     return m->options.max_size && m->size == (uint64_t)m->options.max_size;
 }
 
+const item *model_find_live(const model *m, zset_member member) {
+    const item *found = model_find(m, member);
+    return found && found->deadline > m->time ? found : NULL;
+}
+
+/* What a full set drops for a new member: the lowest that is overdue, or else the last. */
+static const item *next_to_drop(const model *m) {
+    for (size_t rank = 0; m->options.ttl && rank < m->size; rank++) {
+        const item *candidate = model_at(m, rank, m->options.descending ? ZSET_REVERSE : 0);
+        if (candidate->deadline <= m->time) return candidate;
+    }
+    return model_at(m, 0, ZSET_REVERSE);
+}
+
+static bool cap_stops(const model *m, const item *written) {
+    return is_full(m) && written->deadline > m->time &&
+           model_order(m, written, model_at(m, 0, ZSET_REVERSE)) > 0 &&
+           next_to_drop(m)->deadline > m->time;
+}
+
 static bool presence_stops(const item *old, uint32_t flags) {
     return flags & (old ? ZSET_NX : ZSET_XX);
 }
 
 static bool order_stops(const model *m, const item *old, const item *written, uint32_t flags) {
-    if (!old)
-        return is_full(m) && written->deadline > m->time &&
-               model_order(m, written, model_at(m, 0, ZSET_REVERSE)) > 0;
+    if (!old) return cap_stops(m, written);
     int order = compare_tuples(&m->options, &written->score, &old->score);
     return (flags & ZSET_GT && order <= 0) || (flags & ZSET_LT && order >= 0);
 }
 
 zset_outcome model_put(model *m, const record *write, uint32_t flags) {
-    const item *old = model_find(m, write->member);
+    const item *old = model_find_live(m, write->member);
     item written = item_of(m, write, old);
     if (presence_stops(old, flags) || order_stops(m, old, &written, flags)) return ZSET_UNCHANGED;
 
@@ -49,6 +67,8 @@ zset_outcome model_put(model *m, const record *write, uint32_t flags) {
                                ? ZSET_UPDATED
                                : ZSET_UNCHANGED;
     m->next_arrival++;
+    const item *stored = model_find(m, write->member);
+    if (stored && !old) model_expire(m, stored);
     if (written.deadline <= m->time) {
         if (old) model_expire(m, old);
     } else if (outcome == ZSET_UNCHANGED) {
@@ -56,7 +76,7 @@ zset_outcome model_put(model *m, const record *write, uint32_t flags) {
     } else if (old) {
         model_replace(m, old, &written);
     } else {
-        if (is_full(m)) model_remove(m, model_at(m, 0, ZSET_REVERSE));
+        if (is_full(m)) model_remove(m, next_to_drop(m));
         model_insert(m, &written);
     }
     return outcome;
@@ -98,7 +118,7 @@ static zset_status increment(const zset_options *options, size_t field, zset_sco
 }
 
 zset_status model_plan_incr(const model *m, record *write, uint32_t flags) {
-    const item *old = model_find(m, write->member);
+    const item *old = model_find_live(m, write->member);
     if (presence_stops(old, flags)) return ZSET_SKIPPED;
 
     tuple score = old ? old->score : (tuple){.count = field_count(&m->options)};
