@@ -1,32 +1,43 @@
-"""Daily boards that expire, and roll up into a weekly one."""
+"""Daily boards that roll up into a weekly one, and an all-time board that forgets idle players."""
 
-from datetime import date, timedelta
+from collections import deque
+from datetime import timedelta
 
 import zset
 from zset import ZSet
 
-DAYS_KEPT = 7
-boards: dict[date, ZSet[str, int]] = {}
+DAY = 24 * 60 * 60
+now = 0  # a server would leave clock= out, and use the system's
+
+week: deque[ZSet[int, int, str]] = deque(maxlen=7)
+active = ZSet(members=int, scores=int, descending=True, ttl=timedelta(days=3), clock=lambda: now)
 
 
-def record(day: date, player: str, points: int) -> None:
-    if day not in boards:
-        boards[day] = ZSet(scores=int, descending=True)
-        for expired in [old for old in boards if (day - old).days >= DAYS_KEPT]:
-            del boards[expired]
-    boards[day].incr(player, points)
+def start_day() -> None:
+    week.append(ZSet(members=int, scores=int, descending=True, payloads=str))
 
 
-first = date(2025, 3, 1)
-record(first, "spike", 1000)  # one great day, which will expire
-for number in range(10):
-    today = first + timedelta(days=number)
-    record(today, "tom", 50)
-    record(today, "jerry", 10 * number)
-record(today, "spike", 200)
+def record(player: int, name: str, points: int) -> None:
+    week[-1].incr(player, points, payload=name)
+    active.incr(player, points)  # each game restarts the player's three days
 
-print("kept:", min(boards), "to", max(boards))
-print("today:", boards[today].items()[:3])
-print("week:", zset.union(boards.values()).items()[:3])
-print("best day:", zset.union(boards.values(), aggregate="max").items()[:3])
-print("played every day:", list(zset.intersection(boards.values())))
+
+def top(board: ZSet[int, int, str]) -> str:
+    rows = board.standings(3, with_payloads=True)
+    return ", ".join(f"{name} {points}" for _, _, points, name in rows)
+
+
+for day in range(10):
+    now = day * DAY
+    start_day()
+    record(1, "Tom" if day < 9 else "Thomas", 50)
+    record(2, "Jerry", 10 * day)
+    if day in (0, 9):
+        record(3, "Spike", 1000 if day == 0 else 200)  # his great day will be forgotten
+
+newest_first = list(reversed(week))  # a payload comes from the first input that has one
+print("today:", top(week[-1]))
+print("week:", top(zset.union(newest_first)))
+print("best day:", top(zset.union(newest_first, aggregate="max")))
+print("played every day:", top(zset.intersection(newest_first)))
+print("points since last idle:", active.items()[:])

@@ -42,6 +42,9 @@ typedef struct {
 #endif
 } set_object;
 
+/* For a function that its callers specialise, with constant arguments. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

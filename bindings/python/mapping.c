@@ -70,7 +70,10 @@ METHOD(discard) {
  * has the write's errors and result: the score as the set will hold it. */
 static PyObject *add_default(set_object *self, const zset_record *record, PyObject *given) {
     zset_score score[ZSET_MAX_FIELDS];
-    zset_status status = zset_put_incr_preview(self->set, record, ZSET_NX, score);
+    zset_status status =
+        record->field_count == 1
+            ? zset_incr_preview(self->set, record->member, *record->score, ZSET_NX, score)
+            : zset_put_incr_preview(self->set, record, ZSET_NX, score);
     if (status == ZSET_SKIPPED) /* it is there, or the cap keeps it out */
         return get_score(self, record->member, score) ? from_score(self, score) : Py_NewRef(given);
     OWNED *result = succeeded(status) ? from_score(self, score) : NULL;

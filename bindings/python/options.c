@@ -102,6 +102,7 @@ bool to_constructor_input(const module_state *state, PyObject *args, PyObject *n
                                      &scores, &members, &descending, &ties, &entries, &value,
                                      &payloads, &ttl, &max_size, &clock))
         return false;
+    if (!names) return true;
     options->own_clock = is_given(clock) && is_given(ttl);
     return to_score_kinds(scores, options) && to_directions(state, descending, options) &&
            (!members || to_kind(members, &options->members)) &&

@@ -50,75 +50,88 @@ PyObject *from_fields(const set_object *self, const zset_score *fields) {
 
 /* ---- Lists of entries ---- */
 
-typedef struct {
+/* Most rows have one field and no payload. zset_read serves those, and is the quicker call. */
+static bool has_plain_rows(const set_object *self, uint32_t flags) {
+    return self->shape.field_count == 1 && !(flags & WITH_PAYLOADS);
+}
+
+/* `rank` is NULL, or the row's first item. `payload` is NULL, or its last. */
+ALWAYS_INLINE PyObject *from_row(const set_object *self, const size_t *rank, zset_member member,
+                                 const zset_score *score, const zset_member *payload,
+                                 entry_form form) {
+    if (!rank && !payload) return from_entry(self, member, score, form);
+    PyObject *row[4];
+    size_t count = 0;
+    if (rank) row[count++] = PyLong_FromSize_t(*rank);
+    row[count++] = from_member(self, member);
+    row[count++] = from_score(self, score);
+    if (payload) row[count++] = from_payload(self, *payload);
+    return tuple_of_items(row, count);
+}
+
+/* These two make a row of each entry in a range of up to ENTRIES_AT_ONCE. `ranks` may be NULL. */
+ALWAYS_INLINE bool fill_plain_rows(const set_object *self, zset_range range, uint32_t flags,
+                                   entry_form form, const size_t *ranks, PyObject **rows) {
+    zset_entry entries[ENTRIES_AT_ONCE];
+    size_t count;
+    zset_read(self->set, range, flags & ZSET_REVERSE, entries, ENTRIES_AT_ONCE, &count);
+    for (size_t i = 0; i < count; i++) {
+        const size_t *rank = ranks ? &ranks[i] : NULL;
+        rows[i] = from_row(self, rank, entries[i].member, &entries[i].score, NULL, form);
+        if (!rows[i]) return false;
+    }
+    return true;
+}
+
+static bool fill_rows(const set_object *self, zset_range range, uint32_t flags, entry_form form,
+                      const size_t *ranks, PyObject **rows) {
     zset_member members[ENTRIES_AT_ONCE], payloads[ENTRIES_AT_ONCE];
     zset_score scores[ENTRIES_AT_ONCE * ZSET_MAX_FIELDS];
-} entry_columns;
-
-/* Reads the first entries of a range, and returns how many. */
-static size_t read_entries(const set_object *self, zset_range range, uint32_t flags,
-                           entry_columns *read) {
-    zset_columns columns = {read->members, read->scores,
-                            flags & WITH_PAYLOADS ? read->payloads : NULL, NULL};
+    zset_columns columns = {members, scores, flags & WITH_PAYLOADS ? payloads : NULL, NULL};
     size_t count;
     zset_read_columns(self->set, range, flags & ZSET_REVERSE, &columns, ENTRIES_AT_ONCE, &count);
-    return count;
+    for (size_t i = 0; i < count; i++) {
+        rows[i] = from_row(self, ranks ? &ranks[i] : NULL, members[i],
+                           &scores[i * self->shape.field_count],
+                           columns.payloads ? &payloads[i] : NULL, form);
+        if (!rows[i]) return false;
+    }
+    return true;
 }
 
-static inline PyObject *from_read(const set_object *self, const entry_columns *read, size_t at,
-                                  uint32_t flags, entry_form form) {
-    const zset_score *score = &read->scores[at * self->shape.field_count];
-    if (!(flags & WITH_PAYLOADS)) return from_entry(self, read->members[at], score, form);
-    PyObject *row[] = {from_member(self, read->members[at]), from_score(self, score),
-                       from_payload(self, read->payloads[at])};
-    return tuple_of_items(row, Py_ARRAY_LENGTH(row));
-}
-
-PyObject *from_rank(const set_object *self, size_t rank, uint32_t flags, entry_form form) {
-    entry_columns read;
-    read_entries(self, (zset_range){rank, 1}, flags, &read);
-    return from_read(self, &read, 0, flags, form);
+ALWAYS_INLINE PyObject *list_rows(const set_object *self, zset_range range, uint32_t flags,
+                                  entry_form form, bool ranked) {
+    OWNED *list = check_rows(self, flags) ? PyList_New((Py_ssize_t)range.count) : NULL;
+    for (size_t done = 0; list && done < range.count; done += ENTRIES_AT_ONCE) {
+        zset_range some = {range.first + done, Py_MIN(range.count - done, ENTRIES_AT_ONCE)};
+        size_t ranks[ENTRIES_AT_ONCE], count;
+        PyObject **rows = PySequence_Fast_ITEMS(list) + done;
+        if (ranked)
+            zset_read_ranks(self->set, some, library_flags(flags), ranks, some.count, &count);
+        if (!(has_plain_rows(self, flags)
+                  ? fill_plain_rows(self, some, flags, form, ranked ? ranks : NULL, rows)
+                  : fill_rows(self, some, flags, form, ranked ? ranks : NULL, rows)))
+            return NULL;
+    }
+    return Py_XNewRef(list);
 }
 
 PyObject *from_range(const set_object *self, zset_range range, uint32_t flags, entry_form form) {
-    OWNED *list = check_rows(self, flags) ? PyList_New((Py_ssize_t)range.count) : NULL;
-    for (size_t done = 0, count; list && done < range.count; done += count) {
-        entry_columns read;
-        zset_range rest = {range.first + done, range.count - done};
-        count = read_entries(self, rest, flags, &read);
-        for (size_t i = 0; i < count; i++) {
-            PyObject *item = from_read(self, &read, i, flags, form);
-            if (!item) return NULL;
-            PyList_SET_ITEM(list, done + i, item);
-        }
-    }
-    return Py_XNewRef(list);
-}
-
-static PyObject *from_standing(const set_object *self, size_t rank, const entry_columns *read,
-                               size_t at, uint32_t flags) {
-    PyObject *row[4] = {PyLong_FromSize_t(rank), from_member(self, read->members[at]),
-                        from_score(self, &read->scores[at * self->shape.field_count])};
-    if (!(flags & WITH_PAYLOADS)) return tuple_of_items(row, 3);
-    row[3] = from_payload(self, read->payloads[at]);
-    return tuple_of_items(row, 4);
+    return list_rows(self, range, flags, form, false);
 }
 
 PyObject *from_standings(const set_object *self, zset_range range, uint32_t flags) {
-    OWNED *list = check_rows(self, flags) ? PyList_New((Py_ssize_t)range.count) : NULL;
-    for (size_t done = 0, count; list && done < range.count; done += count) {
-        entry_columns read;
-        size_t ranks[ENTRIES_AT_ONCE];
-        zset_range rest = {range.first + done, range.count - done};
-        count = read_entries(self, rest, flags, &read);
-        zset_read_ranks(self->set, rest, library_flags(flags), ranks, count, &count);
-        for (size_t i = 0; i < count; i++) {
-            PyObject *row = from_standing(self, ranks[i], &read, i, flags);
-            if (!row) return NULL;
-            PyList_SET_ITEM(list, done + i, row);
-        }
-    }
-    return Py_XNewRef(list);
+    return list_rows(self, range, flags, AS_ITEM, true);
+}
+
+PyObject *from_rank(const set_object *self, size_t rank, uint32_t flags, entry_form form) {
+    zset_range range = {rank, 1};
+    PyObject *row = NULL;
+    if (has_plain_rows(self, flags))
+        fill_plain_rows(self, range, flags, form, NULL, &row);
+    else
+        fill_rows(self, range, flags, form, NULL, &row);
+    return row;
 }
 
 PyObject *from_member_and(const set_object *self, zset_member member, PyObject *value,

@@ -47,6 +47,14 @@ static PyObject *act(set_object *self, const request *asked, zset_range range) {
 
 /* ---- By score ---- */
 
+static zset_status find_bounds(const set_object *self, const score_input *min,
+                               const score_input *max, uint32_t flags, zset_range *range) {
+    if (min->count == 1 && max->count == 1) /* the quicker call */
+        return zset_find_scores(self->set, min->fields[0], max->fields[0], flags, range);
+    return zset_find_fields(self->set, min->fields, min->count, max->fields, max->count, flags,
+                            range);
+}
+
 static PyObject *by_score(set_object *self, action what, const signature *takes, Py_ssize_t count,
                           const arguments *given) {
     PyObject *const *values = given->values;
@@ -59,8 +67,7 @@ static PyObject *by_score(set_object *self, action what, const signature *takes,
         return NULL;
     GUARD_AND_BUILD(self);
     if (!check_bound(&self->shape, &min) || !check_bound(&self->shape, &max) ||
-        !succeeded(zset_find_fields(self->set, min.fields, min.count, max.fields, max.count,
-                                    library_flags(given->flags), &range)))
+        !succeeded(find_bounds(self, &min, &max, library_flags(given->flags), &range)))
         return NULL;
     return act(self, &asked, range);
 }

@@ -1,6 +1,6 @@
 #include "record_input.h"
 
-static bool to_fields(const module_state *state, PyObject *sequence, score_input *score) {
+bool to_fields(const module_state *state, PyObject *sequence, score_input *score) {
     OWNED *fields = PySequence_Tuple(sequence); /* converting a field could change a list */
     if (!fields) return false;
     score->container = PyList_Check(sequence) ? "list" : "tuple";
@@ -14,15 +14,6 @@ static bool to_fields(const module_state *state, PyObject *sequence, score_input
         score->fields[i] = number.value;
         score->lost_fractions |= (uint8_t)(number.lost_fraction << i);
     }
-    return true;
-}
-
-bool to_any_score(const module_state *state, PyObject *object, score_input *score) {
-    if (PyTuple_Check(object) || PyList_Check(object)) return to_fields(state, object, score);
-    number_input number;
-    if (!to_any_number(state, object, &number)) return false;
-    set_one_field(score, number.value);
-    score->lost_fractions = number.lost_fraction;
     return true;
 }
 

@@ -18,14 +18,22 @@ static inline void set_one_field(score_input *score, zset_score value) {
     score->container = NULL;
     score->count = 1;
     score->lost_fractions = 0;
-    score->fields[0] = value;
+    score->fields[0].real = value.real;
+    score->fields[0].integer = value.integer;
 }
 
-bool to_any_score(const module_state *state, PyObject *object, score_input *score);
+bool to_fields(const module_state *state, PyObject *sequence, score_input *score);
 
-static inline bool to_score(const module_state *state, PyObject *object, score_input *score) {
-    if (!PyFloat_CheckExact(object)) return to_any_score(state, object, score);
-    set_one_field(score, zset_real(PyFloat_AS_DOUBLE(object)));
+ALWAYS_INLINE bool to_score(const module_state *state, PyObject *object, score_input *score) {
+    if (PyFloat_CheckExact(object)) {
+        set_one_field(score, zset_real(PyFloat_AS_DOUBLE(object)));
+        return true;
+    }
+    if (PyTuple_Check(object) || PyList_Check(object)) return to_fields(state, object, score);
+    number_input number;
+    if (!to_any_number(state, object, &number)) return false;
+    set_one_field(score, number.value);
+    score->lost_fractions = number.lost_fraction;
     return true;
 }
 

@@ -144,6 +144,12 @@ CONVERTING = {
     "around": lambda z, a: partial(z.around, a.member(5), a.size(10), shared=a.flag(True)),
     "page": lambda z, a: partial(z.page, a.size(6), reverse=a.flag(True)),
     "sample": lambda z, a: partial(z.sample, a.size(20), replace=a.flag(True), seed=a.size(1)),
+    "dense rank": lambda z, a: partial(z.rank, a.member(5), dense=a.flag(True)),
+    "sum_by_score": by_score("sum_by_score"),
+    "sum_by_rank": lambda z, a: partial(z.sum_by_rank, a.size(2), a.size(-2)),
+    "weighted sample": lambda z, a: partial(z.sample, a.size(5), weighted=True, seed=a.size(1)),
+    "cursor": of_member("cursor"),
+    "get_ttl": of_member("get_ttl"),
     "union": combining(zset.union),
     "intersection": combining(zset.intersection),
     "difference": lambda z, a: partial(zset.difference, a.many([z, a.filled(3)])),
@@ -178,6 +184,90 @@ CALLS = CONVERTING | {
     "update from a set": lambda z, a: partial(z.update, a.filled(50)),
     "score in values": lambda z, a: partial(operator.contains, z.values(), Fraction(2)),
     "equals a dict": lambda z, a: partial(operator.eq, z, dict(z)),
+}
+
+
+class Clock:
+    """Counts its readings, and runs `hook` in each."""
+
+    def __init__(self, now=1000):
+        self.now, self.reads, self.hook = now, 0, None
+
+    def __call__(self):
+        self.reads += 1
+        if self.hook:
+            self.hook()
+        return self.now
+
+
+class Records(Plain):
+    """Makes sets with several fields, payloads, expiry and a cap, and the arguments for them."""
+
+    def fields(self, value):
+        return self.score(value), self.size(1000)
+
+    def payload(self, number):
+        return f"имя {number}" * (1 + number % 20)
+
+    def pairs(self):
+        rows = [[self.member(n), self.fields(n % 7), self.payload(n + 9)] for n in (3, 4, 900)]
+        return self.many([self.many(row) for row in rows])
+
+    def options(self):
+        return {"members": self.members, "scores": (float, int), "payloads": str, "ttl": 100}
+
+    def filled(self, size, call=""):
+        """A full set, so that adding a member drops another."""
+        plain = Plain(self.members)
+        scores = [(0 if "lex" in call else n // 2, 1000) for n in range(size)]
+        rows = [(plain.member(n), score, self.payload(n)) for n, score in enumerate(scores)]
+        return ZSet(rows, **self.options(), max_size=size, clock=Clock())
+
+
+class HookedRecords(Hooked, Records):
+    pass
+
+
+def with_payloads(make):
+    return lambda z, a: partial(make(z, a), with_payloads=a.flag(True))
+
+
+def writing(name, number):
+    return lambda z, a: partial(
+        getattr(z, name), a.member(number), a.fields(1), payload=a.payload(19), ttl=a.score(50)
+    )
+
+
+CONVERTING_RECORDS = {
+    **{name: CONVERTING[name] for name in ("update", "get_many", "subset", "__getitem__", "pop")},
+    **{name: CONVERTING[name] for name in ("__delitem__", "__contains__", "view slice", "cursor")},
+    **{name: CONVERTING[name] for name in ("dense rank", "sum_by_score", "sum_by_rank", "get_ttl")},
+    **{name: CONVERTING[name] for name in ("union", "intersection", "intersection_size")},
+    **{
+        name: with_payloads(CONVERTING[name])
+        for name in (
+            *("range_by_score", "pop_by_score", "range_by_lex", "trim", "standings", "around"),
+            *("page", "sample", "weighted sample"),
+        )
+    },
+    "add": writing("add", 900),
+    "add again": writing("add", 5),
+    "incr": writing("incr", 5),
+    "setdefault": lambda z, a: partial(z.setdefault, a.member(900), a.fields(1)),
+    "add_many": lambda z, a: partial(z.add_many, a.pairs(), ttl=a.score(50)),
+    "get_payload": of_member("get_payload"),
+    "set_payload": lambda z, a: partial(z.set_payload, a.member(5), a.payload(19)),
+    "set_ttl": lambda z, a: partial(z.set_ttl, a.member(5), a.score(50)),
+    "a bound of fields": lambda z, a: partial(z.remove_by_score, a.fields(1), [a.score(3)]),
+}
+
+RECORD_CALLS = CONVERTING_RECORDS | {
+    **{name: with_payloads(CALLS[name]) for name in ("pop_min", "pop_max")},
+    **{name: CALLS[name] for name in ("popitem", "copy", "all items")},
+    "page before": lambda z, a: partial(z.page, 5, before=z.cursor(Plain(a.members).member(9))),
+    "first of a loop": lambda z, a: partial(next, iter(z.items())),
+    "score in values": lambda z, a: partial(operator.contains, z.values(), (0, 1000)),
+    "from a set": lambda z, a: partial(ZSet, z, **a.options()),
 }
 
 

@@ -12,7 +12,7 @@ def test_a_mistake_is_named_and_changes_nothing(mistake):
     sets = fresh_sets()
     with pytest.raises(mistake.error, match=re.escape(mistake.words)):
         mistake.make(sets)
-    assert sets == fresh_sets()
+    assert [z.serialize() for z in sets.values()] == [z.serialize() for z in fresh_sets().values()]
 
 
 def test_one_nan_in_a_long_batch_is_found():

@@ -227,3 +227,11 @@ def test_a_snapshot_keeps_kind_times_and_order_across_a_reboot(kind, clocks, tmp
 def test_a_snapshot_of_something_else_raises(kind, other):
     with pytest.raises(ValueError, match="not a delay queue"):
         kind.deserialize(other.serialize())
+
+
+@pytest.mark.parametrize(
+    "options", [{"scores": (float, float)}, {"payloads": str}, {"ttl": 9}, {"max_size": 9}], ids=str
+)
+def test_a_snapshot_with_more_than_jobs_and_times_is_refused(options):
+    with pytest.raises(ValueError, match="not a delay queue's snapshot"):
+        DelayQueue.deserialize(ZSet(ties="arrival", **options).serialize())

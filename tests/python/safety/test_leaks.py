@@ -3,14 +3,27 @@
 Each call gets a new set and new arguments, so that a leaked reference is leaked memory.
 """
 
+import copy
 import ctypes
 import gc
 import itertools
 import sys
 from contextlib import suppress
+from datetime import timedelta
 
 import pytest
-from calls import CALLS, CONVERTING, Hooked, Plain, outcome
+import zset
+from calls import (
+    CALLS,
+    CONVERTING,
+    RECORD_CALLS,
+    Clock,
+    Hooked,
+    HookedRecords,
+    Plain,
+    Records,
+    outcome,
+)
 from mistakes import MISTAKES
 from zset import ZSet
 
@@ -85,9 +98,32 @@ def test_calls_that_fail_at_each_conversion_in_turn(name):
     assert not leaks(fail_later_each_time, ROUNDS // 4)
 
 
+@pytest.mark.parametrize("name", RECORD_CALLS)
+def test_calls_on_records_that_fail_at_each_conversion_and_at_the_clock(name):
+    def fail_later_each_time():
+        for turn in itertools.count():
+            z, countdown = ZSet.deserialize(snapshot, clock=Clock()), itertools.count(turn, -1)
+            z.clock.hook = lambda c=countdown: 1 / next(c)
+            with suppress(ZeroDivisionError):
+                RECORD_CALLS[name](z, HookedRecords(z.clock.hook, str))()
+                break
+
+    snapshot = Records(str).filled(10, name).serialize()
+    assert not leaks(fail_later_each_time, ROUNDS // 4)
+
+
 @pytest.mark.parametrize("mistake", MISTAKES, ids=lambda mistake: mistake.source)
 def test_mistakes(mistake):
     assert not leaks(lambda: outcome(mistake.make))
+
+
+def test_clocks_and_their_loops():
+    def use():
+        z = ZSet({"a": (1, 2)}, scores=(int, int), ttl=timedelta(days=1), clock=Clock())
+        repr(z), list(z.items()), copy.deepcopy(z), z == z, zset.difference([z])
+        z.__init__(ttl=1, clock=Clock())
+
+    assert not leaks(use, ROUNDS // 4)
 
 
 def test_iterators_views_and_files(tmp_path):

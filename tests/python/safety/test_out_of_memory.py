@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import zset
-from calls import CALLS, SIZES, Plain
+from calls import CALLS, RECORD_CALLS, SIZES, Plain, Records
 from zset import ZSet
 
 # A batch is written first, and then the pair that reports it is made.
@@ -32,23 +32,28 @@ def failing_once(allocation, call):
 
 
 @pytest.mark.parametrize("members", [str, int])
-@pytest.mark.parametrize("name", CALLS)
-def test_each_of_pythons_allocations_fails_in_turn(name, members):
-    arguments = Plain(members)
+@pytest.mark.parametrize(
+    ("maker", "name"),
+    [(Plain, name) for name in CALLS] + [(Records, name) for name in RECORD_CALLS],
+)
+def test_each_of_pythons_allocations_fails_in_turn(maker, name, members):
+    arguments, make = maker(members), (CALLS if maker is Plain else RECORD_CALLS)[name]
     original = arguments.filled(12, name)
     finished = original.copy()
-    expected = CALLS[name](finished, arguments)()
+    expected = make(finished, arguments)()
 
     successes = 0  # in a row: the interpreter gets over some failures of its own
     for allocation in itertools.count():
         z = original.copy()
-        result = failing_once(allocation, CALLS[name](z, arguments))
+        result = failing_once(allocation, make(z, arguments))
         z.check()
         if result is MemoryError:
-            assert z == original or (name in REPORTS_AFTERWARDS and z == finished)
+            assert z.serialize() == original.serialize() or (
+                name in REPORTS_AFTERWARDS and z == finished
+            )
             successes = 0
         else:
-            assert (result, z) == (expected, finished)
+            assert (result, z.serialize()) == (expected, finished.serialize())
             if (successes := successes + 1) == 5:
                 break
 
@@ -112,6 +117,25 @@ def ask_for_too_much(folder):
     assert z.serialize() == snapshot
 
 
+def store_too_large_a_payload(_):
+    huge = "x" * 2**26
+    z = ZSet([("a", 1, huge), ("b", 2, "small")], payloads=str, ttl=9, max_size=2, clock=float)
+    snapshot = z.serialize()
+    for call in (
+        lambda: z.add("c", 0, payload=huge),
+        lambda: z.incr("b", payload=huge, ttl=1),
+        lambda: z.add_many([("c", 0, huge)]),
+        lambda: z.set_payload("b", huge),
+        lambda: z.get_payload("a"),
+        lambda: z.pop_min(with_payloads=True),
+        lambda: z.trim(0, with_payloads=True),
+    ):
+        with room_for(8), pytest.raises(MemoryError):
+            call()
+    z.check()
+    assert z.serialize() == snapshot
+
+
 def ask_a_small_set_for_everything(_):
     for size, huge in itertools.product(SIZES.values(), [2**31, 2**63 - 1, 2**64, 10**30]):
         z = Plain(str).filled(size, "lex")
@@ -136,7 +160,13 @@ def ask_a_small_set_for_everything(_):
 
 
 @pytest.mark.parametrize(
-    "scenario", [fill_up_and_remove, ask_for_too_much, ask_a_small_set_for_everything]
+    "scenario",
+    [
+        fill_up_and_remove,
+        ask_for_too_much,
+        store_too_large_a_payload,
+        ask_a_small_set_for_everything,
+    ],
 )
 def test_under_an_address_space_limit(scenario, tmp_path, monkeypatch):
     # A free-threaded Python would take a gigabyte of addresses before the limit is set.

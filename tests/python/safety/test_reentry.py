@@ -5,12 +5,26 @@ Each call is atomic, so the result must be what it would be had the change come 
 
 import gc
 import itertools
+import math
 from contextlib import contextmanager
 from fractions import Fraction
 
 import pytest
 import zset
-from calls import CALLS, CONVERTING, SIZES, Float, Hooked, Plain, outcome
+from calls import (
+    CALLS,
+    CONVERTING,
+    CONVERTING_RECORDS,
+    RECORD_CALLS,
+    SIZES,
+    Clock,
+    Float,
+    Hooked,
+    HookedRecords,
+    Plain,
+    Records,
+    outcome,
+)
 from zset import ZSet
 
 CHANGES = {
@@ -105,6 +119,103 @@ def test_a_score_is_checked_against_the_kind_that_the_set_has_when_it_is_written
     assert (result is ValueError) == (after is int)
 
 
+def starting_again(**options):
+    def change(z):
+        rows = z.items()[3:20] if "scores" not in options else ()
+        z.__init__(rows, **{**Records().options(), "clock": z.clock, **options})
+
+    return change
+
+
+RECORD_CHANGES = {
+    **{name: CHANGES[name] for name in ("clear", "shrink")},
+    "expire": lambda z: [z.set_ttl(member, 0) for member in z.keys()[::2]],
+    "payloads": lambda z: [z.set_payload(member, "x" * 99) for member in z],
+    "init": starting_again(),
+    "init without a ttl": starting_again(ttl=None),
+}
+RESHAPINGS = {
+    "one field": starting_again(scores=float),
+    "more fields": starting_again(scores=(int,) * 8),
+    "no payloads": starting_again(payloads=None),
+    "bytes": starting_again(payloads=bytes),
+    "the system's clock": starting_again(clock=None, ttl=math.inf),
+}
+
+
+def hook_clock(z, change):
+    def hook():
+        clock.hook = None
+        change(z)
+
+    clock = z.clock
+    clock.hook = hook
+
+
+@every_size
+@pytest.mark.parametrize("change", RECORD_CHANGES.values(), ids=RECORD_CHANGES)
+@pytest.mark.parametrize("name", RECORD_CALLS)
+def test_a_change_by_the_clock_comes_before_the_call(name, change, size):
+    def run(apply):
+        z = Records().filled(size, name)
+        call = RECORD_CALLS[name](z, Records())
+        apply(z)
+        return outcome(call), state(z)
+
+    assert run(lambda z: hook_clock(z, change)) == run(change)
+
+
+@pytest.mark.parametrize("change", RESHAPINGS.values(), ids=RESHAPINGS)
+@pytest.mark.parametrize("name", RECORD_CALLS)
+def test_values_are_checked_against_the_options_that_the_clock_leaves(name, change):
+    def run(apply):
+        z = Records().filled(40, name)
+        call = RECORD_CALLS[name](z, Records())
+        apply(z)
+        result = outcome(call)
+        z.check()
+        return result, z.items()[:]
+
+    expected, found = run(change), run(lambda z: hook_clock(z, change))
+    is_batch = name in ("add_many", "update")  # which was converted for the old options
+    assert found == expected or (is_batch and found == (RuntimeError, expected[1]))
+
+
+@pytest.mark.parametrize("name", RECORD_CALLS)
+def test_a_clock_that_raises_or_is_replaced_fails_the_call(name):
+    z = Records().filled(40, name)
+    call, before = RECORD_CALLS[name](z, Records()), state(z)
+    hook_clock(z, lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        call()
+    assert state(z) == before
+
+    call = RECORD_CALLS[name](z, Records())
+    hook_clock(z, starting_again(clock=Clock(0)))
+    with pytest.raises(RuntimeError, match="clock changed"):
+        call()
+    assert len(z) == 17
+
+
+@pytest.mark.parametrize("name", CONVERTING_RECORDS)
+def test_time_that_passes_during_conversion_comes_before_the_call(name):
+    def run(make_arguments):
+        z = Records().filled(40, name)
+        for member in z.keys()[::3]:
+            z.set_ttl(member, 1)
+        arguments = make_arguments(lambda: setattr(z.clock, "now", 1001))
+        return outcome(RECORD_CALLS[name](z, arguments)), state(z)
+
+    assert run(HookedRecords) == run(lambda wait: wait() or Records())
+
+
+def test_a_score_that_its_own_field_empties():
+    score, z = [], ZSet(scores=(float, int))
+    score += [Float(score.clear, 1.5), 2]
+    z["a"] = score
+    assert z == {"a": (1.5, 2)}
+
+
 def as_finalizer(action):
     class Garbage:
         def __del__(self):
@@ -163,6 +274,23 @@ def test_the_collector_never_sees_half_a_call(name, register):
         with collecting_after(allocations, register, change):
             result = outcome(call)
         assert (result, state(z)) in (change_first, call_first)
+
+
+@pytest.mark.parametrize("name", RECORD_CALLS)
+def test_the_collector_never_sees_half_a_call_on_records(name):
+    def run(around):
+        z = Records(str).filled(300, name)
+        call = RECORD_CALLS[name](z, Records(str))
+        return around(call, z.clear), state(z)
+
+    def collecting(call, change):
+        with collecting_after(allocations, as_finalizer, change):
+            return outcome(call)
+
+    change_first = run(lambda call, change: change() or outcome(call))
+    call_first = run(lambda call, change: (outcome(call), change())[0])
+    for allocations in (1, 2, 5, 17):  # noqa: B007
+        assert run(collecting) in (change_first, call_first)
 
 
 @pytest.mark.parametrize("enabled", [True, False])

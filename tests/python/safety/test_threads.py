@@ -1,5 +1,6 @@
 """Each call is atomic, with the GIL or without it."""
 
+import itertools
 import random
 import sys
 import threading
@@ -7,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import zset
-from calls import CALLS, SIZES, Plain, outcome
+from calls import CALLS, RECORD_CALLS, SIZES, Plain, Records, outcome
 from zset import Outcome, ZSet
 
 THREADS = 4
@@ -111,6 +112,38 @@ def test_sets_taken_in_opposite_orders_do_not_deadlock():
 
     in_threads(work)
     assert zset.intersection(sets) == {"shared": THREADS * 10_000}
+
+
+def test_time_never_goes_back_though_readings_arrive_out_of_order():
+    ticks = itertools.count()
+    z = ZSet(members=int, scores=(int, int), ttl=50, clock=lambda: next(ticks))
+
+    def work(me):
+        for n in range(me, 20_000, THREADS):
+            z[n] = n, me
+            left = z.get_ttl(n)
+            assert left is None or 0 < left <= 50
+        z.check()
+
+    in_threads(work)
+    assert 0 < len(z) <= 50
+
+
+def test_every_call_on_records_at_once():
+    arguments = Records(str)
+    z = arguments.filled(300)
+    rows = z.range_by_score(with_payloads=True)
+
+    def work(me):
+        for make in random.Random(me).choices(list(RECORD_CALLS.values()), k=1500):
+            outcome(lambda make=make: make(z, arguments)())
+            z.clock.now += 20
+            z.add_many(rows[me::3])
+            z.check()
+
+    in_threads(work)
+    z.clock.now += 100
+    assert not z
 
 
 def test_every_call_at_once():
