@@ -103,9 +103,8 @@ class ZSet(Store):
         weights = {row: fields_of(row[1])[0] if weighted else 1 for row in pool}
         require(all(0 <= weight < math.inf for weight in weights.values()), "BAD_WEIGHT")
         draw, drawn = random.Random(seed), []
-        while len(drawn) < count and any(weights.values()):
-            left = [row for row in pool if weights[row]]
-            drawn += draw.choices(left, [weights[row] for row in left])
+        while len(drawn) < count and (heaviest := max(weights.values(), default=0)):
+            drawn += draw.choices(pool, [weights[row] / heaviest for row in pool])
             if not replace:
                 weights[drawn[-1]] = 0
         return drawn
