@@ -16,12 +16,13 @@ INTERNAL unsigned block_count_distinct(entry_layout layout, const block *in, uns
     return count;
 }
 
+INLINE double deadline_at(entry_layout layout, const block *in, size_t index) {
+    return load_double(entry_extras(block_at(in, block_offsets(in)[index])) + layout.tie_size);
+}
+
 INTERNAL unsigned block_first_due(entry_layout layout, const block *in, unsigned first,
                                   double time) {
-    for (; first < in->count; first++) {
-        item entry = block_item(in, first);
-        if (item_deadline(layout, &entry) <= time) break;
-    }
+    while (first < in->count && deadline_at(layout, in, first) > time) first++;
     return first;
 }
 
@@ -33,15 +34,21 @@ INTERNAL unsigned block_seek_weight(entry_layout layout, const block *in, weight
     return index;
 }
 
-INTERNAL double block_earliest_without(entry_layout layout, const block *in, unsigned index,
-                                       double least) {
-    double earliest = INFINITY;
-    for (unsigned i = 0; i < in->count && earliest > least; i++) {
-        item entry = block_item(in, i);
-        double deadline = i == index ? INFINITY : item_deadline(layout, &entry);
-        earliest = MIN(earliest, deadline);
+/* Two at a time, as each comparison waits for the one before. */
+INLINE double earliest_between(entry_layout layout, const block *in, size_t first, size_t end) {
+    double even = INFINITY, odd = first < end ? deadline_at(layout, in, end - 1) : INFINITY;
+    for (size_t i = first; i + 1 < end; i += 2) {
+        double one = deadline_at(layout, in, i), next = deadline_at(layout, in, i + 1);
+        even = MIN(even, one);
+        odd = MIN(odd, next);
     }
-    return earliest;
+    return MIN(even, odd);
+}
+
+INTERNAL double block_earliest_without(entry_layout layout, const block *in, unsigned index) {
+    double before = earliest_between(layout, in, 0, index);
+    double after = earliest_between(layout, in, index + 1, in->count);
+    return MIN(before, after);
 }
 
 INTERNAL double block_sum_without(entry_layout layout, const block *in, unsigned index,

@@ -21,9 +21,8 @@ INTERNAL unsigned block_first_due(entry_layout layout, const block *in, unsigned
 /* The entry at which the sum of the first field passes the point, or the last. */
 INTERNAL unsigned block_seek_weight(entry_layout layout, const block *in, weight_search *search);
 
-/* The earliest deadline in a block but at one index, which is no earlier than `least`. */
-INTERNAL double block_earliest_without(entry_layout layout, const block *in, unsigned index,
-                                       double least);
+/* The earliest deadline in a block but at one index, which may be its count. */
+INTERNAL double block_earliest_without(entry_layout layout, const block *in, unsigned index);
 
 /* A field's word of floats in a block, but for the entry at one index. */
 INTERNAL double block_sum_without(entry_layout layout, const block *in, unsigned index,

@@ -23,8 +23,7 @@ INTERNAL void run_refit(const skiplist *list, run *any) {
         tied |= first->node.codec.tie_bits != 0;
     }
     any->node.codec = abbrev_fit(layout, firsts, count, RUN_BITS, tied);
-    member_copy(any->prefix,
-                (zset_member){item_tiebreak(layout, firsts).data, any->node.codec.prefix_size});
+    memcpy(any->prefix, item_tiebreak(layout, firsts).data, any->node.codec.prefix_size);
     for (unsigned i = 0; i < count; i++) {
         any->separators[i] = run_abbreviate(list, any, gap_before(firsts[i]));
         repeats += i && any->separators[i] == any->separators[i - 1];

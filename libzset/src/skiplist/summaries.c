@@ -187,10 +187,10 @@ INLINE void add_deadline(const leaf *in, double deadline) {
 
 INLINE void remove_deadline(entry_layout layout, const leaf *in, unsigned index, double deadline) {
     const node *own = &in->node;
-    if (own->parent && deadline == own->parent->summaries[EARLIEST][own->slot].real)
-        store_word(
-            own, EARLIEST,
-            (summary_word){.real = block_earliest_without(layout, &in->block, index, deadline)});
+    if (own->parent && deadline < INFINITY &&
+        deadline == own->parent->summaries[EARLIEST][own->slot].real)
+        store_word(own, EARLIEST,
+                   (summary_word){.real = block_earliest_without(layout, &in->block, index)});
 }
 
 INTERNAL void skiplist_note_deadline(const skiplist *list, dict_match found, double deadline) {
@@ -291,7 +291,8 @@ INTERNAL size_t skiplist_seek_weight(const skiplist *list, weight_search *search
 INTERNAL double skiplist_earliest(const skiplist *list) {
     const node *top = list->top;
     if (top->lane) return merge_row(as_run(top), EARLIEST, 0, top->count).real;
-    return block_earliest_without(list->dict.layout, &as_leaf(top)->block, ROW, -INFINITY);
+    return block_earliest_without(list->dict.layout, &as_leaf(top)->block,
+                                  as_leaf(top)->block.count);
 }
 
 INTERNAL size_t skiplist_first_due(const skiplist *list, double time) {
