@@ -4,6 +4,7 @@ import itertools
 import math
 import random
 import sys
+from pathlib import Path
 
 import pytest
 import zset
@@ -11,11 +12,13 @@ from conformance.random_records import FEATURES, RandomRecords
 from conformance.random_steps import NAMES, RandomSteps
 from conformance.runner import Runner
 from conformance.vectors import LAYOUTS, Near, Step
+from model import snapshot
 from model.runner import ModelRunner
 
 ORDERS = list(itertools.product([False, True], ["member", "arrival"]))
 
 
+FORMAT_2 = Path(__file__).parents[2] / "fixtures/format-2"
 RANGE_OF_SUM = {"sum": "range", "sum_by_score": "range_by_score"}
 FEATURE_SETS = [c for count in range(5) for c in itertools.combinations(FEATURES, count)]
 
@@ -93,3 +96,12 @@ def test_thousands_of_records_against_the_model(features):
     model = ModelRunner()
     steps = RandomRecords(str(features), model, "scores", 4000, features)
     compare(model, steps.making(), steps, 250, "default")
+
+
+def test_the_format_2_fixtures_load_as_the_model_reads_them():
+    paths, clock = list(FORMAT_2.glob("*.zset")), ModelRunner().clock
+    assert paths
+    for path in paths:
+        z, twin = zset.ZSet.load(path, clock=clock), snapshot.read(path.read_bytes(), clock)
+        assert_same(z, twin, "default")
+        assert z.serialize() == snapshot.write(twin), path.name
