@@ -193,7 +193,7 @@ void answer_asked_payload(vector_run *run, zset_member member) {
 }
 
 void answer_entry(vector_run *run, const zset_entry *entry) {
-    score_fields fields;
+    score_fields fields = {{0, 0}};
     if (zset_field_count(run->set) > 1)
         look_up(run, entry->member, (zset_columns){.scores = fields});
     fields[0] = entry->score;
