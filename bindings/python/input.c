@@ -25,12 +25,6 @@ static const char *type_name(PyObject *object, PyObject *value) {
     return value == Py_None && object != Py_None ? "a null" : Py_TYPE(value)->tp_name;
 }
 
-static bool to_integer(PyObject *object, int64_t *value) {
-    int overflow;
-    *value = PyLong_AsLongLongAndOverflow(object, &overflow);
-    return overflow ? succeeded(ZSET_OVERFLOW) : *value != -1 || !PyErr_Occurred();
-}
-
 /* ---- Members ---- */
 
 PyTypeObject *type_of_kind(int32_t members) {
@@ -126,25 +120,23 @@ static bool to_float_in_tensor(PyObject *tensor, zset_score *score) {
     return true;
 }
 
-bool to_any_number(const module_state *state, PyObject *object, number_input *score) {
-    *score = (number_input){zset_integer(0), false};
-    if (PyLong_Check(object)) return to_integer(object, &score->value.integer);
+bool to_other_number(const module_state *state, PyObject *object, number_input *number) {
     OWNED *value = to_plain(state, object);
     if (!value) return false;
     if (PyFloat_Check(value)) {
-        score->value = zset_real(PyFloat_AS_DOUBLE(value));
+        number->value = zset_real(PyFloat_AS_DOUBLE(value));
         return true;
     }
-    const PyNumberMethods *number = Py_TYPE(value)->tp_as_number;
-    if (number && number->nb_index)
-        return to_integer(value, &score->value.integer) ||
-               (number->nb_float && clear_error(PyExc_TypeError) &&
-                to_float_in_tensor(value, &score->value));
-    if (!number || !number->nb_float || is_text(value)) return raise_not_a_number(object, value);
-    double real = score->value.real = PyFloat_AsDouble(value);
+    const PyNumberMethods *slots = Py_TYPE(value)->tp_as_number;
+    if (slots && slots->nb_index)
+        return to_integer(value, &number->value.integer) ||
+               (slots->nb_float && clear_error(PyExc_TypeError) &&
+                to_float_in_tensor(value, &number->value));
+    if (!slots || !slots->nb_float || is_text(value)) return raise_not_a_number(object, value);
+    double real = number->value.real = PyFloat_AsDouble(value);
     if (real == -1 && PyErr_Occurred()) return false;
     bool may_be_rounded = isfinite(real) && real == floor(real);
-    return !may_be_rounded || undo_rounding(value, score);
+    return !may_be_rounded || undo_rounding(value, number);
 }
 
 static PyObject *raise_wrong_type(const char *name, const char *wanted, PyObject *object,

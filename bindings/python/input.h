@@ -66,11 +66,20 @@ typedef struct {
     bool lost_fraction; /* it is a whole float only by rounding, as Decimal("1e-400") is */
 } number_input;
 
-bool to_any_number(const module_state *state, PyObject *object, number_input *number);
+static inline bool to_integer(PyObject *object, int64_t *value) {
+    int overflow;
+    *value = PyLong_AsLongLongAndOverflow(object, &overflow);
+    return overflow ? succeeded(ZSET_OVERFLOW) : *value != -1 || !PyErr_Occurred();
+}
 
-static inline bool to_number(const module_state *state, PyObject *object, number_input *number) {
-    if (!PyFloat_CheckExact(object)) return to_any_number(state, object, number);
-    *number = (number_input){zset_real(PyFloat_AS_DOUBLE(object)), false};
+/* For what is no int. It takes a `number` that is zero. */
+bool to_other_number(const module_state *state, PyObject *object, number_input *number);
+
+ALWAYS_INLINE bool to_number(const module_state *state, PyObject *object, number_input *number) {
+    *number = (number_input){zset_integer(0), false};
+    if (PyLong_Check(object)) return to_integer(object, &number->value.integer);
+    if (!PyFloat_CheckExact(object)) return to_other_number(state, object, number);
+    number->value.real = PyFloat_AS_DOUBLE(object);
     return true;
 }
 

@@ -40,6 +40,7 @@ PyObject *from_payload(const set_object *self, zset_member payload) {
 PyObject *from_fields(const set_object *self, const zset_score *fields) {
     PAUSE_COLLECTOR;
     OWNED *score = PyTuple_New(self->shape.field_count);
+    if (score) PyObject_GC_UnTrack(score); /* it holds only numbers */
     for (size_t i = 0; score && i < self->shape.field_count; i++) {
         PyObject *field = from_field(is_integer_field(&self->shape, i), fields[i]);
         if (!field) return NULL;

@@ -31,14 +31,14 @@ ALWAYS_INLINE bool to_score(const module_state *state, PyObject *object, score_i
     }
     if (PyTuple_Check(object) || PyList_Check(object)) return to_fields(state, object, score);
     number_input number;
-    if (!to_any_number(state, object, &number)) return false;
+    if (!to_number(state, object, &number)) return false;
     set_one_field(score, number.value);
     score->lost_fractions = number.lost_fraction;
     return true;
 }
 
 /* None, or NULL, makes a bound of no fields: an open end. */
-static inline bool to_bound(const module_state *state, PyObject *object, const char *name,
+ALWAYS_INLINE bool to_bound(const module_state *state, PyObject *object, const char *name,
                             score_input *bound) {
     bound->container = NULL;
     bound->count = 0;

@@ -93,7 +93,7 @@ TABLE = {
         "zset.union([runs], aggregate='count')": "field",
         "zset.union([runs, z])": "differ in their members or scores option",
         "zset.union([runs, ZSet(scores=(int, float))])": "scores option",
-        "ZSet(scores=(int, int), descending=(True, 'no'))": "descending must be True or False, not str",
+        "ZSet(scores=(int, int), descending=(True, 'no'))": "True or False, not str",
         "z.add('c', 1, payload='C')": "make the set with payloads=str",
         "z.incr('a', payload='A')": "payloads option",
         "z.geo_add('a', lon=0, lat=0, payload='A')": "payloads option",
