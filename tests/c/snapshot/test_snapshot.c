@@ -16,6 +16,7 @@ static void assert_read_as(const uint8_t *bytes, size_t size, zset_status expect
     assert_int_equal(from_memory != NULL, expected == ZSET_OK);
     zset_free(from_memory);
 
+    (void)remove(file); /* overwriting a file makes ext4 wait for the disk */
     blob_to_file(exact, file);
     assert_status(zset_load(file, &memory.allocator, &from_file), expected);
     assert_int_equal(from_file != NULL, expected == ZSET_OK);
