@@ -1,4 +1,4 @@
-/* Edges of sums, the cap and the set's time that the random runs seldom reach. */
+/* Edges of sums, the cap, expiry and equality that the random runs seldom reach. */
 #include "model/model.h"
 #include "support/suite.h"
 
@@ -96,6 +96,30 @@ TEST(a_full_set_drops_overdue_members_before_any_other) {
     zset_free(set);
 }
 
+static zset *set_of_one(zset_field later, zset_score value) {
+    zset *set = set_new((zset_options){.more_field_count = 1, .more_fields = {later}});
+    zset_score score[] = {zset_real(1), value};
+    assert_ok(zset_put(set, &(zset_record){zset_text("one"), score, 2, NULL, NULL}, 0, NULL));
+    return set;
+}
+
+TEST(later_fields_are_equal_by_value_whatever_their_kind_and_direction) {
+    const int64_t integers[] = {0,         -7,       MAX_EXACT_INTEGER, MAX_EXACT_INTEGER + 1,
+                                INT64_MIN, INT64_MAX};
+    const double reals[] = {0, -7, -7.5, 0x1p53, -0x1p63, 0x1p63, INFINITY};
+    for (size_t i = 0; i < COUNT_OF(integers); i++) {
+        for (size_t j = 0; j < COUNT_OF(reals); j++) {
+            zset_score integer = zset_integer(integers[i]), real = zset_real(reals[j]);
+            zset *a = set_of_one((zset_field){ZSET_INTEGER_SCORES, 1}, integer);
+            zset *b = set_of_one((zset_field){ZSET_FLOAT_SCORES, 0}, real);
+            assert_int_equal(zset_equal(a, b), compare_scores(integer, real) == 0);
+            assert_int_equal(zset_equal(b, a), compare_scores(integer, real) == 0);
+            zset_free(a);
+            zset_free(b);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_infinity_outweighs_floats_that_overflow_the_other_way),
@@ -105,6 +129,7 @@ int main(void) {
         cmocka_unit_test(a_ttl_too_short_to_move_the_time_expires_at_once),
         cmocka_unit_test(an_overdue_member_is_there_to_read_but_absent_to_a_write),
         cmocka_unit_test(a_full_set_drops_overdue_members_before_any_other),
+        cmocka_unit_test(later_fields_are_equal_by_value_whatever_their_kind_and_direction),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
