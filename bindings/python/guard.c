@@ -14,6 +14,9 @@ bool read_clock(const module_state *state, PyObject *clock, double *now) {
         return true;
     }
     OWNED *time = PyObject_CallNoArgs(clock);
+    /* A loop over the set would take that for its end. */
+    if (!time && clear_error(PyExc_StopIteration))
+        return FAIL(PyExc_RuntimeError, "the clock raised StopIteration");
     return time && to_double(state, time, "the clock's time", now) &&
            (isfinite(*now) ||
             FAIL(PyExc_ValueError, "the clock must return a finite time, not NaN or an infinity"));

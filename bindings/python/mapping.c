@@ -97,7 +97,8 @@ METHOD(setdefault) {
     }
     PyObject *found = score_of(self, member.bytes);
     if (found || PyErr_Occurred()) return found;
-    return PyErr_Format(PyExc_TypeError, "an absent member's default must be a number, not None");
+    return PyErr_Format(PyExc_TypeError, "an absent member's default must be %s, not None",
+                        self->shape.field_count > 1 ? "a tuple" : "a number");
 }
 
 static PyObject *method_update(set_object *self, PyObject *args, PyObject *more) {

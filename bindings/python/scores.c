@@ -163,8 +163,8 @@ PyMethodDef score_methods[] = {
           "time."),
     ENTRY(incr, FAST,
           "incr($self, /, member, by=1, " FLAG_PARAMETERS EXTRA_PARAMETERS
-          "Add to a score, which starts from 0. The new score, or None if a flag stopped it.\n"
-          "With several fields, by is a tuple, or a number for the first. O(log n)."),
+          "Add to a score, which starts from 0. The new score, or None if a flag or the cap\n"
+          "stopped it. With several fields, by is a tuple, or a number for the first. O(log n)."),
     ENTRY(add_many, FAST,
           "add_many($self, /, items, " FLAG_PARAMETERS ", ttl=None)\n--\n\n"
           "Add a mapping, pairs or (member, score, payload) triples as if one by one, and return\n"

@@ -84,9 +84,14 @@ def lookup_column(members: Any, name: str) -> list[Any]:
     return items
 
 
+def _is_null(item: Any) -> bool:
+    value = unbox(item)
+    return value is None or (isinstance(value, float) and value != value)
+
+
 def _reject_nulls(items: list[Any], name: str) -> None:
     for index, item in enumerate(items):
-        if (value := unbox(item)) is None or (isinstance(value, float) and value != value):
+        if _is_null(item):
             raise ValueError(f"{name} has a null or a NaN (at index {index})")
 
 
@@ -125,9 +130,12 @@ def _read_rows(values: Any, name: str) -> list[Any]:
     """Scores of several fields, which in NumPy are the rows of a 2-D or a structured array."""
     is_array = is_subclass(type(values), "numpy", "ndarray")
     items = list(values) if is_array else column(values, name)
-    _reject_nulls(items, name)
     # Not tolist(), which would turn nanoseconds into bare integers.
-    return [tuple(row) if hasattr(row, "dtype") and _has_fields(row) else row for row in items]
+    items = [tuple(row) if hasattr(row, "dtype") and _has_fields(row) else row for row in items]
+    for index, row in enumerate(items):
+        if any(map(_is_null, row if isinstance(row, tuple | list) else [row])):
+            raise ValueError(f"{name} has a null or a NaN (at index {index})")
+    return items
 
 
 def _has_fields(row: Any) -> bool:

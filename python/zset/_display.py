@@ -35,7 +35,8 @@ def describe(zset: ZSet[Any, Any, Any]) -> str:
     parts = [f"{{{entries}}}"] if entries else []
     for name in _OPTIONS:
         value = vars(ZSet)[name].__get__(zset)  # a subclass may use the name for something else
-        if value != getattr(_DEFAULTS, name):
+        default = getattr(_DEFAULTS, name)
+        if value is not None and (default is None or value != default):
             parts.append(f"{name}={_show_option(value)}")
     return f"{type(zset).__name__}({', '.join(parts)})"
 

@@ -67,13 +67,14 @@ def reduce(zset: Any, snapshot: bytes, clock: abc.Callable[[], float] | None) ->
     """ZSet.__reduce__.
 
     A clock often leads back to its set, as `game.now` does to `game.board`. Pickle follows such a
-    cycle only in an object's state, so the clock goes there, as a slot, unless a subclass has a
-    state of its own design.
+    cycle only in an object's state, so the clock goes there, as a slot, unless a subclass has its
+    own way to set its state or its attributes.
     """
-    cls, state = type(zset), _instance_state(zset)
+    cls: Any = type(zset)
+    state = _instance_state(zset)
     if clock is None:
         return cls.deserialize, (snapshot,), state
-    if hasattr(cls, "__setstate__"):
+    if hasattr(cls, "__setstate__") or cls.__setattr__ is not object.__setattr__:
         return _restore, (cls, snapshot, clock), state
     attributes, slots = state if isinstance(state, tuple) else (state, {})
     return _restore, (cls, snapshot, _no_clock_yet), (attributes, {"_zset_clock": clock, **slots})

@@ -338,6 +338,7 @@ class ZSet(MutableMapping[_M, _S], Reversible[_M], Generic[_M, _S, _P]):
         lt: bool = False,
         ttl: _Seconds | None = None,
     ) -> tuple[int, int]: ...
+    # A cap, which the type does not show, can make the first form return None too.
     @overload
     def incr(
         self,

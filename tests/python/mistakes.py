@@ -161,6 +161,7 @@ TABLE = {
         "ZSet(ties='arrival').count_by_lex()": "ties='member'",
         "ZSet.from_arrays(['a', 'b'], [1])": "so one is missing (at index 1)",
         "ZSet.from_arrays(['a', None], [1, 2])": "members has a null or a NaN (at index 1)",
+        "ZSet.from_arrays(['a'], [[1, None]], scores=(int, int))": "a null or a NaN (at index 0)",
         "z.page(0)": "at least 1",
         "z.page(1, after='')": "cursor is damaged",
         "z.page(1, after='мост')": "cursor is damaged",

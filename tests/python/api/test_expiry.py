@@ -132,6 +132,20 @@ def test_a_clock_that_returns_no_time_changes_nothing(time, error):
     assert (z, z.get_ttl("a")) == ({"a": 1}, 6)
 
 
+def test_a_clock_that_runs_out_does_not_end_a_loop():
+    z = ZSet({"a": 1, "b": 2, "c": 3}, ttl=10, clock=iter([0, 0, 0]).__next__)
+    with pytest.raises(RuntimeError, match="clock raised StopIteration"):
+        list(iter(z))
+
+
+def test_a_subclass_with_its_own_setattr_keeps_its_clock():
+    class Attributes(ZSet):
+        __setattr__ = ZSet.__setitem__
+
+    z = Attributes({"a": 1}, ttl=10, clock=Clock())
+    assert (copy.copy(z).clock, copy.copy(z)) == (z.clock, {"a": 1})
+
+
 def test_a_clock_that_calls_its_set_is_a_recursion_error():
     z = ZSet(ttl=1, clock=lambda: len(z))
     with pytest.raises(RecursionError):
