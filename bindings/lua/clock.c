@@ -104,7 +104,8 @@ void expire_sets(lua_State *L, int array, size_t count) {
 
 double check_deadline(lua_State *L, int index, const set_box *box) {
     if (!box->expires) raise_status(L, NULL, ZSET_NO_EXPIRY);
-    double ttl = check_double(L, index, "ttl");
-    if (isnan(ttl)) raise_status(L, "ttl", ZSET_BAD_TIME);
-    return zset_time(box->set) + ttl;
+    double deadline = 0;
+    zset_status status = zset_deadline_after(box->set, check_double(L, index, "ttl"), &deadline);
+    if (status != ZSET_OK) raise_status(L, "ttl", status);
+    return deadline;
 }

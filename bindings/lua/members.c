@@ -60,7 +60,7 @@ static int set_incr(lua_State *L) {
     set_box *box = current_set(L);
     bool has_fields = box->field_count > 1;
     start_record(L, box, &buffer);
-    if (!has_fields || !is_filled_array(L, 3)) shift_options(L, 4);
+    if (!is_filled_array(L, 3)) shift_options(L, 4);
     record->field_count = check_increment(L, box, buffer.score);
     uint32_t flags = check_write_options(L, 4, WRITE_FLAGS, box, &buffer);
 

@@ -29,6 +29,13 @@ static void read_fields(lua_State *L, int index, size_t count, value_name name, 
         score[i] = to_score(L, -1);
     }
     lua_pop(L, (int)count);
+
+    /* Any other key is most likely an option in the wrong table. */
+    size_t keys = 0;
+    for (lua_pushnil(L); keys <= count && lua_next(L, index); lua_pop(L, 1)) keys++;
+    if (keys > count)
+        raise_error(L, "%s must hold only its fields: options go in a table of their own",
+                    spell_name(L, name));
 }
 
 size_t check_fields(lua_State *L, int index, const set_box *box, value_name name,

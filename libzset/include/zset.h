@@ -465,6 +465,9 @@ ZSET_API zset_status zset_validate_records(const zset *set, const zset_record *r
 ZSET_API zset_status zset_set_payload(zset *set, zset_member member, const zset_member *payload);
 ZSET_API zset_status zset_set_deadline(zset *set, zset_member member, double deadline);
 
+/* The deadline that is `ttl` after the set's time: later than that time if `ttl` is above 0. */
+ZSET_API zset_status zset_deadline_after(const zset *set, double ttl, double *deadline);
+
 /* Arrays to read into, with an item for each entry. Any may be NULL. Asking for what the set lacks
  * is ZSET_NO_PAYLOADS or ZSET_NO_EXPIRY, even if there is nothing to read. */
 typedef struct {
@@ -493,8 +496,8 @@ ZSET_API zset_status zset_find_fields(const zset *set, const zset_score *min, si
  * absent, and a full set drops one of them first. */
 ZSET_API zset_status zset_expire(zset *set, double now, size_t limit, size_t *removed);
 
-/* The set's time, or -INFINITY if it has not been given one. Copies and results keep it, and
- * snapshots do not. */
+/* The set's time, or -INFINITY if it has not been given one. Copies keep it, a result has the
+ * earliest of its inputs', and snapshots have none. */
 ZSET_API double zset_time(const zset *set);
 
 /* ---- Totals: dense ranks, sums and weighted draws. Since 1.1 ------------------------------- */

@@ -57,7 +57,9 @@ static zset_status create_result(const operands *inputs, zset **result) {
         TRY(operand_at(inputs, i, &input));
         if (!inputs->sets[i]->has_records) continue;
         TRY(merge_options(inputs->sets[i]->records, &options));
-        time = MAX(time, inputs->sets[i]->records->time);
+        /* The earliest, so that no member that is alive in its input is due in the result. */
+        double own = inputs->sets[i]->records->time;
+        if (isfinite(own) && (own < time || !isfinite(time))) time = own;
     }
     TRY(set_create(&options, result));
     if ((*result)->arrival) (*result)->arrivals = arrival_from(inputs->count, 0);

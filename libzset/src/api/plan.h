@@ -79,10 +79,16 @@ INLINE void encode_score(const zset *set, zset_member member, uint64_t arrival, 
     if (set->arrival) set_store_arrival(set, plan->fixed, arrival);
 }
 
+/* Where the sum would round to the time itself, a ttl above 0 still leaves a member alive. */
+INLINE double deadline_after(double time, double ttl) {
+    return UNLIKELY(time + ttl == time && ttl > 0) ? nextafter(time, INFINITY) : time + ttl;
+}
+
 INLINE double deadline_for(const zset *set, const zset_record *record, const item *old) {
     if (record->deadline) return *record->deadline;
     if (old && set->records->ttl == INFINITY) return item_deadline(set->layout, old);
-    return set->records->ttl == INFINITY ? INFINITY : set->records->time + set->records->ttl;
+    return set->records->ttl == INFINITY ? INFINITY
+                                         : deadline_after(set->records->time, set->records->ttl);
 }
 
 /* Only an expiry that met its limit leaves such an entry. To a write it is absent. */

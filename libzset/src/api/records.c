@@ -77,6 +77,13 @@ zset_status zset_set_payload(zset *set, zset_member member, const zset_member *p
     return set_put(set, &found, &entry, &given, false);
 }
 
+zset_status zset_deadline_after(const zset *set, double ttl, double *deadline) {
+    TRY(check_deadline(set, ttl));
+    if (set->records->time == -INFINITY) return ZSET_NO_TIME;
+    *deadline = deadline_after(set->records->time, ttl);
+    return ZSET_OK;
+}
+
 zset_status zset_set_deadline(zset *set, zset_member member, double deadline) {
     lookup found;
     TRY(check_deadline(set, deadline));

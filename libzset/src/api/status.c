@@ -38,7 +38,9 @@ const char *zset_strerror(zset_status status) {
     case ZSET_CLASHING_BOUNDS: return "give a prefix, or min and max, but not both";
 
     case ZSET_NO_INPUTS: return "no input sets: at least one is needed";
-    case ZSET_MIXED_KINDS: return "the input sets differ in their members or scores option";
+    case ZSET_MIXED_KINDS:
+        return "the input sets differ in their members or scores option, or in which fields run "
+               "against the first";
     case ZSET_BAD_AGGREGATE: return "the aggregate must be sum, min, max or count";
 
     case ZSET_BAD_COORDINATES:
@@ -66,11 +68,11 @@ const char *zset_strerror(zset_status status) {
         return "the number of fields does not match the set's scores option";
     case ZSET_SEVERAL_FIELDS:
         return "places and the count aggregate cannot work on scores of several fields";
-    case ZSET_NO_PAYLOADS: return "the set has no payloads: make it with the payloads option";
+    case ZSET_NO_PAYLOADS: return "the set lacks the payloads option";
     case ZSET_PAYLOAD_TOO_LONG: return "the payload is too long: the limit is 512 MiB";
     case ZSET_MIXED_PAYLOADS:
         return "the input sets differ in their payloads option: strings and bytes";
-    case ZSET_NO_EXPIRY: return "the set allows no expiry: make it with the ttl option";
+    case ZSET_NO_EXPIRY: return "the set lacks the ttl option";
     case ZSET_BAD_TIME: return "a ttl or a deadline is NaN, or a clock's time is not finite";
     case ZSET_NO_TIME: return "the set has not been told the time, which its ttl counts from";
     case ZSET_MIXED_CLOCKS: return "the input sets have different clocks";

@@ -123,6 +123,8 @@ static bool rebuild(skiplist *list, leaf *old, moving_entries *moving) {
 }
 
 INTERNAL void leaf_repack(skiplist *list, leaf *old) {
+    /* Entries can fill the room that a short prefix leaves. The next insert splits such a leaf. */
+    if (old->block.live > MAX_LEAF_BYTES) return;
     moving_entries moving;
     moving.count = 0;
     collect(list, old, 0, old->block.count, &moving);

@@ -48,12 +48,43 @@ TEST(a_full_set_within_the_listpack_limit_stays_a_listpack) {
     zset_free(set);
 }
 
-TEST(a_ttl_too_short_to_move_the_time_expires_at_once) {
+TEST(a_ttl_too_short_to_move_the_time_lasts_until_it_moves) {
     zset *set = set_new((zset_options){.ttl = 1e-9});
     assert_ok(zset_expire(set, 1735689600, ZSET_ALL, NULL));
     set_add(set, zset_text("fleeting"), 1);
+    assert_int_equal(zset_size(set), 1);
+    assert_ok(zset_expire(set, nextafter(1735689600, INFINITY), ZSET_ALL, NULL));
     assert_int_equal(zset_size(set), 0);
     zset_free(set);
+}
+
+TEST(a_deadline_counts_from_the_time_of_the_set) {
+    zset *set = set_new((zset_options){.ttl = INFINITY}), *plain = set_new((zset_options){0});
+    double deadline = 0;
+    assert_status(zset_deadline_after(plain, 1, &deadline), ZSET_NO_EXPIRY);
+    assert_status(zset_deadline_after(set, 1, &deadline), ZSET_NO_TIME);
+    assert_ok(zset_expire(set, 1000, ZSET_ALL, NULL));
+    assert_status(zset_deadline_after(set, NAN, &deadline), ZSET_BAD_TIME);
+    static const double cases[][2] = {
+        {2.5, 1002.5}, {0, 1000}, {-1, 999}, {1e-300, 1000 + 0x1p-43}, {INFINITY, INFINITY}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_ok(zset_deadline_after(set, cases[i][0], &deadline));
+        assert_true(deadline == cases[i][1]);
+    }
+    zset_free(set), zset_free(plain);
+}
+
+TEST(a_union_keeps_a_member_whose_set_is_at_an_earlier_time) {
+    zset *late = set_new((zset_options){.ttl = 10}), *early = set_new((zset_options){.ttl = 10}),
+         *both;
+    assert_ok(zset_expire(late, 1000, ZSET_ALL, NULL));
+    assert_ok(zset_expire(early, 900, ZSET_ALL, NULL));
+    set_add(late, zset_text("a"), 1);
+    set_add(early, zset_text("z"), 1);
+    assert_ok(zset_union((const zset *[]){late, early}, 2, NULL, ZSET_SUM, &both));
+    assert_ok(zset_expire(both, 900, ZSET_ALL, NULL));
+    assert_int_equal(zset_size(both), 2);
+    zset_free(late), zset_free(early), zset_free(both);
 }
 
 /* A full set of members 0 to 9, of which 0 to 4 are overdue. */
@@ -126,7 +157,9 @@ int main(void) {
         cmocka_unit_test(floats_that_overflow_both_ways_do_not_sum_to_zero),
         cmocka_unit_test(an_integer_sum_may_pass_64_bits_on_its_way),
         cmocka_unit_test(a_full_set_within_the_listpack_limit_stays_a_listpack),
-        cmocka_unit_test(a_ttl_too_short_to_move_the_time_expires_at_once),
+        cmocka_unit_test(a_ttl_too_short_to_move_the_time_lasts_until_it_moves),
+        cmocka_unit_test(a_deadline_counts_from_the_time_of_the_set),
+        cmocka_unit_test(a_union_keeps_a_member_whose_set_is_at_an_earlier_time),
         cmocka_unit_test(an_overdue_member_is_there_to_read_but_absent_to_a_write),
         cmocka_unit_test(a_full_set_drops_overdue_members_before_any_other),
         cmocka_unit_test(later_fields_are_equal_by_value_whatever_their_kind_and_direction),

@@ -80,7 +80,10 @@ static model empty_combination(const formula *terms) {
             result.options.ttl = INFINITY;
             result.options.own_clock = input->options.own_clock;
         }
-        result.time = fmax(result.time, input->time);
+        if (isinf(result.time))
+            result.time = input->time;
+        else if (!isinf(input->time))
+            result.time = fmin(result.time, input->time);
     }
     return result;
 }

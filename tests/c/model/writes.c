@@ -11,7 +11,8 @@ static zset_member stored_payload(const zset_member *given) {
 
 static double deadline_of(const model *m, const record *write, const item *old) {
     if (write->deadline) return *write->deadline;
-    if (m->options.ttl > 0 && isfinite(m->options.ttl)) return m->time + m->options.ttl;
+    if (m->options.ttl > 0 && isfinite(m->options.ttl))
+        return fmax(m->time + m->options.ttl, nextafter(m->time, INFINITY));
     return old ? old->deadline : INFINITY;
 }
 
