@@ -18,6 +18,7 @@ static void release_members(batch *all) {
 void drop_batch(batch *all) {
     release_members(all);
     zset_free(all->source);
+    Py_XDECREF(all->time.clock);
     PyMem_Free(all->storage);
     PyMem_Free(all->entries);
     PyMem_Free(all->members);
@@ -102,9 +103,9 @@ static bool write_chunk(batch *all) {
     return true;
 }
 
-bool batch_apply(const batch *all, set_object *self, uint32_t flags, ttl_input *ttl, size_t *added,
+bool batch_apply(batch *all, set_object *self, uint32_t flags, ttl_input *ttl, size_t *added,
                  size_t *updated) {
-    GUARD(self);
+    GUARD_WITH(self, &all->time);
     if (all->shape.field_count != self->shape.field_count) return raise_changed("scores");
     if (all->shape.payloads != self->shape.payloads) return raise_changed("payloads");
     bool has_ttl = ttl && ttl->given;
@@ -210,7 +211,7 @@ static bool check_alike(const set_shape *mine, const set_shape *other) {
 /* Makes no Python objects. The members are borrowed, so either the target takes them all under the
  * guard, or they come from a copy, which nothing changes before the batch is applied. */
 static bool append_set(batch *all, set_object *other) {
-    GUARD(other);
+    GUARD_WITH(other, &all->time);
     if (zset_size(other->set) && !check_alike(&all->shape, &other->shape)) return false;
     if (all->target) return append_borrowed(all, other->set) && write_chunk(all);
     return succeeded(zset_copy(other->set, &all->source)) && append_borrowed(all, all->source);
@@ -236,9 +237,14 @@ bool batch_add_items(batch *all, PyObject *items) {
     }
 }
 
-bool fill_new_set(const module_state *state, zset *set, PyObject *items, bool in_chunks) {
+bool fill_new_set(const module_state *state, zset *set, PyObject *clock, PyObject *items,
+                  bool in_chunks) {
     SCOPED(drop_batch)
     batch all = {state, shape_of(set), .target = in_chunks ? set : NULL};
+    double now;
+    if (all.shape.expires &&
+        !(read_clock(state, clock, &all.time, &now) && succeeded(zset_expire(set, now, 0, NULL))))
+        return false;
     return batch_add_items(&all, items) && check_whole(&all, &all.shape) &&
            write_entries(&all, set, &plain_write);
 }

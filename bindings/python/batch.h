@@ -28,6 +28,7 @@ typedef struct {
     batch_payload *payloads; /* if the set has that option */
     bool expects_triples;    /* whether a third item is a payload even if it has not */
     zset *source;            /* a private copy of a set, from which the entries borrow */
+    clock_reading time;      /* so that two sets with one clock read it once */
     uint8_t lost_fractions;  /* the fields in which a score did, as in score_input */
     size_t lost_at[ZSET_MAX_FIELDS]; /* the index of the first such in each */
     zset *target;         /* if not NULL, a new set that takes the entries a chunk at a time */
@@ -42,12 +43,14 @@ void drop_batch(batch *all);
 bool batch_add_items(batch *all, PyObject *items);
 
 /* Adds those entries to the set. `ttl` may be NULL. */
-bool batch_apply(const batch *all, set_object *self, uint32_t flags, ttl_input *ttl, size_t *added,
+bool batch_apply(batch *all, set_object *self, uint32_t flags, ttl_input *ttl, size_t *added,
                  size_t *updated);
 
 /* Adds items to a set that no other code can reach yet, and that the caller frees on failure. So
- * they need not all be validated first, and `in_chunks` holds only a few at a time. */
-bool fill_new_set(const module_state *state, zset *set, PyObject *items, bool in_chunks);
+ * they need not all be validated first, and `in_chunks` holds only a few at a time. `clock` is the
+ * set's, or NULL. */
+bool fill_new_set(const module_state *state, zset *set, PyObject *clock, PyObject *items,
+                  bool in_chunks);
 
 /* Takes an iterable of members. With `skipped`, a bytearray, those of another kind are no error:
  * they are left out, and it gets a flag for each of the iterable's items that says so. */

@@ -68,13 +68,9 @@ static bool fill(const module_state *state, zset **set, const constructor_input 
                  bool materialized) {
     PyObject *items = given->items;
     bool copied = false;
-    double now;
     if (is_set(state, items) && !copy_if_alike((set_object *)items, set, &copied)) return false;
-    if (copied) return true;
-    if (given->options.ttl > 0 &&
-        !(read_clock(state, given->clock, &now) && succeeded(zset_expire(*set, now, 0, NULL))))
-        return false;
-    return fill_new_set(state, *set, items, !materialized && !is_materialized(items));
+    return copied ||
+           fill_new_set(state, *set, given->clock, items, !materialized && !is_materialized(items));
 }
 
 /* Builds a new set and swaps it in, so that a second __init__ that fails changes nothing. */

@@ -8,11 +8,15 @@ static double system_time(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-bool read_clock(const module_state *state, PyObject *clock, double *now) {
-    if (!clock) {
-        *now = system_time();
-        return true;
-    }
+/* Each look at `game.now` makes a new bound method, so the built-in callables compare by ==. A
+ * class's own == does not count: two clocks that show the same time are still two. */
+static int is_same_clock(PyObject *a, PyObject *b) {
+    if (Py_TYPE(a) != Py_TYPE(b) || PyType_HasFeature(Py_TYPE(a), Py_TPFLAGS_HEAPTYPE))
+        return a == b;
+    return PyObject_RichCompareBool(a, b, Py_EQ);
+}
+
+static bool call_clock(const module_state *state, PyObject *clock, double *now) {
     OWNED *time = PyObject_CallNoArgs(clock);
     /* A loop over the set would take that for its end. */
     if (!time && clear_error(PyExc_StopIteration))
@@ -20,6 +24,19 @@ bool read_clock(const module_state *state, PyObject *clock, double *now) {
     return time && to_double(state, time, "the clock's time", now) &&
            (isfinite(*now) ||
             FAIL(PyExc_ValueError, "the clock must return a finite time, not NaN or an infinity"));
+}
+
+bool read_clock(const module_state *state, PyObject *clock, clock_reading *last, double *now) {
+    if (!clock) {
+        *now = system_time();
+        return true;
+    }
+    if (!last) return call_clock(state, clock, now);
+    int same = last->clock ? is_same_clock(last->clock, clock) : 0;
+    if (same < 0 || (!same && !call_clock(state, clock, &last->now))) return false;
+    Py_XSETREF(last->clock, Py_NewRef(clock));
+    *now = last->now;
+    return true;
 }
 
 static PyObject *clock_in_use(const set_object *self) {
@@ -31,12 +48,12 @@ static bool raise_clock_changed(void) {
     return FAIL(PyExc_RuntimeError, "the set's clock changed during the call");
 }
 
-bool expire_members(set_object *self) {
+bool expire_members(set_object *self, clock_reading *last) {
     if (self->clock) {
         PyObject *clock = Py_NewRef(self->clock);
         double now;
         unlock_set(self);
-        bool read = read_clock(self->state, clock, &now);
+        bool read = read_clock(self->state, clock, last, &now);
         lock_set(self);
         if (clock == clock_in_use(self)) {
             Py_DECREF(clock); /* not the last reference, so no code runs */
@@ -53,14 +70,6 @@ bool expire_members(set_object *self) {
 
 /* ---- Several sets at once ---- */
 
-/* Each look at `game.now` makes a new bound method, so the built-in callables compare by ==. A
- * class's own == does not count: two clocks that show the same time are still two. */
-static int is_same_clock(PyObject *a, PyObject *b) {
-    if (Py_TYPE(a) != Py_TYPE(b) || PyType_HasFeature(Py_TYPE(a), Py_TPFLAGS_HEAPTYPE))
-        return a == b;
-    return PyObject_RichCompareBool(a, b, Py_EQ);
-}
-
 /* Sets the time of sets[last], from an earlier set with its clock or else by reading that. */
 static bool find_time(guarded_set *sets, size_t last, size_t *clocks_read) {
     guarded_set *set = &sets[last];
@@ -70,7 +79,7 @@ static bool find_time(guarded_set *sets, size_t last, size_t *clocks_read) {
         if (same) return same > 0;
     }
     ++*clocks_read;
-    return read_clock(set->object->state, set->clock, &set->now);
+    return call_clock(set->object->state, set->clock, &set->now);
 }
 
 static bool read_clocks(guarded_set *sets, size_t count, size_t *clocks_read) {

@@ -31,17 +31,27 @@ static inline void end_lock(set_object **self) {
 /* Locks the set to the end of the scope. That is enough for a call that looks at no entry. */
 #define LOCK(self) SCOPED(end_lock) set_object *locked = (lock_set(self), (self))
 
-/* `clock` is NULL for the system's. */
-bool read_clock(const module_state *state, PyObject *clock, double *now);
+/* What a clock showed, for a call that guards one set after another. It owns its `clock`. */
+typedef struct {
+    PyObject *clock;
+    double now;
+} clock_reading;
+
+/* `clock` is NULL for the system's. `last` may be NULL; or else it is reused if it is of the same
+ * clock, and replaced if not. */
+bool read_clock(const module_state *state, PyObject *clock, clock_reading *last, double *now);
 
 /* Reads a locked set's clock and removes what is due. The lock is let go while a clock runs. */
-bool expire_members(set_object *self);
+bool expire_members(set_object *self, clock_reading *last);
 
 /* Guards the set to the end of the scope, or returns if its clock fails. */
 #define GUARD_OR_RETURN(self, failure)                                                             \
     LOCK(self);                                                                                    \
-    if (UNLIKELY((self)->shape.expires) && !expire_members(self)) return failure
+    if (UNLIKELY((self)->shape.expires) && !expire_members(self, NULL)) return failure
 #define GUARD(self) GUARD_OR_RETURN(self, 0)
+#define GUARD_WITH(self, reading)                                                                  \
+    LOCK(self);                                                                                    \
+    if (UNLIKELY((self)->shape.expires) && !expire_members(self, reading)) return 0
 
 /* Before 3.12, making a tuple or a list can start the collector, and so run finalizers. */
 #if PY_VERSION_HEX < 0x030C0000

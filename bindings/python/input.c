@@ -89,6 +89,14 @@ bool to_any_member(const module_state *state, PyObject *object, member_input *me
 
 /* ---- Numbers ---- */
 
+bool is_array_of_fields(PyObject *object) {
+    if (!PySequence_Check(object) || is_text(object)) return false;
+    OWNED *type = PyObject_GetAttrString(object, "dtype");
+    Py_ssize_t size = type ? PySequence_Size(object) : -1;
+    if (size < 0) PyErr_Clear(); /* it is then converted as a number, which reports what is wrong */
+    return size > 1;
+}
+
 /* A Decimal, a Fraction or a long double can be rounded to a whole float that it does not equal.
  * Then it is either a large integer, which is taken exactly, or has a fraction. */
 static bool undo_rounding(PyObject *number, number_input *score) {

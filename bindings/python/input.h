@@ -72,6 +72,9 @@ static inline bool to_integer(PyObject *object, int64_t *value) {
     return overflow ? succeeded(ZSET_OVERFLOW) : *value != -1 || !PyErr_Occurred();
 }
 
+/* Whether it is a row of a NumPy array, a record or a pandas Series, of several items. */
+bool is_array_of_fields(PyObject *object);
+
 /* For what is no int. It takes a `number` that is zero. */
 bool to_other_number(const module_state *state, PyObject *object, number_input *number);
 

@@ -3,7 +3,9 @@
 bool to_fields(const module_state *state, PyObject *sequence, score_input *score) {
     OWNED *fields = PySequence_Tuple(sequence); /* converting a field could change a list */
     if (!fields) return false;
-    score->container = PyList_Check(sequence) ? "list" : "tuple";
+    score->container = PyList_Check(sequence)    ? "list"
+                       : PyTuple_Check(sequence) ? "tuple"
+                                                 : "an array";
     score->count = (size_t)PyTuple_GET_SIZE(fields);
     score->lost_fractions = 0;
     if (score->count > ZSET_MAX_FIELDS) return true;
@@ -49,6 +51,5 @@ bool to_seconds(const module_state *state, PyObject *object, double *seconds) {
 bool find_deadline(const set_object *self, ttl_input *ttl) {
     if (!self->shape.expires) return succeeded(ZSET_NO_EXPIRY);
     if (isnan(ttl->seconds)) return FAIL(PyExc_ValueError, "ttl must not be NaN");
-    ttl->deadline = zset_time(self->set) + ttl->seconds;
-    return true;
+    return succeeded(zset_deadline_after(self->set, ttl->seconds, &ttl->deadline));
 }

@@ -8,7 +8,7 @@
 /* ---- Scores ---- */
 
 typedef struct {
-    const char *container;  /* "tuple" or "list", or NULL for a number */
+    const char *container;  /* "tuple", "list" or "an array", or NULL for a number */
     size_t count;           /* as given: past ZSET_MAX_FIELDS, none is converted */
     uint8_t lost_fractions; /* a bit for each field, as in number_input */
     zset_score fields[ZSET_MAX_FIELDS];
@@ -29,7 +29,9 @@ ALWAYS_INLINE bool to_score(const module_state *state, PyObject *object, score_i
         set_one_field(score, zset_real(PyFloat_AS_DOUBLE(object)));
         return true;
     }
-    if (PyTuple_Check(object) || PyList_Check(object)) return to_fields(state, object, score);
+    if (PyTuple_Check(object) || PyList_Check(object) ||
+        (!PyLong_Check(object) && is_array_of_fields(object)))
+        return to_fields(state, object, score);
     number_input number;
     if (!to_number(state, object, &number)) return false;
     set_one_field(score, number.value);

@@ -141,6 +141,28 @@ TEST(a_full_set_refuses_a_new_member_and_takes_a_new_score) {
     assert_ok(zset_check(subject, NULL));
 }
 
+/* A leaf of the largest size has room for the longest prefix, which entries may take instead. */
+TEST(a_leaf_that_is_fuller_than_a_new_one_survives_repacking) {
+    size_t overfull = 0;
+    for (size_t size = 0; size < 32; size++) {
+        zset *set = set_new((zset_options){.payloads = ZSET_BYTES_PAYLOADS,
+                                           .more_field_count = ZSET_MAX_FIELDS - 1,
+                                           .listpack_entries = ZSET_LIMIT_ZERO});
+        for (size_t i = 0; i < 200; i++) {
+            zset_score score[ZSET_MAX_FIELDS] = {zset_real((double)i)};
+            zset_member payload = {(char[32]){0}, (size + i % 2) % 32};
+            assert_ok(zset_put(
+                set, &(zset_record){numbered(i), score, ZSET_MAX_FIELDS, &payload, NULL}, 0, NULL));
+            if (set->list->tail->block.live <= MAX_LEAF_BYTES) continue;
+            overfull++;
+            leaf_repack(set->list, set->list->tail);
+        }
+        assert_ok(zset_check(set, NULL));
+        zset_free(set);
+    }
+    assert_true(overfull > 0);
+}
+
 TEST(a_handle_holds_the_highest_id_and_offset) {
     bucket one = {0};
     handle highest = handle_of(MAX_IDS - 1, MAX_LEAF_SIZE - 1);
@@ -187,6 +209,7 @@ int main(void) {
         ON(make_summarized, a_wrong_summary_is_caught),
         ON(make_listpack, a_broken_listpack_is_caught),
         ON(make_skiplist, a_full_set_refuses_a_new_member_and_takes_a_new_score),
+        cmocka_unit_test(a_leaf_that_is_fuller_than_a_new_one_survives_repacking),
         cmocka_unit_test(a_handle_holds_the_highest_id_and_offset),
         cmocka_unit_test(the_example_of_an_abbreviated_key_is_right),
     };

@@ -9,6 +9,7 @@ import time
 import weakref
 from datetime import timedelta
 from fractions import Fraction
+from unittest.mock import Mock
 
 import numpy
 import pytest
@@ -90,6 +91,28 @@ def test_a_call_reads_the_clock_once_and_sees_nothing_that_is_due(name):
 
     due = [Plain().member(n) for n in (0, 3, 6, 39)]
     assert run(lambda z: [z.set_ttl(m, 1) for m in due]) == run(lambda z: [*map(z.discard, due)])
+
+
+@pytest.mark.parametrize(
+    "take", [ZSet.update, ZSet.add_many, lambda z, other: z.__init__(other, ttl=9, clock=z.clock)]
+)
+def test_two_sets_with_one_clock_read_it_once(take):
+    clock = Mock(return_value=0)
+    z, other = ZSet(ttl=9, clock=clock), ZSet({"a": 1}, ttl=5, clock=clock)
+    clock.reset_mock()
+    clock.return_value = 2
+    take(z, other)
+    assert clock.call_count == 1
+    assert z.get_ttl("a") == 9
+
+
+def test_a_ttl_too_small_for_the_clock_lasts_until_the_clock_moves():
+    clock = Mock(return_value=2**60)
+    z = ZSet({"a": 1}, ttl=10, clock=clock)
+    z.add("b", 2, ttl=1)
+    assert list(z) == ["a", "b"]
+    clock.return_value += 1000
+    assert not z
 
 
 def test_every_way_to_look_misses_an_expired_member(tmp_path):

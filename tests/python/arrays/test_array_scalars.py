@@ -307,3 +307,22 @@ def test_a_keys_expiry_takes_the_same_durations(redis_socket):
             assert board.expire(hour)
             assert 3500 < client.ttl("expiring") <= 3600, hour
         board.clear()
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        np.array([3, 4]),
+        np.array([[0.0, 0.0], [3.0, 4.0]])[1],
+        np.array([(3, 4.0)], dtype="i8,f4")[0],
+    ],
+)
+def test_a_row_of_an_array_is_a_score_of_several_fields(row):
+    z = ZSet([("a", row)], scores=(int, float))
+    assert z.incr("a", row) == (6, 8.0)
+    z["b"] = row
+    assert z.range_by_score(row, row) == [("b", (3, 4.0))]
+    with pytest.raises(TypeError, match="expected a number, not an array"):
+        ZSet().add("a", row)
+    with pytest.raises(ValueError, match="3 fields, not 2"):
+        ZSet(scores=(int, int, int)).add("a", row)
