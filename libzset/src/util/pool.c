@@ -2,7 +2,8 @@
 
 /* The header lies just below the slots. Every slab but a class's top one is used to capacity. */
 struct slab {
-    slab *below, *above;
+    _Alignas(8) slab *below; /* so that its size is a multiple of 8 with 32-bit pointers too */
+    slab *above;
     size_t size;
     uint32_t slot_size;
     uint32_t slots_below; /* in the rest of the class */
