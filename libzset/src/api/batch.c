@@ -3,19 +3,22 @@
 #include "plan.h"
 
 typedef struct {
-    const zset_entry *entries; /* or else */
-    const zset_record *records;
+    bool of_entries;
+    union {
+        const zset_entry *entries;
+        const zset_record *records;
+    };
     size_t count;
 } batch;
 
 INLINE zset_record record_at(const batch *all, size_t i) {
-    if (!all->entries) return all->records[i];
+    if (!all->of_entries) return all->records[i];
     return (zset_record){all->entries[i].member, &all->entries[i].score, .field_count = 1};
 }
 
 /* Whether plan_write can decide each write alone, which is quicker than plan_record. */
 INLINE bool is_plain_batch(const zset *set, const batch *all) {
-    return all->entries && !set->has_records;
+    return all->of_entries && !set->has_records;
 }
 
 INLINE zset_status validate(const zset *set, const batch *all, size_t *index) {
@@ -34,12 +37,12 @@ INLINE zset_status validate(const zset *set, const batch *all, size_t *index) {
 
 zset_status zset_validate_entries(const zset *set, const zset_entry *entries, size_t count,
                                   size_t *index) {
-    return validate(set, &(batch){entries, NULL, count}, index);
+    return validate(set, &(batch){true, .entries = entries, count}, index);
 }
 
 zset_status zset_validate_records(const zset *set, const zset_record *records, size_t count,
                                   size_t *index) {
-    return validate(set, &(batch){NULL, records, count}, index);
+    return validate(set, &(batch){false, .records = records, count}, index);
 }
 
 /* ---- Valid batches. `outcomes` counts how many writes had each. ---- */
@@ -64,8 +67,8 @@ static zset_status write_each(zset *set, const batch *all, uint32_t flags, size_
         set_prefetch_writes(set, members, keys, some);
         for (size_t i = 0; i < some; i++, done++) {
             zset_outcome what;
-            TRY(all->entries ? zset_add(set, members[i], all->entries[done].score, flags, &what)
-                             : zset_put(set, &all->records[done], flags, &what));
+            TRY(all->of_entries ? zset_add(set, members[i], all->entries[done].score, flags, &what)
+                                : zset_put(set, &all->records[done], flags, &what));
             outcomes[what]++;
         }
     }
@@ -151,8 +154,8 @@ static zset_status write_batch(zset *set, const batch *all, uint32_t flags, size
                                size_t *updated, size_t *done) {
     if (done) *done = 0;
     TRY(check_write_flags(flags));
-    TRY(all->entries ? zset_validate_entries(set, all->entries, all->count, NULL)
-                     : zset_validate_records(set, all->records, all->count, NULL));
+    TRY(all->of_entries ? zset_validate_entries(set, all->entries, all->count, NULL)
+                        : zset_validate_records(set, all->records, all->count, NULL));
     size_t outcomes[3] = {0};
     zset_status status =
         (suits_bulk(set, all, flags) ? write_in_bulk : write_each)(set, all, flags, outcomes);
@@ -164,7 +167,7 @@ static zset_status write_batch(zset *set, const batch *all, uint32_t flags, size
 
 zset_status zset_add_batch(zset *set, const zset_entry *entries, size_t count, uint32_t flags,
                            size_t *added, size_t *updated, size_t *done) {
-    return write_batch(set, &(batch){entries, NULL, count}, flags, added, updated, done);
+    return write_batch(set, &(batch){true, .entries = entries, count}, flags, added, updated, done);
 }
 
 zset_status zset_add_many(zset *set, const zset_entry *entries, size_t count, uint32_t flags,
@@ -174,5 +177,6 @@ zset_status zset_add_many(zset *set, const zset_entry *entries, size_t count, ui
 
 zset_status zset_put_many(zset *set, const zset_record *records, size_t count, uint32_t flags,
                           size_t *added, size_t *updated, size_t *done) {
-    return write_batch(set, &(batch){NULL, records, count}, flags, added, updated, done);
+    return write_batch(set, &(batch){false, .records = records, count}, flags, added, updated,
+                       done);
 }

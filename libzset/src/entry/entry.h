@@ -67,8 +67,9 @@ INLINE zset_member extras_payload(entry_layout layout, const uint8_t *extras) {
 INLINE void extras_write_payload(entry_layout layout, uint8_t *extras, zset_member payload) {
     uint8_t *size = extras + layout.fixed_size;
     *size = payload.data ? (uint8_t)MIN(payload.size + 1, LONG_VALUE) : 0;
-    member_copy(size + 1,
-                payload_is_long(payload) ? (zset_member){&payload, sizeof payload} : payload);
+    if (payload.data)
+        member_copy(size + 1,
+                    payload_is_long(payload) ? (zset_member){&payload, sizeof payload} : payload);
 }
 
 /* ---- Entries ---- */

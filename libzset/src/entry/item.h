@@ -47,7 +47,9 @@ INLINE item item_copy(const item *from) {
 /* ---- Fields and deadlines ---- */
 
 INLINE unsigned field_count(entry_layout layout) {
-    return 1 + layout.field_bytes / 8U;
+    unsigned count = 1 + layout.field_bytes / 8U;
+    ASSERT(count > 0 && count <= ZSET_MAX_FIELDS);
+    return count;
 }
 
 INLINE bool is_integer_field(entry_layout layout, unsigned field) {

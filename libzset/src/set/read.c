@@ -50,6 +50,7 @@ ALWAYS_INLINE size_t set_index_of(const zset *set, const lookup *found) {
 
 INTERNAL item set_item_at(const zset *set, size_t index) {
     position at = set_seek(set, index);
+    ASSERT(at.in);
     return block_item(at.in, at.index);
 }
 

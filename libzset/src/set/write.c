@@ -122,7 +122,8 @@ INLINE zset_status put_again(zset *set, const lookup *found, const item *update,
     const entry_layout layout = set->layout;
     item old = entry_item(found->entry);
     zset_member old_payload = extras_payload(layout, old.extras), payload = old_payload;
-    bool swaps = given && !(!given->data == !old_payload.data && member_equal(*given, old_payload));
+    bool swaps = given && (given->data && old_payload.data ? !member_equal(*given, old_payload)
+                                                           : given->data != old_payload.data);
     if (!reorders && !swaps && bytes_equal(update->extras, old.extras, layout.fixed_size))
         return ZSET_SKIPPED;
     if (swaps) payload = *given;
