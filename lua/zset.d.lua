@@ -2,35 +2,70 @@
 -- LuaLS annotations: add this folder to `workspace.library`. docs/lua.md is the manual.
 
 ---@alias zset.Member string|integer
+---@alias zset.Fields number[] A score of several fields.
+---@alias zset.Bound number|number[] The first one or more of a score's fields.
+---@alias zset.Payloads (string|false)[] False where a member has none.
+---@alias zset.ScoreKind "float"|"integer" Doubles (the default), or exact 64-bit integers.
+---@alias zset.Clock fun(): number Returns seconds.
+---@alias zset.Iterator fun(): integer, zset.Member, number, string?
+---@alias zset.FieldIterator fun(): integer, zset.Member, zset.Fields, string?
 ---@alias zset.Outcome "added"|"updated"|false
 ---@alias zset.Unit "m"|"km"|"mi"|"ft"
 
----@class zset.Options
----@field scores? "float"|"integer" Doubles (the default), or exact 64-bit integers.
+---@class zset.SharedOptions
 ---@field members? "string"|"bytes"|"integer"
----@field descending? boolean The highest score comes first.
 ---@field ties? "member"|"arrival" Equal scores go by member (the default), or first come.
 ---@field listpack_entries? integer The most members in a listpack: 128.
 ---@field listpack_value? integer The longest member in a listpack: 64 bytes.
+---@field payloads? "string"|"bytes" Lets each member carry a string.
+---@field ttl? number Seconds from a member's last write to its expiry. `math.huge`: no default.
+---@field clock? zset.Clock In place of the system's.
+---@field max_size? integer Keeps the first so many, in the set's order.
 
----@class zset.Presence
+---@class zset.Options: zset.SharedOptions
+---@field scores? zset.ScoreKind
+---@field descending? boolean The highest score comes first.
+
+---@class zset.FieldOptions: zset.SharedOptions
+---@field scores zset.ScoreKind[] One for each of 2 to 8 fields.
+---@field descending? boolean|boolean[] The highest comes first: in all fields, or in each.
+
+---@class zset.AnyWrite
 ---@field nx? boolean Only add.
 ---@field xx? boolean Only update.
+---@field ttl? number Seconds, in place of the set's.
 
----@class zset.Write: zset.Presence
+---@class zset.ScoreWrite: zset.AnyWrite
 ---@field gt? boolean Update only to a greater score.
 ---@field lt? boolean Update only to a lesser score.
+
+---@class zset.Write: zset.ScoreWrite
+---@field payload? string If left out, the old one stays.
+
+---@class zset.BatchWrite: zset.ScoreWrite
+---@field payloads? (string|false)[] One for each member. False keeps the old one.
+
+---@class zset.GeoWrite: zset.AnyWrite
+---@field payload? string If left out, the old one stays.
+
+---@class zset.WithPayloads
+---@field with_payloads? boolean Returns the payloads too, last.
 
 ---@class zset.Direction
 ---@field reverse? boolean Ranks count, and entries come, from the other end.
 
+---@class zset.Rows: zset.Direction, zset.WithPayloads
+
 ---@class zset.Ranking: zset.Direction
 ---@field shared? boolean Equal scores share a rank: 1, 2, 2, 4.
+---@field dense? boolean Ranks count distinct scores: 1, 2, 2, 3.
 
----@class zset.Standings: zset.Ranking
+---@class zset.RankedRows: zset.Ranking, zset.WithPayloads
+
+---@class zset.Standings: zset.RankedRows
 ---@field offset? integer How many to skip.
 
----@class zset.Limited: zset.Direction
+---@class zset.Limited: zset.Rows
 ---@field limit? integer
 
 ---@class zset.Slice: zset.Limited
@@ -49,8 +84,14 @@
 ---@class zset.ScoreRange: zset.Bounds, zset.Slice
 ---@class zset.LexRange: zset.LexBounds, zset.Slice
 
----@class zset.Page: zset.Direction
----@field after? string The cursor that the page before returned.
+---@class zset.Page: zset.Rows
+---@field after? string A cursor: the page is what follows it.
+---@field before? string A cursor: the page is what precedes it.
+
+---@class zset.Sample: zset.WithPayloads
+---@field replace? boolean A member may be drawn again.
+---@field weighted? boolean Draws in proportion to the score, or its first field.
+---@field seed? integer
 
 ---@class zset.Combine
 ---@field weights? number[] One for each set.
@@ -67,7 +108,91 @@
 ---@field unit? zset.Unit
 
 ---Unique members in the order of their scores. Ranks start at 1; negative ones count from the end.
----@class zset.Set
+---@class zset.AnySet
+---@operator len: integer
+local AnySet = {}
+
+---O(log n).
+---@param member zset.Member
+---@param options? zset.Ranking
+---@return integer?
+function AnySet:rank(member, options) end
+
+---O(log n).
+---@param member zset.Member
+---@return boolean was_there
+function AnySet:remove(member) end
+
+---O(1).
+---@param member zset.Member
+---@return string? payload Nil if the member is absent or has none.
+function AnySet:get_payload(member) end
+
+---Raises if the member is absent. O(log n).
+---@param member zset.Member
+---@param payload string? Nil clears it.
+function AnySet:set_payload(member, payload) end
+
+---O(1).
+---@param member zset.Member
+---@return number? seconds `math.huge` if it never expires, and nil if it is absent.
+function AnySet:get_ttl(member) end
+
+---Raises if the member is absent. O(log n).
+---@param member zset.Member
+---@param ttl number Seconds from now. 0 or less removes the member.
+function AnySet:set_ttl(member, ttl) end
+
+---O(log n + k).
+---@param first integer
+---@param last integer
+---@param options? zset.Direction
+---@return integer removed
+function AnySet:remove_range(first, last, options) end
+
+---O(log n).
+---@param options? zset.LexBounds
+---@return integer
+function AnySet:count_by_lex(options) end
+
+---O(log n + k).
+---@param options? zset.LexBounds
+---@return integer removed
+function AnySet:remove_by_lex(options) end
+
+---The cursor of the gap just after a member. O(log n).
+---@param member zset.Member
+---@param options? zset.Direction
+---@return string? cursor Nil if the member is absent.
+function AnySet:cursor(member, options) end
+
+---O(n).
+---@return string snapshot
+function AnySet:serialize() end
+
+---Replaces the file in one step, or raises and leaves it whole. O(n).
+---@param path string
+---@return true
+function AnySet:save(path) end
+
+---@return "listpack"|"skiplist"
+function AnySet:encoding() end
+
+---@return integer bytes
+function AnySet:memory_usage() end
+
+---Raises if an invariant is broken. O(n).
+---@return true
+function AnySet:check() end
+
+---Removes every member.
+function AnySet:clear() end
+
+---Frees the set's memory now. Any later use raises.
+function AnySet:close() end
+
+---A set whose scores are numbers.
+---@class zset.Set: zset.AnySet
 ---@operator len: integer
 local Set = {}
 
@@ -81,7 +206,7 @@ function Set:add(member, score, options) end
 ---Adds as if one by one, after checking them all. O(k log n).
 ---@param members zset.Member[]
 ---@param scores number[]
----@param options? zset.Write
+---@param options? zset.BatchWrite
 ---@return integer added, integer updated
 function Set:add_many(members, scores, options) end
 
@@ -89,7 +214,8 @@ function Set:add_many(members, scores, options) end
 ---@param member zset.Member
 ---@param by? number 1 if left out.
 ---@param options? zset.Write
----@return number? score Nil if an option stopped it.
+---@return number? score Nil if an option or the cap stopped it.
+---@overload fun(self: zset.Set, member: zset.Member, options: zset.Write): number?
 function Set:incr(member, by, options) end
 
 ---O(1).
@@ -102,66 +228,51 @@ function Set:score(member) end
 ---@return (number|false)[] scores False where a member is absent.
 function Set:scores(members) end
 
----O(log n).
----@param member zset.Member
----@param options? zset.Ranking
----@return integer?
-function Set:rank(member, options) end
-
----O(log n).
----@param member zset.Member
----@return boolean was_there
-function Set:remove(member) end
-
 ---The entry at a rank, which is not clamped. O(log n).
 ---@param rank integer
----@param options? zset.Direction
----@return zset.Member? member, number? score
+---@param options? zset.Rows
+---@return zset.Member? member, number? score, string? payload
 function Set:at(rank, options) end
 
 ---Removes the entry with the lowest score. O(log n).
----@return zset.Member? member, number? score
-function Set:pop_min() end
+---@param options? zset.WithPayloads
+---@return zset.Member? member, number? score, string? payload
+function Set:pop_min(options) end
 
 ---Removes the entry with the highest score. O(log n).
----@return zset.Member? member, number? score
-function Set:pop_max() end
+---@param options? zset.WithPayloads
+---@return zset.Member? member, number? score, string? payload
+function Set:pop_max(options) end
 
 ---The entries from rank `first` to `last`, or all; none if `last` is 0. O(log n + k).
 ---@param first? integer
 ---@param last? integer
----@param options? zset.Direction
----@return zset.Member[] members, number[] scores
----@overload fun(self: zset.Set, options: zset.Direction): zset.Member[], number[]
+---@param options? zset.Rows
+---@return zset.Member[] members, number[] scores, zset.Payloads? payloads
+---@overload fun(self: zset.Set, options: zset.Rows): zset.Member[], number[], zset.Payloads?
 function Set:range(first, last, options) end
 
----Loops over rank, member and score. It raises if the set changes. O(log n + k).
+---Loops over rank, member, score and any payload. It raises if the set changes, other than by
+---expiry or in a payload or a ttl. O(log n + k), or O(k log n) with a ttl.
 ---@param first? integer
 ---@param last? integer
----@param options? zset.Direction
----@return fun(): integer, zset.Member, number
----@overload fun(self: zset.Set, options: zset.Direction): fun(): integer, zset.Member, number
+---@param options? zset.Rows
+---@return zset.Iterator
+---@overload fun(self: zset.Set, options: zset.Rows): zset.Iterator
 function Set:iter(first, last, options) end
-
----O(log n + k).
----@param first integer
----@param last integer
----@param options? zset.Direction
----@return integer removed
-function Set:remove_range(first, last, options) end
 
 ---`math.huge` is an open end. O(log n + k).
 ---@param min number
 ---@param max number
 ---@param options? zset.ScoreRange
----@return zset.Member[] members, number[] scores
+---@return zset.Member[] members, number[] scores, zset.Payloads? payloads
 function Set:range_by_score(min, max, options) end
 
 ---Removes entries and returns them. O(log n + k).
 ---@param min number
 ---@param max number
 ---@param options? zset.ScorePop
----@return zset.Member[] members, number[] scores
+---@return zset.Member[] members, number[] scores, zset.Payloads? payloads
 function Set:pop_by_score(min, max, options) end
 
 ---O(log n).
@@ -178,50 +289,55 @@ function Set:count_by_score(min, max, options) end
 ---@return integer removed
 function Set:remove_by_score(min, max, options) end
 
+---The sum of the scores from rank `first` to `last`, or of all. O(log n).
+---@param first? integer
+---@param last? integer
+---@param options? zset.Direction
+---@return number
+---@overload fun(self: zset.Set, options: zset.Direction): number
+function Set:sum(first, last, options) end
+
+---The sum of those scores. O(log n).
+---@param min number
+---@param max number
+---@param options? zset.Bounds
+---@return number
+function Set:sum_by_score(min, max, options) end
+
 ---Needs all scores equal, and ties by member. O(log n + k).
 ---@param options? zset.LexRange
----@return zset.Member[] members, number[] scores
+---@return zset.Member[] members, number[] scores, zset.Payloads? payloads
 function Set:range_by_lex(options) end
-
----O(log n).
----@param options? zset.LexBounds
----@return integer
-function Set:count_by_lex(options) end
-
----O(log n + k).
----@param options? zset.LexBounds
----@return integer removed
-function Set:remove_by_lex(options) end
 
 ---Keeps the first `size` entries, and returns the rest. O(log n + k).
 ---@param size integer
----@param options? zset.Direction
----@return zset.Member[] members, number[] scores
+---@param options? zset.Rows
+---@return zset.Member[] members, number[] scores, zset.Payloads? payloads
 function Set:trim(size, options) end
 
----Draws uniformly, but not cryptographically. O(k log n).
+---Draws uniformly or by score, but not cryptographically. O(k log n).
 ---@param count integer
----@param options? {replace?: boolean, seed?: integer}
----@return zset.Member[] members, number[] scores
+---@param options? zset.Sample
+---@return zset.Member[] members, number[] scores, zset.Payloads? payloads
 function Set:sample(count, options) end
 
 ---O(log n + k).
 ---@param limit integer
 ---@param options? zset.Standings
----@return zset.Member[] members, number[] scores, integer[] ranks
+---@return zset.Member[] members, number[] scores, integer[] ranks, zset.Payloads? payloads
 function Set:standings(limit, options) end
 
 ---A member and its neighbours. The window slides at either end to stay full. O(log n + k).
 ---@param member zset.Member
 ---@param each_side integer
----@param options? zset.Ranking
----@return zset.Member[] members, number[] scores, integer[] ranks
+---@param options? zset.RankedRows
+---@return zset.Member[] members, number[] scores, integer[] ranks, zset.Payloads? payloads
 function Set:around(member, each_side, options) end
 
----The cursor stays valid across writes, and is nil when nothing follows. O(log n + k).
+---The cursor stays valid across writes, and is nil at the end that it leads to. O(log n + k).
 ---@param limit integer
 ---@param options? zset.Page
----@return zset.Member[] members, number[] scores, string? cursor
+---@return zset.Member[] members, number[] scores, string? cursor, zset.Payloads? payloads
 function Set:page(limit, options) end
 
 ---A new set of those members that are present, in the same order. O(k log k).
@@ -237,7 +353,7 @@ function Set:copy() end
 ---@param member zset.Member
 ---@param lon number
 ---@param lat number
----@param options? zset.Presence
+---@param options? zset.GeoWrite
 ---@return zset.Outcome
 function Set:geo_add(member, lon, lat, options) end
 
@@ -260,76 +376,193 @@ function Set:geo_distance(a, b, options) end
 
 ---The places in a circle, a box or a polygon, or the `limit` nearest; nearest first.
 ---@param options zset.GeoSearch
----@return zset.Member[] members, number[] distances
+---@return zset.Member[] members, number[] distances, zset.Payloads? payloads
 function Set:geo_search(options) end
-
----O(n).
----@return string snapshot
-function Set:serialize() end
-
----Replaces the file in one step, or raises and leaves it whole. O(n).
----@param path string
----@return true
-function Set:save(path) end
-
----@return "listpack"|"skiplist"
-function Set:encoding() end
-
----@return integer bytes
-function Set:memory_usage() end
 
 ---@return zset.Options
 function Set:options() end
 
----Raises if an invariant is broken. O(n).
----@return true
-function Set:check() end
+---A set whose scores have several fields. Its calls are a zset.Set's, but for places.
+---@class zset.FieldSet: zset.AnySet
+---@operator len: integer
+local FieldSet = {}
 
----Removes every member.
-function Set:clear() end
+---@param member zset.Member
+---@param score zset.Fields
+---@param options? zset.Write
+---@return zset.Outcome
+function FieldSet:add(member, score, options) end
 
----Frees the set's memory now. Any later use raises.
-function Set:close() end
+---@param members zset.Member[]
+---@param scores zset.Fields[]
+---@param options? zset.BatchWrite
+---@return integer added, integer updated
+function FieldSet:add_many(members, scores, options) end
+
+---@param member zset.Member
+---@param by? zset.Fields|number 1 if left out. A number goes to the first field.
+---@param options? zset.Write
+---@return zset.Fields? score Nil if an option or the cap stopped it.
+---@overload fun(self: zset.FieldSet, member: zset.Member, options: zset.Write): zset.Fields?
+function FieldSet:incr(member, by, options) end
+
+---@param member zset.Member
+---@return zset.Fields?
+function FieldSet:score(member) end
+
+---@param members zset.Member[]
+---@return (zset.Fields|false)[] scores False where a member is absent.
+function FieldSet:scores(members) end
+
+---@param rank integer
+---@param options? zset.Rows
+---@return zset.Member? member, zset.Fields? score, string? payload
+function FieldSet:at(rank, options) end
+
+---@param options? zset.WithPayloads
+---@return zset.Member? member, zset.Fields? score, string? payload
+function FieldSet:pop_min(options) end
+
+---@param options? zset.WithPayloads
+---@return zset.Member? member, zset.Fields? score, string? payload
+function FieldSet:pop_max(options) end
+
+---@param first? integer
+---@param last? integer
+---@param options? zset.Rows
+---@return zset.Member[] members, zset.Fields[] scores, zset.Payloads? payloads
+---@overload fun(self: zset.FieldSet, o: zset.Rows): zset.Member[], zset.Fields[], zset.Payloads?
+function FieldSet:range(first, last, options) end
+
+---@param first? integer
+---@param last? integer
+---@param options? zset.Rows
+---@return zset.FieldIterator
+---@overload fun(self: zset.FieldSet, options: zset.Rows): zset.FieldIterator
+function FieldSet:iter(first, last, options) end
+
+---@param min zset.Bound
+---@param max zset.Bound
+---@param options? zset.ScoreRange
+---@return zset.Member[] members, zset.Fields[] scores, zset.Payloads? payloads
+function FieldSet:range_by_score(min, max, options) end
+
+---@param min zset.Bound
+---@param max zset.Bound
+---@param options? zset.ScorePop
+---@return zset.Member[] members, zset.Fields[] scores, zset.Payloads? payloads
+function FieldSet:pop_by_score(min, max, options) end
+
+---@param min zset.Bound
+---@param max zset.Bound
+---@param options? zset.Bounds
+---@return integer
+function FieldSet:count_by_score(min, max, options) end
+
+---@param min zset.Bound
+---@param max zset.Bound
+---@param options? zset.Bounds
+---@return integer removed
+function FieldSet:remove_by_score(min, max, options) end
+
+---@param first? integer
+---@param last? integer
+---@param options? zset.Direction
+---@return zset.Fields
+---@overload fun(self: zset.FieldSet, options: zset.Direction): zset.Fields
+function FieldSet:sum(first, last, options) end
+
+---@param min zset.Bound
+---@param max zset.Bound
+---@param options? zset.Bounds
+---@return zset.Fields
+function FieldSet:sum_by_score(min, max, options) end
+
+---@param options? zset.LexRange
+---@return zset.Member[] members, zset.Fields[] scores, zset.Payloads? payloads
+function FieldSet:range_by_lex(options) end
+
+---@param size integer
+---@param options? zset.Rows
+---@return zset.Member[] members, zset.Fields[] scores, zset.Payloads? payloads
+function FieldSet:trim(size, options) end
+
+---@param count integer
+---@param options? zset.Sample
+---@return zset.Member[] members, zset.Fields[] scores, zset.Payloads? payloads
+function FieldSet:sample(count, options) end
+
+---@param limit integer
+---@param options? zset.Standings
+---@return zset.Member[] members, zset.Fields[] scores, integer[] ranks, zset.Payloads? payloads
+function FieldSet:standings(limit, options) end
+
+---@param member zset.Member
+---@param each_side integer
+---@param options? zset.RankedRows
+---@return zset.Member[] members, zset.Fields[] scores, integer[] ranks, zset.Payloads? payloads
+function FieldSet:around(member, each_side, options) end
+
+---@param limit integer
+---@param options? zset.Page
+---@return zset.Member[] members, zset.Fields[] scores, string? cursor, zset.Payloads? payloads
+function FieldSet:page(limit, options) end
+
+---@param members zset.Member[]
+---@return zset.FieldSet
+function FieldSet:subset(members) end
+
+---@return zset.FieldSet
+function FieldSet:copy() end
+
+---@return zset.FieldOptions
+function FieldSet:options() end
 
 ---@class zset
 ---@field _VERSION string
 local zset = {}
 
----@param options? zset.Options
+---LuaLS cannot choose a type by the options: with several fields, cast the result to zset.FieldSet.
+---@param options? zset.Options|zset.FieldOptions
 ---@return zset.Set
 function zset.new(options) end
 
----The result has the first set's options.
----@param sets zset.Set[]
+---The result has the first set's options, but no cap, and payloads or expiry if any set has.
+---@generic T: zset.AnySet
+---@param sets T[]
 ---@param options? zset.Combine
----@return zset.Set
+---@return T
 function zset.union(sets, options) end
 
----The result has the first set's options. It costs what the smallest set costs.
----@param sets zset.Set[]
+---The result's options are as for a union. It costs what the smallest set costs.
+---@generic T: zset.AnySet
+---@param sets T[]
 ---@param options? zset.Combine
----@return zset.Set
+---@return T
 function zset.intersection(sets, options) end
 
 ---The first set's entries whose members are in no other.
----@param sets zset.Set[]
----@return zset.Set
+---@generic T: zset.AnySet
+---@param sets T[]
+---@return T
 function zset.difference(sets) end
 
 ---Counts without building, and stops at `limit`.
----@param sets zset.Set[]
+---@param sets zset.AnySet[]
 ---@param options? {limit?: integer}
 ---@return integer
 function zset.intersection_size(sets, options) end
 
 ---O(n).
 ---@param snapshot string
+---@param options? {clock?: zset.Clock} A snapshot of a set with its own clock needs one.
 ---@return zset.Set
-function zset.deserialize(snapshot) end
+function zset.deserialize(snapshot, options) end
 
 ---Returns nil and a message only if the file does not exist; any other failure raises. O(n).
 ---@param path string
+---@param options? {clock?: zset.Clock} A snapshot of a set with its own clock needs one.
 ---@return zset.Set? set, string? message
-function zset.load(path) end
+function zset.load(path, options) end
 
 return zset

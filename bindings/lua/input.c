@@ -1,9 +1,7 @@
 #include "input.h"
 
-void check_type(lua_State *L, int index, int type, const char *name) {
-    if (lua_type(L, index) != type)
-        raise_error(L, "%s must be a %s, not %s", name, lua_typename(L, type),
-                    luaL_typename(L, index));
+void raise_type(lua_State *L, int index, int type, const char *name) {
+    raise_error(L, "%s must be a %s, not %s", name, lua_typename(L, type), luaL_typename(L, index));
 }
 
 void raise_rounded(lua_State *L, const char *subject) {
@@ -68,6 +66,13 @@ int64_t check_whole(lua_State *L, int index, const char *name) {
     return value > 0x1p32    ? (int64_t)1 << 32
            : value < -0x1p32 ? -((int64_t)1 << 32)
                              : (int64_t)value;
+}
+
+int64_t check_integer(lua_State *L, int index, const char *name) {
+    check_whole_double(L, index, name);
+    zset_score value = to_score(L, index);
+    if (value.real < -0x1p63 || value.real >= 0x1p63) raise_status(L, name, ZSET_OVERFLOW);
+    return value.integer + (int64_t)value.real;
 }
 
 size_t check_size(lua_State *L, int index, const char *name) {

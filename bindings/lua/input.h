@@ -44,7 +44,12 @@ static inline zset_member check_member(lua_State *L, int index, const set_box *b
 }
 
 /* `name` is what an error calls the value. No string counts as a number, nor the reverse. */
-INTERNAL void check_type(lua_State *L, int index, int type, const char *name);
+INTERNAL _Noreturn void raise_type(lua_State *L, int index, int type, const char *name);
+
+static inline void check_type(lua_State *L, int index, int type, const char *name) {
+    if (lua_type(L, index) != type) raise_type(L, index, type, name);
+}
+
 INTERNAL double check_double(lua_State *L, int index, const char *name);
 INTERNAL const char *check_text(lua_State *L, int index, const char *name);
 
@@ -66,6 +71,9 @@ static inline zset_score check_score(lua_State *L, int index, const char *name) 
 /* A whole number, clamped to +-2^32, which no set reaches. Infinities count. */
 INTERNAL int64_t check_whole(lua_State *L, int index, const char *name);
 
+/* A whole number that fits in 64 bits. */
+INTERNAL int64_t check_integer(lua_State *L, int index, const char *name);
+
 /* A whole number from 0 up, clamped to ZSET_ALL. */
 INTERNAL size_t check_size(lua_State *L, int index, const char *name);
 
@@ -79,9 +87,14 @@ INTERNAL void check_no_metamethod(lua_State *L, int index, const char *method, c
 /* The length of an array, which a table with other keys alone is not. */
 INTERNAL size_t check_array(lua_State *L, int index, const char *name);
 
+/* Tells a score from a table of options. */
+static inline bool is_filled_array(lua_State *L, int index) {
+    return lua_istable(L, index) && lua_rawlen(L, index) > 0;
+}
+
 /* Pushes element `i`, counted from 0, of the array that an error calls `name`. */
 static inline void push_element(lua_State *L, int index, size_t i, int type, const char *name) {
-    if (push_raw(L, index, i) != type) check_type(L, -2, type, element_name(L, name, i));
+    if (push_raw(L, index, i) != type) raise_type(L, -2, type, element_name(L, name, i));
 }
 
 /* Pushes scratch memory, which the collector frees. This one does allocate. */

@@ -4,7 +4,7 @@ const char *zset_strerror(zset_status status) {
     switch (status) {
     case ZSET_OK: return "no error";
     case ZSET_NOT_FOUND: return "member not found";
-    case ZSET_SKIPPED: return "a flag stopped the increment";
+    case ZSET_SKIPPED: return "a flag or the cap stopped the increment";
     case ZSET_NO_MEMORY: return "not enough memory";
     case ZSET_SYSTEM: return "the operating system reported an error";
     case ZSET_SHORT_BUFFER: return "the buffer is too small";
@@ -38,7 +38,9 @@ const char *zset_strerror(zset_status status) {
     case ZSET_CLASHING_BOUNDS: return "give a prefix, or min and max, but not both";
 
     case ZSET_NO_INPUTS: return "no input sets: at least one is needed";
-    case ZSET_MIXED_KINDS: return "the input sets differ in their members or scores option";
+    case ZSET_MIXED_KINDS:
+        return "the input sets differ in their members or scores option, or in which fields run "
+               "against the first";
     case ZSET_BAD_AGGREGATE: return "the aggregate must be sum, min, max or count";
 
     case ZSET_BAD_COORDINATES:
@@ -61,6 +63,22 @@ const char *zset_strerror(zset_status status) {
     case ZSET_SNAPSHOT_DAMAGED:
         return "the snapshot is damaged: a checksum, a field or an entry is wrong";
     case ZSET_SNAPSHOT_TOO_NEW: return "the snapshot has a newer version than this libzset reads";
+
+    case ZSET_WRONG_FIELD_COUNT:
+        return "the number of fields does not match the set's scores option";
+    case ZSET_SEVERAL_FIELDS:
+        return "places and the count aggregate cannot work on scores of several fields";
+    case ZSET_NO_PAYLOADS: return "the set lacks the payloads option";
+    case ZSET_PAYLOAD_TOO_LONG: return "the payload is too long: the limit is 512 MiB";
+    case ZSET_MIXED_PAYLOADS:
+        return "the input sets differ in their payloads option: strings and bytes";
+    case ZSET_NO_EXPIRY: return "the set lacks the ttl option";
+    case ZSET_BAD_TIME: return "a ttl or a deadline is NaN, or a clock's time is not finite";
+    case ZSET_NO_TIME: return "the set has not been told the time, which its ttl counts from";
+    case ZSET_MIXED_CLOCKS: return "the input sets have different clocks";
+    case ZSET_NO_TOTALS: return "the set does not keep totals yet";
+    case ZSET_CLASHING_RANKS: return "ranks are dense or shared, but not both";
+    case ZSET_BAD_WEIGHT: return "a weighted sample needs scores that are not negative or infinite";
 
     default: return "unknown status";
     }

@@ -34,12 +34,12 @@ INLINE leaf *end_leaf(const node *any, bool last) {
     return as_leaf(any);
 }
 
-INLINE item first_item(const skiplist *list, const node *any) {
-    return block_item(list->dict.layout, &end_leaf(any, false)->block, 0);
+INLINE item first_item(const node *any) {
+    return block_item(&end_leaf(any, false)->block, 0);
 }
 
 INLINE search_key gap_before(item entry) {
-    return (search_key){entry, BEFORE_ITEM};
+    return (search_key){item_copy(&entry), BEFORE_ITEM};
 }
 
 INLINE int16_t leaf_abbreviate(const skiplist *list, const leaf *in, search_key gap) {
@@ -69,6 +69,35 @@ INLINE void add_to_spans(const node *below, int32_t change) {
         row32_add_after(below->parent->prefix_counts, below->slot, change);
 }
 
+/* ---- summaries.c ---- */
+
+INLINE bool has_summaries(entry_layout layout) {
+    return UNLIKELY(layout.deadlines | layout.totals);
+}
+
+/* For an entry that is about to lie between those before index `before` and from `after` on. */
+INTERNAL void summaries_add(const skiplist *list, leaf *in, unsigned before, unsigned after,
+                            const item *entry);
+
+/* For an entry that is about to leave. */
+INTERNAL void summaries_remove(const skiplist *list, leaf *in, unsigned index);
+
+/* After any change to a leaf that is not empty: refreshes it, the next, and the runs above both. */
+INTERNAL void summaries_refresh_around(const skiplist *list, leaf *in);
+
+/* From a leaf's entries, or a run's rows. */
+INTERNAL void node_summarize(const skiplist *list, const node *any, summary *sum);
+
+/* Stores that in the node's parent; or does so for every node under one. */
+INTERNAL void summaries_refresh(const skiplist *list, const node *any);
+INTERNAL void summaries_refresh_under(const skiplist *list, const node *any);
+
+/* Moves `count` columns, within a run or to another. */
+INTERNAL void summaries_move(const skiplist *list, run *to, unsigned at, const run *from,
+                             unsigned first, unsigned count);
+INTERNAL bool summaries_reserve(skiplist *list, run *any, unsigned size);
+INTERNAL void summaries_release(skiplist *list, run *any);
+
 /* ---- search.c ---- */
 
 typedef struct {
@@ -84,7 +113,8 @@ ALWAYS_INLINE insert_position find_insert_position(skiplist *list, const item *e
 /* ---- remove.c ---- */
 
 /* Removes an entry of `size` bytes, which the dict no longer names. */
-ALWAYS_INLINE void leaf_remove(skiplist *list, leaf *from, unsigned index, unsigned size);
+ALWAYS_INLINE void leaf_remove(skiplist *list, entry_layout layout, leaf *from, unsigned index,
+                               unsigned size);
 
 INTERNAL void skiplist_end_pop_streak(skiplist *list);
 
@@ -96,13 +126,13 @@ INLINE void end_pop_streak(skiplist *list) {
 /* ---- leaf.c ---- */
 
 /* Writes an entry at `offset`, which is reserved for it, and gives it a column. */
-ALWAYS_INLINE handle leaf_link(const skiplist *list, insert_position at, const item *entry,
+ALWAYS_INLINE handle leaf_link(entry_layout layout, insert_position at, const item *entry,
                                unsigned offset);
 
 /* Inserts where the last hole does not fit and the heap's end may not: into another hole, or by
  * growing, rebuilding or splitting the leaf. Returns the entry's handle, or 0 if memory is short.
  */
-INTERNAL handle leaf_insert(skiplist *list, insert_position at, item entry);
+INTERNAL handle leaf_insert(skiplist *list, insert_position at, const item *entry);
 
 /* Fits its codec and its size to its entries. Without the memory for that, it stays as it is. */
 INTERNAL void leaf_repack(skiplist *list, leaf *old);
@@ -112,6 +142,7 @@ INTERNAL void leaf_shrink(skiplist *list, leaf *sparse);
 
 /* ---- lanes.c ---- */
 
+INTERNAL void run_free(skiplist *list, run *gone);
 INTERNAL void run_refit(const skiplist *list, run *any);
 
 /* Takes the separator before a node from its first entry. */
@@ -123,7 +154,7 @@ INTERNAL bool lanes_make_room(skiplist *list, node *any);
 /* Links a node after `left`, whose span in the lanes has included the new node's until now. */
 INTERNAL void lanes_insert(skiplist *list, node *left, node *right);
 
-/* Unlinks a node. What remains of its span passes to the sibling before it. */
+/* Unlinks a node. What remains of its span and its summary passes to the sibling before it. */
 INTERNAL void lanes_remove(skiplist *list, node *any);
 
 /* The sibling with the fewest entries, or NULL. */

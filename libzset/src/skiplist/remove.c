@@ -18,30 +18,28 @@ INLINE bool is_sparse(const leaf *any) {
     return UNLIKELY(any->block.live < any->block.min_live);
 }
 
-ALWAYS_INLINE void leaf_remove(skiplist *list, leaf *from, unsigned index, unsigned size) {
+ALWAYS_INLINE void leaf_remove(skiplist *list, entry_layout layout, leaf *from, unsigned index,
+                               unsigned size) {
+    if (has_summaries(layout)) summaries_remove(list, from, index);
     add_to_spans(&from->node, -1);
     unlink_entry(from, index, size);
     if (is_sparse(from)) leaf_shrink(list, from);
 }
 
-ALWAYS_INLINE void skiplist_remove(skiplist *list, dict_match found, zset_member member,
-                                   uint64_t hash) {
+ALWAYS_INLINE void skiplist_remove(skiplist *list, dict_match found, uint64_t hash) {
     ASSERT(list->size > 1);
     prefetch_rows(leaf_of(found.in));
     end_pop_streak(list);
     list->size--;
     dict_remove(&list->dict, found.slot, hash);
-    leaf_remove(list, leaf_of(found.in), index_in_leaf(found),
-                entry_size_for(list->dict.layout, member));
-}
-
-INLINE zset_member member_at(const skiplist *list, const leaf *in, unsigned index) {
-    return entry_member(list->dict.layout, block_at(&in->block, in->offsets[index]));
+    leaf_remove(list, list->dict.layout, leaf_of(found.in), index_in_leaf(found),
+                entry_size(list->dict.layout, found.entry));
 }
 
 /* Hashes a member, and starts loading its bucket. */
 INLINE uint64_t hash_ahead(const skiplist *list, const leaf *in, unsigned index) {
-    uint64_t hash = dict_stored_hash(&list->dict, member_at(list, in, index));
+    uint64_t hash =
+        dict_stored_hash(&list->dict, entry_member(block_at(&in->block, in->offsets[index])));
     dict_prefetch_bucket(&list->dict, hash);
     return hash;
 }
@@ -51,6 +49,21 @@ INLINE void remove_from_dict(skiplist *list, const leaf *in, unsigned index, uin
     dict_remove(&list->dict, dict_locate(&list->dict, leaving, hash), hash);
 }
 
+/* For many entries it is quicker to summarize what is left, but that needs one to be left. */
+static void cut_with_summaries(const skiplist *list, position first, unsigned count) {
+    const entry_layout layout = list->dict.layout;
+    leaf *from = leaf_of(first.in);
+    if (count > IF_TINY(2, 16)) {
+        block_cut(layout, first, count - 1);
+        summaries_refresh_around(list, from);
+        count = 1;
+    }
+    for (unsigned index = first.index + count; index-- > first.index;) {
+        summaries_remove(list, from, index);
+        unlink_entry(from, index, entry_size(layout, block_entry(first.in, index)));
+    }
+}
+
 INTERNAL void skiplist_remove_many(skiplist *list, position first, unsigned count) {
     ASSERT(list->size > count);
     end_pop_streak(list);
@@ -58,7 +71,10 @@ INTERNAL void skiplist_remove_many(skiplist *list, position first, unsigned coun
     uint64_t hashes[ROW];
     for (unsigned i = 0; i < count; i++) hashes[i] = hash_ahead(list, from, first.index + i);
     for (unsigned i = 0; i < count; i++) remove_from_dict(list, from, first.index + i, hashes[i]);
-    block_cut(list->dict.layout, first, count);
+    if (has_summaries(list->dict.layout))
+        cut_with_summaries(list, first, count);
+    else
+        block_cut(list->dict.layout, first, count);
     list->size -= count;
     add_to_spans(&from->node, -(int32_t)count);
     if (is_sparse(from)) leaf_shrink(list, from);
@@ -102,12 +118,13 @@ ALWAYS_INLINE void skiplist_pop(skiplist *list, bool last) {
     handle leaving = handle_of(end->node.id, end->offsets[index]);
     dict_slot found = dict_locate(&list->dict, leaving, hash);
 
-    unlink_entry(end, index, entry_size_for(list->dict.layout, member_at(list, end, index)));
+    if (has_summaries(list->dict.layout)) summaries_remove(list, end, index);
+    unlink_entry(end, index,
+                 entry_size(list->dict.layout, block_at(&end->block, end->offsets[index])));
     list->size--;
     ++*(last ? &pops->from_tail : &pops->from_head);
     dict_remove(&list->dict, found, hash);
-    if (is_sparse(end)) {
-        count_pops(list);
-        leaf_shrink(list, end);
-    }
+    if (is_sparse(end) || has_summaries(list->dict.layout))
+        count_pops(list); /* whose queries need true counts */
+    if (is_sparse(end)) leaf_shrink(list, end);
 }
