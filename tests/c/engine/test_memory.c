@@ -175,7 +175,7 @@ TEST(long_members_share_their_allocations) {
     assert_in_range(memory.requests, 1, COUNT / 8);
     size_t full = memory.held;
     for (size_t id = 0; id < COUNT; id += 2) assert_ok(zset_remove(set, sized_member(range, id)));
-    assert_in_range(memory.held, 1, full * 55 / 100);
+    assert_in_range(memory.held, 1, full / 100 * 55);
     finish(set);
 }
 
