@@ -26,7 +26,8 @@
  *            until the next write that changes the set in any way; it may be passed to a write that
  *            takes a single member.
  * Threads    Calls that take a const set write nothing to it, so any number of threads may read at
- *            once. A write needs the set to itself.
+ *            once. A write needs the set to itself. Only zset_begin_save and durable sets start a
+ *            thread, which blocks all signals and never calls a set's allocator.
  * Pointers   Must be valid, except where a call allows NULL. An array of 0 items may be NULL.
  * Versions   zset_options and zset_geo_query start with their `size`, and later versions add fields
  *            at the end, where 0 means the old behaviour. A `size` of 0 stands for 1.0's.
@@ -76,6 +77,8 @@ enum {
     ZSET_SHORT_BUFFER = 5,
     ZSET_CORRUPT = 6,     /* zset_check found a broken invariant */
     ZSET_MOUNT_POINT = 7, /* zset_save cannot replace a bind-mounted file; errno is EBUSY */
+    ZSET_LOCKED = 8,      /* a durable set has the file open; errno is EWOULDBLOCK */
+    ZSET_FORKED = 9,      /* the file or the save is the parent process's; errno is EWOULDBLOCK */
 
     ZSET_BAD_OPTIONS = 10,
     ZSET_BAD_FLAGS = 11,      /* a flag that the call does not take */
@@ -117,6 +120,9 @@ enum {
     ZSET_SNAPSHOT_TRUNCATED = 71,
     ZSET_SNAPSHOT_DAMAGED = 72,
     ZSET_SNAPSHOT_TOO_NEW = 73,
+    ZSET_JOURNAL_DAMAGED = 74,
+    ZSET_FILE_FAILED = 75, /* an earlier sync or clear failed; errno says why */
+    ZSET_DURABLE = 76,     /* the call would change an option of a durable set */
 
     ZSET_WRONG_FIELD_COUNT = 80, /* a score, an increment or a bound has too few or too many */
     ZSET_SEVERAL_FIELDS = 81,    /* GEO and ZSET_COUNT need scores of one field */
@@ -129,7 +135,23 @@ enum {
     ZSET_MIXED_CLOCKS = 88,
     ZSET_NO_TOTALS = 89,      /* zset_keep_totals has not been called */
     ZSET_CLASHING_RANKS = 90, /* DENSE with SHARED */
-    ZSET_BAD_WEIGHT = 91      /* a weighted draw from scores that are negative or infinite */
+    ZSET_BAD_WEIGHT = 91,     /* a weighted draw from scores that are negative or infinite */
+
+    ZSET_OTHER_SCORES = 100, /* zset_open: the file's option differs from the one given */
+    ZSET_OTHER_MEMBERS = 101,
+    ZSET_OTHER_DESCENDING = 102,
+    ZSET_OTHER_TIES = 103,
+    ZSET_OTHER_LISTPACK_ENTRIES = 104,
+    ZSET_OTHER_LISTPACK_VALUE = 105,
+    ZSET_OTHER_TTL = 106,
+    ZSET_OTHER_PAYLOADS = 107,
+    ZSET_OTHER_CLOCK = 108, /* the file's set has a clock of its own, and none was given */
+    ZSET_OVER_CAP = 109,    /* the file's set is larger than the max_size given */
+
+    ZSET_NOT_A_QUEUE = 120,
+    ZSET_QUEUE_FILE = 121, /* zset_open: the file is a queue's */
+    ZSET_BAD_DUE_TIME = 122,
+    ZSET_BAD_LEASE = 123
 };
 
 /* A static sentence that names the cause. */
@@ -175,9 +197,11 @@ enum {
     ZSET_SHARED = 1 << 5,  /* equal scores share the first one's rank: 0, 1, 1, 3 */
     ZSET_EXCLUDE_MIN = 1 << 6,
     ZSET_EXCLUDE_MAX = 1 << 7,
-    ZSET_REPLACE = 1 << 8,  /* a sample may repeat members */
-    ZSET_DENSE = 1 << 9,    /* a rank counts the distinct scores ahead: 0, 1, 1, 2. Since 1.1 */
-    ZSET_WEIGHTED = 1 << 10 /* a sample draws in proportion to the score. Since 1.1 */
+    ZSET_REPLACE = 1 << 8,   /* a sample may repeat members */
+    ZSET_DENSE = 1 << 9,     /* a rank counts the distinct scores ahead: 0, 1, 1, 2. Since 1.1 */
+    ZSET_WEIGHTED = 1 << 10, /* a sample draws in proportion to the score. Since 1.1 */
+    ZSET_NO_SYNC = 1 << 11,  /* writes do not wait for the disk. Since 1.1 */
+    ZSET_AT = 1 << 12        /* a job's time is a Unix time, not a delay. Since 1.1 */
 };
 
 static inline zset_member zset_text(const char *text) {
@@ -254,7 +278,7 @@ ZSET_API zset_status zset_copy(const zset *set, zset **copy);
 /* Removes every member and starts afresh as a listpack. */
 ZSET_API void zset_clear(zset *set);
 
-/* `set` may be NULL. */
+/* `set` may be NULL. It first waits for the set's running saves, and closes its file. */
 ZSET_API void zset_free(zset *set);
 
 /* Fills in the options in force, as zset_new takes them. Set `options->size` first: nothing is
@@ -262,13 +286,14 @@ ZSET_API void zset_free(zset *set);
 ZSET_API void zset_get_options(const zset *set, zset_options *options);
 
 /* Relabels string members as bytes, or bytes as strings. Integer members stay what they are:
- * ZSET_WRONG_MEMBER_KIND. O(1). */
+ * ZSET_WRONG_MEMBER_KIND. A durable set keeps its file's label: ZSET_DURABLE. O(1). */
 ZSET_API zset_status zset_cast_members(zset *set, int32_t members);
 
 /* The same for payloads: ZSET_NO_PAYLOADS if the set has none. Since 1.1. */
 ZSET_API zset_status zset_cast_payloads(zset *set, int32_t payloads);
 
-/* Changes that option, as when a loaded set gets a clock. Without a ttl it stays 0. Since 1.1. */
+/* Changes that option, as when a loaded set gets a clock. Without a ttl, or in a durable set, it
+ * stays as it is. Since 1.1. */
 ZSET_API void zset_set_own_clock(zset *set, int32_t own_clock);
 
 /* ---- Single members ------------------------------------------------------------------------- */
@@ -716,9 +741,162 @@ ZSET_API zset_status zset_deserialize(const void *data, size_t size,
  * `path` always holds a whole snapshot. An existing file keeps its permissions, and a symbolic
  * link is followed. File errors are ZSET_SYSTEM, with errno set: EACCES for a read-only file. If it
  * is a sync after the rename that fails, the new snapshot is already in place. A file that is
- * itself mounted, as Docker can, is ZSET_MOUNT_POINT. */
+ * itself mounted, as Docker can, is ZSET_MOUNT_POINT, and one that another set has open is
+ * ZSET_LOCKED. It first waits for the saves that zset_begin_save has begun on this set. */
 ZSET_API zset_status zset_save(const zset *set, const char *path);
+
+/* This and zset_deserialize also read a durable set's file, even while it is being written. The set
+ * that they return has no file. */
 ZSET_API zset_status zset_load(const char *path, const zset_allocator *allocator, zset **set);
+
+/* ---- Saving beside writes. Since 1.1 ---------------------------------------------------------
+ * A set has one thread for its saves, while any is running. They finish in the order begun, so the
+ * later state wins; a save that is still waiting for its turn gives way to a later one to the same
+ * path, and has that one's result. Where no thread can be started, the caller's does the work.
+ *
+ * Meanwhile, a write first copies what it changes, if the save has yet to read that. The copies and
+ * the thread's buffers come from malloc. If that fails, the save fails, and never the write. */
+
+typedef struct zset_save_job zset_save_job;
+
+/* Begins a zset_save of the set as it is now, in O(1). For threads, this is a write. It fails only
+ * for memory or for the length of `path`; the job reports all else. */
+ZSET_API zset_status zset_begin_save(zset *set, const char *path, zset_save_job **job);
+
+/* These three may be called from any thread, and after the set is freed. Waiting returns the save's
+ * status and sets errno, as often as it is called. In the child of a fork, a job that was running
+ * is done, with ZSET_FORKED. Releasing a job (or NULL) does not wait, and the save goes on. */
+ZSET_API int32_t zset_save_done(const zset_save_job *job);
+ZSET_API zset_status zset_save_wait(const zset_save_job *job);
+ZSET_API void zset_save_release(zset_save_job *job);
+
+/* ---- Durable sets. Since 1.1 -----------------------------------------------------------------
+ * Every change goes to one file, a snapshot followed by a journal, before it is applied. Each call,
+ * a batch included, is there whole or not at all. A thread compacts the file when it is due.
+ *
+ * Writes     Any write, even a removal, can then return ZSET_SYSTEM. If the disk refused the
+ * change, nothing has changed. If a sync failed, the change may or may not survive; reads go on,
+ *            and every write is ZSET_FILE_FAILED until the file is opened again.
+ * Expiry     zset_expire never waits for the disk: what it removes is logged with the next write,
+ *            sync or close. Members that its limit left are not recovered.
+ * Forks      A child may read the set, save it elsewhere and free it. Its writes are ZSET_FORKED.
+ * Saves      Saving a set to its own path compacts and syncs the file. */
+
+/* An option that is left out comes from the file. These flags say which were given; if there are
+ * none, those that are not 0 were. SCORES covers the kinds and the number of all the fields, and
+ * DESCENDING their directions; without SCORES and `more_fields`, one direction stands for all. */
+enum {
+    ZSET_GIVEN_SCORES = 1 << 16,
+    ZSET_GIVEN_MEMBERS = 1 << 17,
+    ZSET_GIVEN_DESCENDING = 1 << 18,
+    ZSET_GIVEN_TIES = 1 << 19,
+    ZSET_GIVEN_LISTPACK_ENTRIES = 1 << 20,
+    ZSET_GIVEN_LISTPACK_VALUE = 1 << 21,
+    ZSET_GIVEN_TTL = 1 << 22,
+    ZSET_GIVEN_MAX_SIZE = 1 << 23,
+    ZSET_GIVEN_PAYLOADS = 1 << 24
+};
+
+/* Opens a durable set's file or a snapshot, or makes one if `path` is absent or empty. Its folder
+ * must be writable, and the file no mount point. A file has one writer: any other is ZSET_LOCKED.
+ *
+ * An option that differs from the file's is one of ZSET_OTHER_*, and the file is left as it is. But
+ * these changes are stored: of `ttl`, between values that are not 0; of `max_size`, to any but one
+ * below the set's size; and of `own_clock`, from 0. If the set has a ttl and `now` is not NULL, it
+ * first expires what is due by then. `options` may be NULL.
+ *
+ * A write that has returned survives a power cut. With ZSET_NO_SYNC it survives a crash of the
+ * process, and a power cut only after zset_sync. Flags: NO_SYNC, GIVEN_*. O(the file's size). */
+ZSET_API zset_status zset_open(const char *path, const zset_options *options, uint32_t flags,
+                               const double *now, zset **set);
+
+/* Makes all earlier writes survive a power cut; without a file it does nothing. It may run in any
+ * thread, even beside a write, and threads that wait together share one sync. So threads that share
+ * a set do best to open it with ZSET_NO_SYNC, and call this once they have let go of their lock. */
+ZSET_API zset_status zset_sync(const zset *set);
+
+/* zset_free, which also says whether the file was synced. The set is freed either way. */
+ZSET_API zset_status zset_close(zset *set);
+
+/* zset_clear, with a status. If zset_clear cannot log, it clears the set all the same, and later
+ * writes are ZSET_FILE_FAILED. */
+ZSET_API zset_status zset_remove_all(zset *set);
+
+/* The absolute path of its file, with links followed, or NULL. It lasts as long as the set. */
+ZSET_API const char *zset_path(const zset *set);
+
+/* ---- Queues. Since 1.1 -----------------------------------------------------------------------
+ * A queue holds jobs, which are members, until they are due. The most overdue comes first, and jobs
+ * that are due within a microsecond of each other come in the order last put. Each call is one
+ * change, which happens whole or not at all, in O(log n). A queue neither waits nor reads a clock.
+ * For threads, every call that takes a queue that is not const is a write. */
+
+typedef struct zset_queue zset_queue;
+
+/* Two clocks, read together, in seconds. Jobs are ordered and stored by Unix time, but delays and
+ * leases run on the monotonic clock, until the queue is loaded or opened again. If the first clock
+ * has been set by more than a second, a call first gives those jobs new Unix times: O(n log n). */
+typedef struct {
+    double unix_time, monotonic;
+} zset_clocks;
+
+/* The member and the payload are borrowed, as from a set. */
+typedef struct {
+    zset_member member;
+    zset_member payload; /* `data` is NULL for none */
+    double due;          /* a Unix time */
+    uint64_t lease;    /* names its delivery, and is not used again; 0 if that is spent, or none */
+    uint64_t attempts; /* its deliveries since it was last put */
+} zset_job;
+
+/* As for a set. Of the options, only `members`, `payloads` and `allocator` may be set. A file that
+ * is neither a queue's nor a snapshot that could be one is ZSET_NOT_A_QUEUE. */
+ZSET_API zset_status zset_queue_new(const zset_options *options, zset_queue **queue);
+ZSET_API zset_status zset_queue_open(const char *path, const zset_options *options, uint32_t flags,
+                                     zset_queue **queue);
+ZSET_API zset_status zset_queue_load(const char *path, const zset_allocator *allocator,
+                                     zset_queue **queue);
+ZSET_API zset_status zset_queue_deserialize(const void *data, size_t size,
+                                            const zset_allocator *allocator, zset_queue **queue);
+ZSET_API zset_status zset_queue_begin_save(zset_queue *queue, const char *path,
+                                           zset_save_job **job);
+ZSET_API zset_status zset_queue_close(zset_queue *queue); /* frees it; it may be NULL */
+
+/* The jobs, leased ones included, as a set with arrival ties whose scores are the due times. It
+ * lasts as long as the queue. Count, find and list jobs with it; and pass it to zset_sync,
+ * zset_save and zset_serialize, whose snapshots keep attempts and leases. */
+ZSET_API const zset *zset_queue_jobs(const zset_queue *queue);
+
+/* Only gives jobs new Unix times, if the clock was set. Call it before reading or saving those. */
+ZSET_API zset_status zset_queue_retime(zset_queue *queue, zset_clocks now);
+
+/* Schedules a job after a delay of `time`, or with ZSET_AT at that Unix time. A job that is there
+ * already is rescheduled, and its attempts and its lease are forgotten; with ZSET_NX it is left
+ * alone: ZSET_SKIPPED. A NULL `payload` keeps the old one. Flags: NX, AT. */
+ZSET_API zset_status zset_queue_put(zset_queue *queue, zset_clocks now, zset_member job,
+                                    const zset_member *payload, double time, uint32_t flags);
+
+/* Removes a job, leased or not, or returns ZSET_NOT_FOUND. */
+ZSET_API zset_status zset_queue_cancel(zset_queue *queue, zset_member job);
+
+/* Reads the first job, and sets `wait` to the seconds until it is due: 0 if it is. An empty queue
+ * is ZSET_NOT_FOUND, with a `wait` of INFINITY. To take a job at most once, cancel it next. */
+ZSET_API zset_status zset_queue_peek(zset_queue *queue, zset_clocks now, zset_job *job,
+                                     double *wait);
+
+/* Delivers the first job if it is due. It stays in the queue, and is due again after `lease`
+ * seconds. Otherwise it is ZSET_NOT_FOUND. `wait` is set as by zset_queue_peek. */
+ZSET_API zset_status zset_queue_reserve(zset_queue *queue, zset_clocks now, double lease,
+                                        zset_job *job, double *wait);
+
+/* These remove a delivered job, make it due after `delay`, and restart its lease. They return
+ * ZSET_NOT_FOUND, and do nothing, if `lease` is spent: by an ack or a retry, or because the job was
+ * put, cancelled or delivered again. Running out does not spend it. */
+ZSET_API zset_status zset_queue_ack(zset_queue *queue, zset_member job, uint64_t lease);
+ZSET_API zset_status zset_queue_retry(zset_queue *queue, zset_clocks now, zset_member job,
+                                      uint64_t lease, double delay);
+ZSET_API zset_status zset_queue_extend(zset_queue *queue, zset_clocks now, zset_member job,
+                                       uint64_t lease, double seconds);
 
 /* ---- Inspection: O(1), but for zset_check --------------------------------------------------- */
 

@@ -11,6 +11,10 @@ const char *zset_strerror(zset_status status) {
     case ZSET_CORRUPT: return "the set is corrupt: an invariant is broken";
     case ZSET_MOUNT_POINT:
         return "the file is a mount point, so it cannot be replaced: mount its folder instead";
+    case ZSET_LOCKED: return "the file is open already, and can have only one writer at a time";
+    case ZSET_FORKED:
+        return "the file is being written by the process that this one was forked from, and can "
+               "have only one writer";
 
     case ZSET_BAD_OPTIONS:
         return "invalid options: a value is out of range, the allocator lacks a function, or the "
@@ -63,6 +67,11 @@ const char *zset_strerror(zset_status status) {
     case ZSET_SNAPSHOT_DAMAGED:
         return "the snapshot is damaged: a checksum, a field or an entry is wrong";
     case ZSET_SNAPSHOT_TOO_NEW: return "the snapshot has a newer version than this libzset reads";
+    case ZSET_JOURNAL_DAMAGED:
+        return "the file's journal is damaged: a change that had been synced is wrong or missing";
+    case ZSET_FILE_FAILED:
+        return "the disk failed earlier, so nothing more is written until the file is opened again";
+    case ZSET_DURABLE: return "a durable set keeps the options of its file";
 
     case ZSET_WRONG_FIELD_COUNT:
         return "the number of fields does not match the set's scores option";
@@ -79,6 +88,26 @@ const char *zset_strerror(zset_status status) {
     case ZSET_NO_TOTALS: return "the set does not keep totals yet";
     case ZSET_CLASHING_RANKS: return "ranks are dense or shared, but not both";
     case ZSET_BAD_WEIGHT: return "a weighted sample needs scores that are not negative or infinite";
+
+    case ZSET_OTHER_SCORES: return "the scores option differs from the file's";
+    case ZSET_OTHER_MEMBERS: return "the members option differs from the file's";
+    case ZSET_OTHER_DESCENDING: return "the descending option differs from the file's";
+    case ZSET_OTHER_TIES: return "the ties option differs from the file's";
+    case ZSET_OTHER_LISTPACK_ENTRIES: return "the listpack_entries option differs from the file's";
+    case ZSET_OTHER_LISTPACK_VALUE: return "the listpack_value option differs from the file's";
+    case ZSET_OTHER_TTL:
+        return "the ttl option differs from the file's: it can change, but not be added or dropped";
+    case ZSET_OTHER_PAYLOADS: return "the payloads option differs from the file's";
+    case ZSET_OTHER_CLOCK:
+        return "the file's set has a clock of its own, so the clock option must be given";
+    case ZSET_OVER_CAP: return "max_size is below the size of the file's set: trim the set first";
+
+    case ZSET_NOT_A_QUEUE:
+        return "not a delay queue's snapshot, which ascends by finite float scores, has arrival "
+               "ties, and has no ttl or max_size";
+    case ZSET_QUEUE_FILE: return "the file holds a queue: open it as one, or load it to read it";
+    case ZSET_BAD_DUE_TIME: return "a job's delay or time must be finite";
+    case ZSET_BAD_LEASE: return "a lease must be finite, and not negative";
 
     default: return "unknown status";
     }
