@@ -18,7 +18,8 @@ setup(
             depends=sorted(glob("libzset/**/*.[ch]", recursive=True) + glob("bindings/python/*.h")),
             include_dirs=["libzset/include"],
             define_macros=[("ZSET_API", "")],
-            extra_compile_args=["-O3", "-fvisibility=hidden", "-fno-plt"],
+            extra_compile_args=["-O3", "-fvisibility=hidden", "-fno-plt", "-pthread"],
+            extra_link_args=["-pthread"],
             libraries=["m"],
         )
     ],

@@ -24,14 +24,60 @@ static const char *remedy_for(zset_status status) {
     case ZSET_MIXED_KINDS: return ": make them alike, as with ZSet(z, members=..., scores=...)";
     case ZSET_NO_PAYLOADS: return ": make the set with payloads=str or payloads=bytes";
     case ZSET_NO_EXPIRY: return ": make the set with a ttl, or with ttl=math.inf for no default";
+    case ZSET_LOCKED:
+    case ZSET_FORKED:
+        return ": processes can share a set or a queue through zset.redis (RedisZSet)";
+    case ZSET_OTHER_SCORES: return ": leave out scores= to use the file's";
+    case ZSET_OTHER_MEMBERS: return ": leave out members= to use the file's";
+    case ZSET_OTHER_DESCENDING: return ": leave out descending= to use the file's";
+    case ZSET_OTHER_TIES: return ": leave out ties= to use the file's";
+    case ZSET_OTHER_LISTPACK_ENTRIES: return ": leave out listpack_entries= to use the file's";
+    case ZSET_OTHER_LISTPACK_VALUE: return ": leave out listpack_value= to use the file's";
+    case ZSET_OTHER_TTL: return ": leave out ttl= to use the file's";
+    case ZSET_OTHER_PAYLOADS: return ": leave out payloads= to use the file's";
+    case ZSET_OTHER_CLOCK: return ": open it with clock=";
+    case ZSET_OVER_CAP: return ": open it without max_size=, and trim() it first";
+    case ZSET_QUEUE_FILE: return ": open it with zset.queue.DelayQueue.open";
     default: return "";
     }
 }
 
+static bool sets_errno(zset_status status) {
+    return status == ZSET_SYSTEM || status == ZSET_MOUNT_POINT || status == ZSET_LOCKED ||
+           status == ZSET_FORKED || status == ZSET_FILE_FAILED;
+}
+
+/* OSError picks its subclass by errno. `name` may be NULL. */
+static PyObject *raise_os_error(zset_status status, PyObject *name) {
+    if (status == ZSET_SYSTEM) return PyErr_SetFromErrnoWithFilenameObject(PyExc_OSError, name);
+    int error = errno;
+    OWNED *message = PyUnicode_FromFormat("%s%s", zset_strerror(status), remedy_for(status));
+    OWNED *raised =
+        message ? PyObject_CallFunction(PyExc_OSError, "iOO", error, message, name ? name : Py_None)
+                : NULL;
+    if (raised) PyErr_SetObject((PyObject *)Py_TYPE(raised), raised);
+    return NULL;
+}
+
 PyObject *raise_status(zset_status status) {
     if (status == ZSET_NO_MEMORY) return PyErr_NoMemory();
-    if (status == ZSET_SYSTEM) return PyErr_SetFromErrno(PyExc_OSError);
+    if (sets_errno(status)) return raise_os_error(status, NULL);
     return PyErr_Format(exception_for(status), "%s%s", zset_strerror(status), remedy_for(status));
+}
+
+PyObject *raise_for_write(zset_status status, PyObject *name) {
+    return sets_errno(status) ? raise_os_error(status, name) : raise_status(status);
+}
+
+PyObject *raise_for_file(zset_status status, int error, PyObject *name) {
+    errno = error;
+    raise_for_write(status, name);
+    return failed_in_file(name);
+}
+
+PyObject *failed_in_file(PyObject *name) {
+    append_to_error(" (in %R)", name);
+    return NULL;
 }
 
 PyObject *raise_missing(PyObject *member) {

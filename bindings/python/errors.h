@@ -11,6 +11,14 @@
 PyObject *raise_status(zset_status status);
 PyObject *raise_missing(PyObject *member);
 
+/* `name` is a file's, as os.fspath returns it. A write names the file only in an OSError; there
+ * `name` may be NULL. A call on the file itself names it in any error, and saves errno first. */
+PyObject *raise_for_write(zset_status status, PyObject *name);
+PyObject *raise_for_file(zset_status status, int error, PyObject *name);
+
+/* Adds the name to the exception that has been raised. */
+PyObject *failed_in_file(PyObject *name);
+
 static inline bool succeeded(zset_status status) {
     if (status != ZSET_OK) raise_status(status);
     return status == ZSET_OK;

@@ -8,6 +8,7 @@
 #define ZSET_PYTHON_GUARD_H
 
 #include "binding.h"
+#include "holds.h"
 
 /* A critical section would not do: algebra holds any number of sets at once. */
 static inline void lock_set(set_object *self) {

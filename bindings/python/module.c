@@ -1,4 +1,5 @@
 /* The module zset._zset, and its state. */
+#include "errors.h"
 #include "options.h"
 
 module_state *state_of_type(PyTypeObject *type) {
@@ -73,6 +74,7 @@ static int module_exec(PyObject *module) {
 #define KEYWORD_TEXT(name) #name,
     static const char *const keywords[] = {KEYWORDS(KEYWORD_TEXT)};
     module_state *state = PyModule_GetState(module);
+    if (!prepare_holds() && !succeeded(ZSET_NO_MEMORY)) return -1;
     for (int i = 0; i < KEYWORD_COUNT; i++)
         if (!(state->keywords[i] = PyUnicode_InternFromString(keywords[i]))) return -1;
     if (!(state->mapping_abc = import_from("collections.abc", "Mapping")) ||

@@ -16,24 +16,6 @@ static PyObject *method_serialize(set_object *self, PyObject *Py_UNUSED(none)) {
     return snapshot_of(self);
 }
 
-/* Adds the path to the exception that has been raised. */
-static PyObject *failed_in_file(PyObject *path) {
-    append_to_error(" (in %R)", path);
-    return NULL;
-}
-
-static PyObject *raise_for_file(zset_status status, int error, PyObject *path) {
-    errno = error;
-    if (status == ZSET_SYSTEM) return PyErr_SetFromErrnoWithFilenameObject(PyExc_OSError, path);
-    if (status == ZSET_MOUNT_POINT) {
-        OWNED *args = Py_BuildValue("isO", error, zset_strerror(status), path);
-        if (args) PyErr_SetObject(PyExc_OSError, args);
-        return NULL;
-    }
-    raise_status(status);
-    return failed_in_file(path);
-}
-
 static bool write_file(set_object *self, const char *path, zset_status *status, int *error) {
     GUARD(self);
     *status = zset_save(self->set, path);
