@@ -29,8 +29,8 @@ need_apt() {
     [ ${#missing[@]} = 0 ] && return
     step "Installing ${missing[*]}"
     as_root apt-get update -qq || true # one unreachable source is no reason to stop
-    as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 \
+        install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # Installs Python packages into $VENV, and puts that on the path.
