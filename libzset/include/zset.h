@@ -100,6 +100,7 @@ enum {
     ZSET_BAD_CURSOR = 43,
     ZSET_CURSOR_DIRECTION = 44,
     ZSET_CLASHING_BOUNDS = 45, /* a prefix with a min or a max */
+    ZSET_BAD_STEP = 46,
 
     ZSET_NO_INPUTS = 50,
     ZSET_MIXED_KINDS = 51,
@@ -122,7 +123,7 @@ enum {
     ZSET_SNAPSHOT_TOO_NEW = 73,
     ZSET_JOURNAL_DAMAGED = 74,
     ZSET_FILE_FAILED = 75, /* an earlier sync or clear failed; errno says why */
-    ZSET_DURABLE = 76,     /* the call would change an option of a durable set */
+    ZSET_DURABLE = 76,     /* a durable set could not log what the call would change */
 
     ZSET_WRONG_FIELD_COUNT = 80, /* a score, an increment or a bound has too few or too many */
     ZSET_SEVERAL_FIELDS = 81,    /* GEO and ZSET_COUNT need scores of one field */
@@ -435,6 +436,11 @@ ZSET_API zset_status zset_each(const zset *set, zset_range range, uint32_t flags
 ZSET_API zset_status zset_remove_range(zset *set, zset_range range, uint32_t flags,
                                        size_t *removed);
 
+/* Removes the first rank of a range, and every `step`th after it, in one write. A step of 0 is
+ * ZSET_BAD_STEP. O(k log n). Since 1.1. */
+ZSET_API zset_status zset_remove_every(zset *set, zset_range range, size_t step, uint32_t flags,
+                                       size_t *removed);
+
 /* ---- Records: several fields, payloads, deadlines and a cap. All since 1.1 ---------------------
  * These options are read only if `size` is set: 0 stands for 1.0's struct, which ends before them.
  *
@@ -554,6 +560,51 @@ ZSET_API zset_status zset_mark(const zset *set, size_t rank, uint32_t flags, voi
  * set. Flags: REVERSE. O(log n). */
 ZSET_API zset_status zset_find_mark(const zset *set, zset_member mark, uint32_t flags,
                                     size_t *rank);
+
+/* ---- Sort keys, for a set that is stored elsewhere. Since 1.1 --------------------------------
+ * Sort keys compare by memcmp as their entries do, from the lowest score up, so a descending set
+ * reads them backwards:
+ *
+ *     [ the score: 8 bytes a field | with arrival ties, a sequence number: 8 | the member ]
+ *
+ * The first four calls take only the options from `set`, so it may be empty, and are O(1). */
+
+/* Writes the score's part of a key. As in an increment, `count` may be 1, for the first field
+ * and then zeros. */
+ZSET_API zset_status zset_encode_score(const zset *set, const zset_score *score, size_t count,
+                                       unsigned char *key);
+
+/* Writes as many bytes, which exactly the keys of the scores below a bound precede; if `past`, also
+ * those of the scores that start as it does. The bound is as in zset_find_fields, but not empty.
+ * ZSET_NOT_FOUND if there are no such bytes, since it is past every score. */
+ZSET_API zset_status zset_encode_bound(const zset *set, const zset_score *bound, size_t count,
+                                       int32_t past, unsigned char *key);
+
+/* `member` then points into the key, and `score` gets every field. If `member` is NULL, the score's
+ * part of a key will do. ZSET_CORRUPT if no set with these options has such a key. */
+ZSET_API zset_status zset_decode_key(const zset *set, zset_member key, zset_member *member,
+                                     zset_score *score);
+
+/* The key of the entry that a cursor follows, in `buffer`, on the terms of zset_cursor_entry. With
+ * arrival ties it ends after the sequence number. Flags: REVERSE. */
+ZSET_API zset_status zset_cursor_key(const zset *set, zset_member cursor, uint32_t flags,
+                                     void *buffer, size_t capacity, size_t *size);
+
+/* The key of the entry at `rank`, on the terms of zset_mark. Flags: REVERSE. O(log n). */
+ZSET_API zset_status zset_key_at(const zset *set, size_t rank, uint32_t flags, void *buffer,
+                                 size_t capacity, size_t *size);
+
+/* zset_put with ZSET_NX, of the entry that has this key, sequence number included. ZSET_CORRUPT as
+ * above, or if another member has the same score and number. A journal takes arrivals only in
+ * order, so in a durable set it is ZSET_DURABLE, as is zset_advance_sequence. O(log n). */
+ZSET_API zset_status zset_put_key(zset *set, zset_member key, const zset_member *payload,
+                                  const double *deadline);
+
+/* The sequence number of the next arrival. Each is one above the last, big-endian, or in a
+ * descending set one below. Advancing never goes back, and does nothing without arrival ties;
+ * bytes that are no such number are ZSET_CORRUPT. O(1). */
+ZSET_API void zset_next_sequence(const zset *set, unsigned char sequence[8]);
+ZSET_API zset_status zset_advance_sequence(zset *set, const unsigned char sequence[8]);
 
 /* ---- Sampling ------------------------------------------------------------------------------- */
 
@@ -732,7 +783,7 @@ ZSET_API zset_status zset_geo_cover(const zset *set, const zset_geo_query *query
  * reader supplies (NULL for the default). */
 
 /* Writes a snapshot into `buffer` and its size into `size`. If `capacity` is too small, as 0 is,
- * it returns ZSET_SHORT_BUFFER with `size` set. */
+ * it returns ZSET_SHORT_BUFFER with `size` set. zset_memory_usage plus 128 is always enough. */
 ZSET_API zset_status zset_serialize(const zset *set, void *buffer, size_t capacity, size_t *size);
 ZSET_API zset_status zset_deserialize(const void *data, size_t size,
                                       const zset_allocator *allocator, zset **set);

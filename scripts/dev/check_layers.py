@@ -11,7 +11,9 @@ from pathlib import Path, PurePosixPath
 # The folders of libzset/src, from the top. A file may include the headers of its own folder, and
 # those of a lower row as "../layer/file.h". Folders in one row may not include each other.
 LAYERS = [
-    ["api", "geo", "snapshot"],
+    ["api", "geo", "queue"],
+    ["durable"],
+    ["snapshot"],
     ["set"],
     ["listpack", "skiplist"],
     ["dict"],

@@ -1,20 +1,7 @@
-/* Batches of entries or of records. Each acts as single writes in order. */
+/* Validating a batch, and writing it. */
+#include "batch.h"
+
 #include "../set/staging.h"
-#include "plan.h"
-
-typedef struct {
-    bool of_entries;
-    union {
-        const zset_entry *entries;
-        const zset_record *records;
-    };
-    size_t count;
-} batch;
-
-INLINE zset_record record_at(const batch *all, size_t i) {
-    if (!all->of_entries) return all->records[i];
-    return (zset_record){all->entries[i].member, &all->entries[i].score, .field_count = 1};
-}
 
 /* Whether plan_write can decide each write alone, which is quicker than plan_record. */
 INLINE bool is_plain_batch(const zset *set, const batch *all) {
@@ -45,7 +32,7 @@ zset_status zset_validate_records(const zset *set, const zset_record *records, s
     return validate(set, &(batch){false, .records = records, count}, index);
 }
 
-/* ---- Valid batches. `outcomes` counts how many writes had each. ---- */
+/* ---- Valid batches ---- */
 
 /* The members and the first keys of up to CHUNK writes. */
 static size_t split_chunk(const zset *set, const batch *all, size_t first, zset_member *members,
@@ -54,23 +41,25 @@ static size_t split_chunk(const zset *set, const batch *all, size_t first, zset_
     for (size_t i = 0; i < count; i++) {
         zset_record record = record_at(all, first + i);
         members[i] = record.member;
-        key_of_score(set->integers, *record.score, &keys[i]);
+        key_of_score(set_integers(set), *record.score, &keys[i]);
     }
     return count;
 }
 
+INTERNAL void batch_prefetch(zset *set, const batch *all, size_t first) {
+    zset_member members[CHUNK];
+    uint64_t keys[CHUNK];
+    set_prefetch_writes(set, members, keys, split_chunk(set, all, first, members, keys));
+}
+
 static zset_status write_each(zset *set, const batch *all, uint32_t flags, size_t *outcomes) {
-    for (size_t done = 0; done < all->count;) {
-        zset_member members[CHUNK];
-        uint64_t keys[CHUNK];
-        size_t some = split_chunk(set, all, done, members, keys);
-        set_prefetch_writes(set, members, keys, some);
-        for (size_t i = 0; i < some; i++, done++) {
-            zset_outcome what;
-            TRY(all->of_entries ? zset_add(set, members[i], all->entries[done].score, flags, &what)
-                                : zset_put(set, &all->records[done], flags, &what));
-            outcomes[what]++;
-        }
+    for (size_t i = 0; i < all->count; i++) {
+        zset_outcome what;
+        if (i % CHUNK == 0) batch_prefetch(set, all, i);
+        TRY(all->of_entries
+                ? zset_add(set, all->entries[i].member, all->entries[i].score, flags, &what)
+                : zset_put(set, &all->records[i], flags, &what));
+        outcomes[what]++;
     }
     return ZSET_OK;
 }
@@ -97,7 +86,7 @@ static bool stage_record(const zset *set, const staging *stage, staged *row, boo
     row->key = plan.entry.key;
     member_copy(staged_extras(stage, row), (zset_member){plan.fixed, set->layout.fixed_size});
     if (added || record.payload) staged_set_payload(stage, row, given_payload(record.payload));
-    return plan.reorders;
+    return plan.change.reorders;
 }
 
 static zset_status stage_each(const zset *set, staging *stage, const batch *all, uint32_t flags,
@@ -157,11 +146,12 @@ static zset_status write_batch(zset *set, const batch *all, uint32_t flags, size
     TRY(all->of_entries ? zset_validate_entries(set, all->entries, all->count, NULL)
                         : zset_validate_records(set, all->records, all->count, NULL));
     size_t outcomes[3] = {0};
-    zset_status status =
-        (suits_bulk(set, all, flags) ? write_in_bulk : write_each)(set, all, flags, outcomes);
+    zset_status status = set->is_watched ? write_watched_batch(set, all, flags, outcomes)
+                         : suits_bulk(set, all, flags) ? write_in_bulk(set, all, flags, outcomes)
+                                                       : write_each(set, all, flags, outcomes);
     if (added) *added = outcomes[ZSET_ADDED];
     if (updated) *updated = outcomes[ZSET_UPDATED];
-    if (done) *done = outcomes[ZSET_ADDED] + outcomes[ZSET_UPDATED] + outcomes[ZSET_UNCHANGED];
+    if (done) *done = writes_done(outcomes);
     return status;
 }
 

@@ -1,5 +1,4 @@
-/* Reading records into columns, and summing their scores. */
-#include "../set/totals.h"
+/* Reading records into columns. */
 #include "../set/walk.h"
 
 INLINE zset_status check_columns(const zset *set, const zset_columns *columns) {
@@ -85,27 +84,5 @@ zset_status zset_get_columns(const zset *set, const zset_member *members, size_t
                 clear_row(set->layout, columns, row);
         }
     }
-    return ZSET_OK;
-}
-
-zset_status zset_keep_totals(zset *set) {
-    if (!set->layout.totals && set->has_lanes && !skiplist_keep_totals(set->list))
-        return ZSET_NO_MEMORY;
-    set->layout.totals = true;
-    set->is_plain = false;
-    return ZSET_OK;
-}
-
-zset_status zset_sum(const zset *set, zset_range range, uint32_t flags, zset_score *sums) {
-    TRY(allow_flags(flags, ZSET_REVERSE));
-    TRY(set_expect_totals(set));
-    size_t count = set_clamp(set, range);
-    size_t first = count ? set_mirror(set, set_downward(set, flags), range.first, count) : 0;
-    summary sum;
-    zset_score fields[ZSET_MAX_FIELDS];
-    set_summarize(set, first, first + count, &sum);
-    for (unsigned i = 0; i < field_count(set->layout); i++)
-        TRY(summary_sum(set->layout, &sum, i, &fields[i]));
-    memcpy(sums, fields, field_count(set->layout) * sizeof *sums);
     return ZSET_OK;
 }

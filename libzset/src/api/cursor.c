@@ -15,7 +15,7 @@ static const char base64url[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstu
 
 static uint8_t cursor_kinds(const zset *set, uint32_t flags) {
     return (uint8_t)((flags & ZSET_REVERSE ? CURSOR_REVERSE : 0) | set->descending << 1 |
-                     set->arrival << 2 | set->integers << 3 |
+                     set->arrival << 2 | set_integers(set) << 3 |
                      (set->members == ZSET_INTEGER_MEMBERS) << 4);
 }
 
@@ -125,11 +125,12 @@ zset_status zset_cursor_entry(const zset *set, zset_member cursor, uint32_t flag
     TRY(parse_cursor(set, cursor, flags, buffer, &last));
 
     /* A forged cursor can hold what no set does. */
-    if (!set->integers && (last.key < key_of_real(-INFINITY) || last.key > key_of_real(INFINITY)))
+    if (!set_integers(set) &&
+        (last.key < key_of_real(-INFINITY) || last.key > key_of_real(INFINITY)))
         return ZSET_BAD_CURSOR;
     if (set_check_member(set, last.member) != ZSET_OK) return ZSET_BAD_CURSOR;
     if (set->arrival) last.member.size = 0;
-    *entry = (zset_entry){last.member, score_of_key(set->integers, last.key)};
+    *entry = (zset_entry){last.member, score_of_key(set_integers(set), last.key)};
     return ZSET_OK;
 }
 

@@ -17,8 +17,8 @@ zset_status zset_find_scores(const zset *set, zset_score min, zset_score max, ui
                              zset_range *range) {
     key_cut low, high;
     TRY(allow_flags(flags, BOUND_FLAGS));
-    TRY(key_cut_at(set->integers, min, flags & ZSET_EXCLUDE_MIN, &low));
-    TRY(key_cut_at(set->integers, max, !(flags & ZSET_EXCLUDE_MAX), &high));
+    TRY(key_cut_at(set_integers(set), min, flags & ZSET_EXCLUDE_MIN, &low));
+    TRY(key_cut_at(set_integers(set), max, !(flags & ZSET_EXCLUDE_MAX), &high));
     *range = range_of_indexes(set, flags, set_index_of_cut(set, low), set_index_of_cut(set, high));
     return ZSET_OK;
 }

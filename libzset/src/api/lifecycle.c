@@ -1,5 +1,5 @@
 /* Making and freeing a set, and what can be asked of it as a whole. */
-#include "../set/set.h"
+#include "../durable/durable.h"
 #include "../util/abi.h"
 
 const char *zset_version(void) {
@@ -16,9 +16,8 @@ int64_t zset_unpack_integer(zset_member member) {
 }
 
 zset_status zset_new(const zset_options *options, zset **set) {
-    zset_options known = {0};
-    if (options && !abi_import(&known, sizeof known, options, OPTIONS_SIZE_1_0))
-        return ZSET_BAD_OPTIONS;
+    zset_options known;
+    TRY(import_options(options, &known));
     return set_create(&known, set);
 }
 
@@ -28,19 +27,26 @@ void zset_get_options(const zset *set, zset_options *options) {
 }
 
 void zset_free(zset *set) {
-    if (set) set_free(set);
+    zset_close(set);
+}
+
+zset_status zset_remove_all(zset *set) {
+    TRY(commit_removal(set, 0, set_size(set), 1));
+    set_clear(set);
+    return ZSET_OK;
 }
 
 void zset_clear(zset *set) {
-    set->revision += set_size(set) > 0;
-    set_release_entries(set);
-    set->outgrown = false;
+    if (zset_remove_all(set) == ZSET_OK) return;
+    if (!journal_of(set)->failure) journal_of(set)->failure = errno;
+    set_clear(set);
 }
 
 zset_status zset_cast_members(zset *set, int32_t members) {
     if (members < 0 || members > ZSET_INTEGER_MEMBERS) return ZSET_BAD_OPTIONS;
     if ((members == ZSET_INTEGER_MEMBERS) != (set->members == ZSET_INTEGER_MEMBERS))
         return ZSET_WRONG_MEMBER_KIND;
+    if (set->has_file) return members == set->members ? ZSET_OK : ZSET_DURABLE;
     set->members = (uint8_t)members;
     return ZSET_OK;
 }
@@ -49,12 +55,13 @@ zset_status zset_cast_payloads(zset *set, int32_t payloads) {
     if (payloads != ZSET_STRING_PAYLOADS && payloads != ZSET_BYTES_PAYLOADS)
         return ZSET_BAD_OPTIONS;
     if (!set->layout.payloads) return ZSET_NO_PAYLOADS;
+    if (set->has_file) return payloads == set->records->payloads ? ZSET_OK : ZSET_DURABLE;
     set->records->payloads = (uint8_t)payloads;
     return ZSET_OK;
 }
 
 void zset_set_own_clock(zset *set, int32_t own_clock) {
-    if (set->layout.deadlines) set->records->own_clock = own_clock;
+    if (set->layout.deadlines && !set->has_file) set->records->own_clock = own_clock;
 }
 
 size_t zset_field_count(const zset *set) {

@@ -1,8 +1,9 @@
-/* Checking an entry or a record, and deciding what writing it will do. Nothing here changes the
- * set. */
+/* Checking an entry or a record, and deciding what writing it will do. Nothing here changes
+ * the set's entries. */
 #ifndef ZSET_PLAN_H
 #define ZSET_PLAN_H
 
+#include "../durable/durable.h"
 #include "../set/totals.h"
 
 INLINE zset_status check_write_flags(uint32_t flags) {
@@ -22,7 +23,7 @@ INLINE bool is_stopped_by_order(uint32_t flags, int order) {
 INLINE zset_status check_entry(const zset *set, zset_member member, zset_score score,
                                uint64_t *key) {
     TRY(set_check_member(set, member));
-    return key_of_score(set->integers, score, key);
+    return key_of_score(set_integers(set), score, key);
 }
 
 /* The key that a write would leave: `*key` itself, or, given the increment `by` that it stands for,
@@ -31,7 +32,7 @@ INLINE zset_status plan_write(const zset *set, bool present, uint64_t old, uint6
                               const zset_score *by, uint32_t flags) {
     if (flags & (present ? ZSET_NX : ZSET_XX)) return ZSET_SKIPPED;
     if (!present) return ZSET_OK;
-    if (by) TRY(key_increment(set->integers, old, key, *by));
+    if (by) TRY(key_increment(set_integers(set), old, key, *by));
     return is_stopped_by_order(flags, (*key > old) - (*key < old)) ? ZSET_SKIPPED : ZSET_OK;
 }
 
@@ -42,15 +43,11 @@ typedef struct {
     uint64_t keys[ZSET_MAX_FIELDS];
     item entry; /* but for its payload */
     uint8_t fixed[MAX_FIXED_SIZE];
-    bool reorders; /* the member is new, or its score is */
-    bool expires;
-    size_t evicted; /* the index of an entry to remove afterwards, or ZSET_ALL */
+    zset_member payload;
+    lookup found;
+    set_change change;
+    zset_outcome outcome;
 } write_plan;
-
-INLINE zset_status check_payload(const zset *set, const zset_member *payload) {
-    if (!set->layout.payloads) return ZSET_NO_PAYLOADS;
-    return payload && payload->size > ZSET_MAX_PAYLOAD_SIZE ? ZSET_PAYLOAD_TOO_LONG : ZSET_OK;
-}
 
 INLINE zset_status check_deadline(const zset *set, double deadline) {
     if (!set->layout.deadlines) return ZSET_NO_EXPIRY;
@@ -67,7 +64,7 @@ INLINE zset_status check_record(const zset *set, const zset_record *record, bool
     for (unsigned i = 0; i < record->field_count; i++)
         TRY(key_of_score(is_integer_field(layout, i), record->score[i], &keys[i]));
     for (size_t i = record->field_count; i < field_count(layout); i++) keys[i] = KEY_OF_ZERO;
-    if (record->payload) TRY(check_payload(set, record->payload));
+    if (record->payload) TRY(set_check_payload(set, record->payload));
     if (record->deadline) return check_deadline(set, *record->deadline);
     bool needs_time = layout.deadlines && set->records->ttl < INFINITY;
     return needs_time && set->records->time == -INFINITY ? ZSET_NO_TIME : ZSET_OK;
@@ -119,33 +116,33 @@ INLINE zset_status plan_record(const zset *set, const zset_record *record, bool 
     }
     int order = old ? score_compare(layout, &plan->entry, old) : 1;
     if (old && is_stopped_by_order(flags, order)) return ZSET_SKIPPED;
-    plan->reorders = order != 0;
-    if (!plan->reorders) member_copy(plan->fixed, (zset_member){old->extras, layout.tie_size});
+    plan->change.reorders = order != 0;
+    if (!order) member_copy(plan->fixed, (zset_member){old->extras, layout.tie_size});
     if (layout.deadlines) write_deadline(layout, plan->fixed, deadline_for(set, record, old));
-    plan->expires = is_overdue(set, &plan->entry);
+    plan->change.entry = is_overdue(set, &plan->entry) ? NULL : &plan->entry;
     return ZSET_OK;
 }
 
 /* A full set drops an overdue entry, or else the last in its order. ZSET_SKIPPED if that would be
  * the new one. */
-INLINE zset_status plan_eviction(const zset *set, const lookup *found, write_plan *plan) {
+INLINE zset_status plan_eviction(const zset *set, write_plan *plan) {
     size_t size = set_size(set);
-    plan->evicted = ZSET_ALL;
-    if (found->entry || plan->expires || !set->has_records || size < set->records->max_size)
-        return ZSET_OK;
+    plan->change.evicts = !plan->found.entry && plan->change.entry && set->has_records &&
+                          size >= set->records->max_size;
+    if (!plan->change.evicts) return ZSET_OK;
     size_t index = set_first_due(set, 0);
     bool is_due = index < size;
     if (!is_due) index = set->descending ? 0 : size - 1;
     item leaving = set_item_at(set, index);
     bool precedes = item_compare(set->layout, &plan->entry, &leaving) < 0;
-    plan->evicted = index + precedes;
+    plan->change.evicted_index = index + precedes;
+    plan->change.evicted = leaving.member;
     return is_due || precedes != set->descending ? ZSET_OK : ZSET_SKIPPED;
 }
 
-/* An empty payload's `data` may be NULL, but here that means none. */
-INLINE zset_member given_payload(const zset_member *payload) {
-    if (!payload) return (zset_member){0};
-    return payload->size ? *payload : (zset_member){"", 0};
-}
+/* Fills in the whole plan, for a caller who has checked the flags. The search may tune the set, but
+ * moves no entry. Even if it fails, `outcome` is set. */
+INTERNAL zset_status plan_change(zset *set, const zset_record *record, bool increments,
+                                 uint32_t flags, write_plan *plan);
 
 #endif

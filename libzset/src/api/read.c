@@ -5,7 +5,7 @@
 zset_status zset_get(const zset *set, zset_member member, zset_score *score) {
     lookup found;
     TRY(set_find_present(set, member, &found));
-    *score = score_of_key(set->integers, entry_key(found.entry));
+    *score = score_of_key(set_integers(set), entry_key(found.entry));
     return ZSET_OK;
 }
 
@@ -18,8 +18,8 @@ zset_status zset_get_many(const zset *set, const zset_member *members, size_t co
         set_find_many(set, members + done, size, some);
         for (size_t i = 0; i < size; i++, done++) {
             found[done] = some[i].entry != NULL;
-            scores[done] =
-                score_of_key(set->integers, found[done] ? entry_key(some[i].entry) : KEY_OF_ZERO);
+            scores[done] = score_of_key(set_integers(set),
+                                        found[done] ? entry_key(some[i].entry) : KEY_OF_ZERO);
         }
     }
     return ZSET_OK;
@@ -66,7 +66,7 @@ INLINE void convert_slice(bool integers, block_slice slice, zset_entry *to) {
 }
 
 INLINE void read_slice(const zset *set, block_slice slice, zset_entry *to) {
-    if (set->integers)
+    if (set_integers(set))
         convert_slice(true, slice, to);
     else
         convert_slice(false, slice, to);

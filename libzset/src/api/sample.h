@@ -6,7 +6,7 @@
 
 INLINE zset_entry sampled_entry(const zset *set, size_t index) {
     item entry = set_item_at(set, index);
-    return (zset_entry){entry.member, score_of_key(set->integers, entry.key)};
+    return (zset_entry){entry.member, score_of_key(set_integers(set), entry.key)};
 }
 
 /* Lowers `count` to how many it draws. */

@@ -3,7 +3,7 @@
 #include "algebra.h"
 
 /* Stages a chunk's entries, with as much of their extras as the staging's layout has. */
-static zset_status stage_chunk(staging *stage, const chunk *some) {
+static zset_status stage_chunk(staging *stage, const zset *from, const chunk *some) {
     uint64_t hashes[CHUNK];
     TRY(staging_prepare(stage, some->members, some->count, hashes));
     for (size_t i = 0; i < some->count; i++) {
@@ -13,7 +13,7 @@ static zset_status stage_chunk(staging *stage, const chunk *some) {
         row->key = entry->key;
         member_copy(staged_extras(stage, row),
                     (zset_member){entry->extras, stage->layout.fixed_size});
-        staged_set_payload(stage, row, extras_payload(stage->layout, entry->extras));
+        staged_set_payload(stage, row, extras_payload(from->layout, entry->extras));
     }
     return ZSET_OK;
 }
@@ -41,7 +41,7 @@ static zset_status gather_subtrahends(const zset *const *sets, size_t count, sub
         }
         chunk some;
         for (walk over = walk_upward(set); next_chunk(&over, &some);)
-            TRY(stage_chunk(&others->small, &some));
+            TRY(stage_chunk(&others->small, set, &some));
     }
     return ZSET_OK;
 }
@@ -124,7 +124,7 @@ static zset_status gather_subset(const zset *result, staging *stage, const void 
             some.items[some.count] = entry_item(found[i].entry);
             some.members[some.count++] = wanted->members[done + i];
         }
-        TRY(stage_chunk(stage, &some));
+        TRY(stage_chunk(stage, wanted->set, &some));
     }
     return ZSET_OK;
 }

@@ -40,6 +40,7 @@ const char *zset_strerror(zset_status status) {
     case ZSET_BAD_CURSOR: return "the cursor is damaged, or is from another kind of set";
     case ZSET_CURSOR_DIRECTION: return "the cursor is for the other direction";
     case ZSET_CLASHING_BOUNDS: return "give a prefix, or min and max, but not both";
+    case ZSET_BAD_STEP: return "a step must be at least 1";
 
     case ZSET_NO_INPUTS: return "no input sets: at least one is needed";
     case ZSET_MIXED_KINDS:
@@ -71,7 +72,7 @@ const char *zset_strerror(zset_status status) {
         return "the file's journal is damaged: a change that had been synced is wrong or missing";
     case ZSET_FILE_FAILED:
         return "the disk failed earlier, so nothing more is written until the file is opened again";
-    case ZSET_DURABLE: return "a durable set keeps the options of its file";
+    case ZSET_DURABLE: return "a durable set cannot do this, as its file could not record it";
 
     case ZSET_WRONG_FIELD_COUNT:
         return "the number of fields does not match the set's scores option";

@@ -78,8 +78,8 @@ static zset_status draw_without_replacement(const zset *set, rank_interval all,
         entries[i] = sampled_entry(set, index);
         double before = search.before;
         double through =
-            before +
-            weight_of(set->layout, key_of_stored(set->integers, entries[i].score), search.scale);
+            before + weight_of(set->layout, key_of_stored(set_integers(set), entries[i].score),
+                               search.scale);
         set_interval(intervals, tree, size, picked,
                      (rank_interval){old.first, index, old.before, before});
         set_interval(intervals, tree, size, i + 1,

@@ -61,7 +61,7 @@ zset_status zset_incr(zset *set, zset_member member, zset_score by, uint32_t fla
     TRY(check_write_flags(flags));
     TRY(check_entry(set, member, by, &key));
     TRY(write_member(set, member, &key, &by, flags, &what));
-    if (result) *result = score_of_key(set->integers, key);
+    if (result) *result = score_of_key(set_integers(set), key);
     return ZSET_OK;
 }
 
@@ -74,16 +74,36 @@ zset_status zset_incr_preview(const zset *set, zset_member member, zset_score by
     lookup found;
     set_find(set, member, &found);
     TRY(plan_write(set, found.entry, old_key(&found), &key, &by, flags));
-    *result = score_of_key(set->integers, key);
+    *result = score_of_key(set_integers(set), key);
     return ZSET_OK;
+}
+
+NOINLINE zset_status remove_watched(zset *set, zset_member member) {
+    lookup found;
+    TRY(check_writable(set));
+    TRY(set_find_present(set, member, &found));
+    return commit_removal(set, set_index_of(set, &found), 1, 1);
 }
 
 zset_status zset_remove(zset *set, zset_member member) {
     TRY(set_check_member(set, member));
+    if (UNLIKELY(set->is_watched)) return remove_watched(set, member);
     return set_remove(set, member) ? ZSET_OK : ZSET_NOT_FOUND;
 }
 
+zset_status zset_remove_every(zset *set, zset_range range, size_t step, uint32_t flags,
+                              size_t *removed) {
+    TRY(allow_flags(flags, ZSET_REVERSE));
+    if (!step) return ZSET_BAD_STEP;
+    size_t ranks = set_clamp(set, range), count = ranks ? (ranks - 1) / step + 1 : 0;
+    size_t first = set_mirror(set, set_downward(set, flags), range.first, (count - 1) * step + 1);
+    TRY(commit_removal(set, first, count, step));
+    if (removed) *removed = count;
+    return ZSET_OK;
+}
+
 zset_status zset_remove_range(zset *set, zset_range range, uint32_t flags, size_t *removed) {
+    if (UNLIKELY(set->is_watched)) return zset_remove_every(set, range, 1, flags, removed);
     TRY(allow_flags(flags, ZSET_REVERSE));
     size_t count = set_clamp(set, range);
     if (removed) *removed = count;
@@ -101,7 +121,7 @@ static zset_status pop_one(zset *set, zset_range range, void *buffer, size_t cap
     if (leaving.member.size > capacity) return ZSET_SHORT_BUFFER;
     member_copy(buffer, leaving.member);
     entry->member.data = buffer;
-    entry->score = score_of_key(set->integers, leaving.key);
+    entry->score = score_of_key(set_integers(set), leaving.key);
     return zset_remove_range(set, range, 0, NULL);
 }
 

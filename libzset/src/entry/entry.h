@@ -1,7 +1,7 @@
 /* An entry as it is stored, with no alignment:
  *
  *     [ key: 8 | member's size: 1 | member | extras ]
- *     extras = [ tie bytes | deadline: 8 | payload's size + 1, or 0 for none: 1 | payload ]
+ *     extras = [ tie bytes | deadline or job | payload's size + 1, or 0 for none: 1 | payload ]
  *
  * The set's layout says which extras there are. With the default options there are none.
  *

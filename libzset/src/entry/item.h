@@ -20,7 +20,7 @@ enum {
 typedef struct {
     uint8_t field_bytes; /* the tie bytes that are part of the score */
     uint8_t tie_size;
-    uint8_t fixed_size; /* the tie bytes and the deadline */
+    uint8_t fixed_size; /* the tie bytes, and the deadline or the job */
     bool payloads;
     uint8_t integer_fields, inverted_fields; /* a bit for each */
     bool deadlines, totals;                  /* what the lanes keep: see summary.h */
@@ -80,6 +80,27 @@ INLINE double item_deadline(entry_layout layout, const item *entry) {
 
 INLINE void write_deadline(entry_layout layout, uint8_t *extras, double deadline) {
     store_double(extras + layout.tie_size, deadline);
+}
+
+/* ---- Jobs: what an entry of a queue has in place of a deadline ---- */
+
+typedef struct {
+    uint64_t attempts, lease;
+    double delay_end; /* on the monotonic clock, or INFINITY if it follows Unix time. Not saved */
+} job_state;
+
+INLINE bool has_jobs(entry_layout layout) {
+    return layout.fixed_size == layout.tie_size + sizeof(job_state);
+}
+
+INLINE job_state item_job(entry_layout layout, const item *entry) {
+    job_state job;
+    memcpy(&job, entry->extras + layout.tie_size, sizeof job);
+    return job;
+}
+
+INLINE void write_job(entry_layout layout, uint8_t *extras, job_state job) {
+    memcpy(extras + layout.tie_size, &job, sizeof job);
 }
 
 /* ---- The order ---- */

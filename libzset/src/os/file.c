@@ -1,34 +1,42 @@
-#include "file.h"
-
 #include <unistd.h>
+
+#include "path.h"
+#include "thread.h"
 
 enum { MAX_TRANSFER = 1 << 30 };
 
-INTERNAL zset_status file_read(int file, void *buffer, size_t *size) {
-    for (size_t done = 0; done < *size;) {
-        ssize_t got = read(file, (char *)buffer + done, MIN(*size - done, MAX_TRANSFER));
-        if (got < 0 && errno != EINTR) return ZSET_SYSTEM;
-        if (got == 0) *size = done;
-        if (got > 0) done += (size_t)got;
+/* ---- Opening and closing ---- */
+
+INTERNAL zset_status file_open(const char *path, int flags, int *file) {
+    struct stat about;
+    int opened = system_open(path, flags, 0666);
+    if (opened < 0) return ZSET_SYSTEM;
+    if (fstat(opened, &about) != 0 || expect_regular(&about) != ZSET_OK) {
+        file_close(opened);
+        return ZSET_SYSTEM;
     }
+    *file = opened;
     return ZSET_OK;
 }
 
-INTERNAL zset_status file_write(int file, const void *bytes, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t put = write(file, (const char *)bytes + done, MIN(size - done, MAX_TRANSFER));
-        if (put < 0 && errno != EINTR) return ZSET_SYSTEM;
-        if (put > 0) done += (size_t)put;
+INTERNAL zset_status file_open_locked(const char *path, int flags, lock_kind kind, int *file) {
+    enum { MAX_ATTEMPTS = 1000, PAUSE_MICROSECONDS = 1000 };
+    for (int attempt = 0, opened; attempt < MAX_ATTEMPTS; attempt++) {
+        TRY(file_open(path, flags, &opened));
+        bool locked = system_lock(opened, kind) == 0;
+        /* A rename may have replaced the file since it was opened, and so freed its lock. */
+        if (locked && system_is_at(opened, path)) {
+            *file = opened;
+            return ZSET_OK;
+        }
+        bool only_shared = !locked && errno == EWOULDBLOCK && system_lock(opened, LOCK_SHARED) == 0;
+        file_unlock_and_close(opened);
+        if (only_shared)
+            thread_sleep(PAUSE_MICROSECONDS);
+        else if (!locked)
+            return errno == EWOULDBLOCK ? ZSET_LOCKED : ZSET_SYSTEM;
     }
-    return ZSET_OK;
-}
-
-INTERNAL zset_status file_sync(int file) {
-#ifdef _WIN32
-    return _commit(file) == 0 ? ZSET_OK : ZSET_SYSTEM;
-#else
-    return fsync(file) == 0 ? ZSET_OK : ZSET_SYSTEM;
-#endif
+    return fail_as(ZSET_LOCKED, EWOULDBLOCK);
 }
 
 INTERNAL void file_close(int file) {
@@ -37,13 +45,68 @@ INTERNAL void file_close(int file) {
     errno = error;
 }
 
-INTERNAL zset_status file_open(const char *path, int *file, uint64_t *size) {
+INTERNAL void file_unlock_and_close(int file) {
+    int error = errno;
+    system_lock(file, LOCK_NONE);
+    close(file);
+    errno = error;
+}
+
+/* ---- Contents ---- */
+
+INTERNAL zset_status file_size(int file, uint64_t *size) {
     struct stat about;
-    if ((*file = open(path, O_RDONLY | OPEN_FLAGS)) < 0) return ZSET_SYSTEM;
-    if (fstat(*file, &about) != 0 || expect_regular(&about) != ZSET_OK) {
-        file_close(*file);
-        return ZSET_SYSTEM;
-    }
+    TRY(status_of_call(fstat(file, &about)));
     *size = (uint64_t)about.st_size;
     return ZSET_OK;
+}
+
+INTERNAL zset_status file_read(int file, uint64_t offset, void *buffer, size_t *size) {
+    for (size_t done = 0; done < *size;) {
+        ptrdiff_t got = system_read(file, (char *)buffer + done, MIN(*size - done, MAX_TRANSFER),
+                                    offset + done);
+        if (got < 0 && errno != EINTR) return ZSET_SYSTEM;
+        if (got == 0) *size = done;
+        if (got > 0) done += (size_t)got;
+    }
+    return ZSET_OK;
+}
+
+INTERNAL zset_status file_write(int file, uint64_t *offset, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ptrdiff_t put =
+            system_write(file, (const char *)bytes + done, MIN(size - done, MAX_TRANSFER), *offset);
+        if (put < 0 && errno != EINTR) return ZSET_SYSTEM;
+        if (put > 0) done += (size_t)put, *offset += (size_t)put;
+    }
+    return ZSET_OK;
+}
+
+INTERNAL zset_status file_copy(int file, uint64_t *offset, int from, uint64_t start, uint64_t end) {
+    uint8_t buffer[IF_TINY(64, 16 << 10)];
+    for (size_t size; start < end; start += size) {
+        size = (size_t)MIN(end - start, sizeof buffer);
+        TRY(file_read(from, start, buffer, &size));
+        if (!size) return fail_with(EIO); /* someone has truncated it */
+        TRY(file_write(file, offset, buffer, size));
+    }
+    return ZSET_OK;
+}
+
+INTERNAL zset_status file_truncate(int file, uint64_t size) {
+    while (system_truncate(file, size) != 0)
+        if (errno != EINTR) return ZSET_SYSTEM;
+    return ZSET_OK;
+}
+
+INTERNAL zset_status file_sync(int file, sync_kind kind) {
+    while (system_sync(file, kind) != 0)
+        if (errno != EINTR) return ZSET_SYSTEM;
+    return ZSET_OK;
+}
+
+INTERNAL zset_status file_sync_folder_of(const char *path) {
+    char folder[PATH_MAX];
+    TRY(path_beside(folder, path, "."));
+    return status_of_call(system_sync_folder(folder));
 }

@@ -10,9 +10,6 @@
 typedef struct {
     char target[PATH_MAX];  /* with its links followed */
     const struct stat *old; /* NULL if there is no such file yet */
-    file_producer produce;
-    const void *source;
-    temporary_file temporary;
 } replacement;
 
 /* Unlike realpath, this also follows a link to a file that does not exist yet. */
@@ -39,59 +36,64 @@ static zset_status expect_no_mount_point(const char *path) {
 #ifdef STATX_ATTR_MOUNT_ROOT
     struct statx status;
     if (statx(AT_FDCWD, path, 0, 0, &status) == 0 && status.stx_attributes & STATX_ATTR_MOUNT_ROOT)
-        return fail_with(EBUSY);
+        return fail_as(ZSET_MOUNT_POINT, EBUSY);
 #endif
     (void)path;
     return ZSET_OK;
 }
 
-static zset_status open_with_mode(replacement *job, bool anonymous, mode_t mode) {
-    TRY(temporary_open(&job->temporary, job->target, anonymous, mode));
-    if (!job->old || permissions_copy(job->temporary.file, job->target, job->old) == ZSET_OK)
-        return ZSET_OK;
-    temporary_close(&job->temporary);
-    return ZSET_SYSTEM;
+INTERNAL zset_status file_expect_replaceable(const char *path) {
+    char folder[PATH_MAX];
+    TRY(permissions_allow_write(path));
+    TRY(expect_no_mount_point(path));
+    TRY(path_beside(folder, path, "."));
+    return permissions_allow_write(folder);
 }
 
-/* The new file starts private, so that nobody opens it before it has the old one's permissions.
- * Where chmod is forbidden, it can get the old mode only by being created with it. */
-static zset_status open_replacement(replacement *job, bool anonymous) {
-    if (!job->old) return open_with_mode(job, anonymous, 0666);
-    if (open_with_mode(job, anonymous, 0600) == ZSET_OK) return ZSET_OK;
-    bool forbidden = errno == EPERM || errno == EACCES || errno == ENOTSUP || errno == ENOSYS;
-    return forbidden ? open_with_mode(job, anonymous, job->old->st_mode & 0777) : ZSET_SYSTEM;
+/* A durable set's file is not to be replaced. Any other trouble with it is left to the rename. */
+static zset_status expect_no_writer(const char *path) {
+    int file;
+    zset_status status = file_open_locked(path, O_RDONLY, LOCK_SHARED, &file);
+    if (status == ZSET_OK) file_unlock_and_close(file);
+    return status == ZSET_LOCKED ? status : ZSET_OK;
 }
 
-static zset_status write_and_commit(replacement *job, bool anonymous) {
-    TRY(open_replacement(job, anonymous));
-    zset_status status = job->produce(job->temporary.file, job->source);
-    if (status == ZSET_OK) status = file_sync(job->temporary.file);
-    if (status == ZSET_OK) status = temporary_commit(&job->temporary, job->target);
-    temporary_close(&job->temporary);
+static zset_status copy_temporary(int file, void *source) {
+    const temporary_file *from = source;
+    uint64_t size, offset = 0;
+    TRY(file_size(from->file, &size));
+    return file_copy(file, &offset, from->file, 0, size);
+}
+
+static zset_status write_and_commit(const replacement *job, temporary_kind kind,
+                                    file_producer produce, void *source) {
+    temporary_file temporary;
+    TRY(temporary_open(&temporary, kind, job->target, job->old));
+    zset_status status = produce(temporary.file, source);
+    if (status == ZSET_OK) status = file_sync(temporary.file, SYNC_ALL);
+    if (status == ZSET_OK) status = temporary_commit(&temporary, job->target);
+    /* Linking needs /proc, and a file system with hard links. */
+    if (temporary.link_failed)
+        status = write_and_commit(job, TEMPORARY_NAMED, copy_temporary, &temporary);
+    temporary_close(&temporary);
     return status;
 }
 
-static zset_status replace_target(replacement *job) {
-    if (job->old) {
-        TRY(expect_regular(job->old));
-        TRY(permissions_allow_write(job->target));
-        TRY(expect_no_mount_point(job->target));
-    }
-    temporary_remove_orphans(job->target); /* first, as they may be what fills the disk */
-    zset_status status = write_and_commit(job, true);
-    /* Linking needs /proc, and a file system with hard links. */
-    return job->temporary.link_failed ? write_and_commit(job, false) : status;
-}
-
-INTERNAL zset_status file_replace(const char *path, file_producer produce, const void *source) {
+INTERNAL zset_status file_replace(const char *path, file_producer produce, void *source) {
     /* The system follows the links first, so that one which it forbids stays forbidden. */
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (!exists && errno != ENOENT) return ZSET_SYSTEM;
 
-    replacement job = {.old = exists ? &old : NULL, .produce = produce, .source = source};
+    replacement job = {.old = exists ? &old : NULL};
     TRY(path_copy(job.target, path));
     TRY(follow_links(job.target));
-    zset_status status = replace_target(&job);
+    if (exists) {
+        TRY(expect_regular(&old));
+        TRY(file_expect_replaceable(job.target));
+        TRY(expect_no_writer(job.target));
+    }
+    temporary_remove_orphans(job.target); /* first, as they may be what fills the disk */
+    zset_status status = write_and_commit(&job, TEMPORARY_ANONYMOUS, produce, source);
     return status == ZSET_SYSTEM && errno == EBUSY && exists ? ZSET_MOUNT_POINT : status;
 }

@@ -9,21 +9,36 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "../util/checksum.h"
+#include "permissions.h"
 #include "random.h"
 
 /* ---- Names ---- */
 
 #define TEMPORARY_PREFIX ".zset-save-"
+#define COMPACTION_PREFIX ".zset-compact-"
 #define TEMPORARY_SUFFIX ".tmp"
 enum { TEMPORARY_DIGITS = 16 };
 
+static zset_status name_beside(char path[PATH_MAX], const char *target, const char *prefix,
+                               uint64_t number) {
+    char name[sizeof COMPACTION_PREFIX TEMPORARY_SUFFIX + TEMPORARY_DIGITS];
+    (void)snprintf(name, sizeof name, "%s%016" PRIx64 TEMPORARY_SUFFIX, prefix, number);
+    return path_beside(path, target, name);
+}
+
 /* Names are never used twice, so removing an orphan by name cannot hit a newer file. */
-static zset_status choose_temporary_name(temporary_file *temporary, const char *target) {
+static zset_status choose_temporary_name(char path[PATH_MAX], const char *target) {
     uint64_t unique;
-    char name[sizeof TEMPORARY_PREFIX TEMPORARY_SUFFIX + TEMPORARY_DIGITS];
     TRY(random_from_system(&unique, sizeof unique));
-    (void)snprintf(name, sizeof name, TEMPORARY_PREFIX "%016" PRIx64 TEMPORARY_SUFFIX, unique);
-    return path_beside(temporary->path, target, name);
+    return name_beside(path, target, TEMPORARY_PREFIX, unique);
+}
+
+/* A hash, since the target's own name may be as long as a name can be. */
+static zset_status choose_compaction_name(char path[PATH_MAX], const char *target) {
+    const char *name = target + path_folder_size(target);
+    return name_beside(path, target, COMPACTION_PREFIX,
+                       checksum_of((const uint8_t *)name, strlen(name)));
 }
 
 static bool is_temporary_name(const char *name) {
@@ -40,51 +55,15 @@ static void unlink_temporary(temporary_file *temporary) {
     errno = error;
 }
 
-/* ---- Locking and renaming, which differ between systems ---- */
+/* ---- Renaming ---- */
 
-#ifdef _WIN32
-#include <time.h>
-#include <windows.h>
-
-/* An open file cannot be removed, which serves as the lock. */
-static bool lock_temporary(const temporary_file *temporary) {
-    (void)temporary;
-    return true;
-}
-
-/* A live file is closed for the moment of its rename, so a recent one is spared. */
-static void remove_if_orphan(const char *path) {
-    enum { GRACE_SECONDS = 600 };
-    struct stat status;
-    if (stat(path, &status) == 0 && time(NULL) - status.st_mtime > GRACE_SECONDS) unlink(path);
-}
-
-INTERNAL zset_status temporary_commit(temporary_file *temporary, const char *target) {
-    file_close(temporary->file);
-    temporary->file = -1;
-    if (!MoveFileExA(temporary->path, target, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH))
-        return fail_with(EACCES);
+INTERNAL zset_status temporary_rename(temporary_file *temporary, const char *target) {
+    TRY(status_of_call(system_rename(temporary->path, target)));
     temporary->linked = false;
     return ZSET_OK;
 }
-#else
-#include <sys/file.h>
 
-/* False if another save took the file for an orphan between its creation and this lock. On a file
- * system without locks it stays unlocked, and no save can lock it to remove it either. */
-static bool lock_temporary(const temporary_file *temporary) {
-    struct stat status;
-    if (flock(temporary->file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
-    return !temporary->linked || lstat(temporary->path, &status) == 0 || errno != ENOENT;
-}
-
-static void remove_if_orphan(const char *path) {
-    int file = open(path, O_RDONLY | O_NOFOLLOW | OPEN_FLAGS);
-    if (file < 0) return;
-    if (flock(file, LOCK_SH | LOCK_NB) == 0) unlink(path);
-    file_close(file);
-}
-
+#ifdef O_TMPFILE
 /* A link cannot replace a file, so an anonymous one is linked and then renamed. Signals wait
  * meanwhile, so that SIGTERM cannot leave the link behind. SIGKILL can, and so can a signal that
  * another thread receives: then it is an orphan. */
@@ -97,36 +76,35 @@ static zset_status link_and_rename(temporary_file *temporary, const char *target
     (void)snprintf(source, sizeof source, "/proc/self/fd/%d", temporary->file);
     temporary->linked = linkat(AT_FDCWD, source, AT_FDCWD, temporary->path, AT_SYMLINK_FOLLOW) == 0;
     temporary->link_failed = !temporary->linked;
-    bool renamed = temporary->linked && rename(temporary->path, target) == 0;
-    if (renamed) temporary->linked = false;
+    zset_status status = temporary->linked ? temporary_rename(temporary, target) : ZSET_SYSTEM;
     unlink_temporary(temporary);
 
     int error = errno; /* a handler may run next */
     sigprocmask(SIG_SETMASK, &previous, NULL);
-    if (!renamed) return fail_with(error);
-    /* The link count is the file's own metadata, and has changed since its sync. */
-    return file_sync(temporary->file);
+    return fail_as(status, error);
 }
+#else
+#define link_and_rename temporary_rename /* never called */
+#endif
 
-static zset_status rename_temporary(temporary_file *temporary, const char *target) {
-    if (!temporary->linked) return link_and_rename(temporary, target);
-    if (rename(temporary->path, target) != 0) return ZSET_SYSTEM;
-    temporary->linked = false;
-    return ZSET_OK;
+/* The lock keeps a durable set from opening the old file just before it goes. */
+static zset_status rename_unless_locked(temporary_file *temporary, const char *target) {
+    int old = -1;
+    if (file_open_locked(target, O_RDONLY, LOCK_SHARED, &old) == ZSET_LOCKED) return ZSET_LOCKED;
+    zset_status status = temporary->linked ? temporary_rename(temporary, target)
+                                           : link_and_rename(temporary, target);
+    if (old >= 0) file_unlock_and_close(old);
+    return status;
 }
 
 INTERNAL zset_status temporary_commit(temporary_file *temporary, const char *target) {
-    char path[PATH_MAX];
-    TRY(path_beside(path, target, "."));
-    int folder = open(path, O_RDONLY | OPEN_FLAGS);
-    if (folder < 0) return ZSET_SYSTEM;
-    zset_status status = rename_temporary(temporary, target);
-    /* EINVAL is a file system on which folders need no syncing. */
-    if (status == ZSET_OK && file_sync(folder) != ZSET_OK && errno != EINVAL) status = ZSET_SYSTEM;
-    file_close(folder);
-    return status;
+    bool was_anonymous = !temporary->linked;
+    TRY(rename_unless_locked(temporary, target));
+    system_lock(temporary->file, LOCK_NONE);
+    /* The link count is the file's own metadata, and has changed since its sync. */
+    if (was_anonymous) TRY(file_sync(temporary->file, SYNC_ALL));
+    return file_sync_folder_of(target);
 }
-#endif
 
 /* ---- Opening and closing ---- */
 
@@ -134,35 +112,86 @@ static int open_anonymous(const char *target, mode_t mode) {
 #ifdef O_TMPFILE
     char folder[PATH_MAX];
     if (path_beside(folder, target, ".") == ZSET_OK)
-        return open(folder, O_TMPFILE | O_WRONLY | OPEN_FLAGS, mode);
+        return system_open(folder, O_TMPFILE | O_RDWR, mode);
 #endif
     (void)target, (void)mode;
     return -1;
 }
 
-INTERNAL zset_status temporary_open(temporary_file *temporary, const char *target, bool anonymous,
-                                    mode_t mode) {
+static zset_status open_named(temporary_file *temporary, mode_t mode) {
+    temporary->file = system_open(temporary->path, O_RDWR | O_CREAT | O_EXCL, mode);
+    temporary->linked = temporary->file >= 0;
+    return temporary->linked ? ZSET_OK : ZSET_SYSTEM;
+}
+
+/* False if another save took the file for an orphan between its creation and this lock. On a file
+ * system without locks it stays unlocked, and no save can lock it to remove it either. */
+static bool lock_temporary(const temporary_file *temporary) {
+    if (system_lock(temporary->file, LOCK_SHARED) != 0 && errno == EWOULDBLOCK) return false;
+    return !temporary->linked || access(temporary->path, F_OK) == 0 || errno != ENOENT;
+}
+
+static zset_status open_for_save(temporary_file *temporary, const char *target, bool anonymous,
+                                 mode_t mode) {
     enum { MAX_ATTEMPTS = 100 };
-    temporary->link_failed = false;
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-        TRY(choose_temporary_name(temporary, target));
+        TRY(choose_temporary_name(temporary->path, target));
         temporary->file = anonymous ? open_anonymous(target, mode) : -1;
-        temporary->linked = temporary->file < 0;
-        if (temporary->linked)
-            temporary->file = open(temporary->path, O_WRONLY | O_CREAT | O_EXCL | OPEN_FLAGS, mode);
-        if (temporary->file < 0) return ZSET_SYSTEM;
+        if (temporary->file < 0) TRY(open_named(temporary, mode));
         if (lock_temporary(temporary)) return ZSET_OK;
         temporary_close(temporary);
     }
     return ZSET_SYSTEM;
 }
 
+static zset_status open_for_compaction(temporary_file *temporary, const char *target, mode_t mode) {
+    temporary_remove_compaction(target);
+    TRY(choose_compaction_name(temporary->path, target));
+    TRY(open_named(temporary, mode));
+    return status_of_call(system_lock(temporary->file, LOCK_EXCLUSIVE));
+}
+
+static zset_status open_with_mode(temporary_file *temporary, temporary_kind kind,
+                                  const char *target, const struct stat *old, mode_t mode) {
+    temporary->file = -1;
+    temporary->linked = temporary->link_failed = false;
+    zset_status status = kind == TEMPORARY_FOR_COMPACTION
+                             ? open_for_compaction(temporary, target, mode)
+                             : open_for_save(temporary, target, kind == TEMPORARY_ANONYMOUS, mode);
+    if (status == ZSET_OK && old) status = permissions_copy(temporary->file, target, old);
+    if (status != ZSET_OK) temporary_close(temporary);
+    return status;
+}
+
+/* The new file starts private, so that nobody opens it before it has the old one's permissions.
+ * Where chmod is forbidden, it can get the old mode only by being created with it. */
+INTERNAL zset_status temporary_open(temporary_file *temporary, temporary_kind kind,
+                                    const char *target, const struct stat *old) {
+    if (open_with_mode(temporary, kind, target, old, old ? 0600 : 0666) == ZSET_OK) return ZSET_OK;
+    bool forbidden = errno == EPERM || errno == EACCES || errno == ENOTSUP || errno == ENOSYS;
+    return old && forbidden ? open_with_mode(temporary, kind, target, old, old->st_mode & 0777)
+                            : ZSET_SYSTEM;
+}
+
 INTERNAL void temporary_close(temporary_file *temporary) {
-    if (temporary->file >= 0) file_close(temporary->file);
     unlink_temporary(temporary);
+    if (temporary->file >= 0) file_unlock_and_close(temporary->file);
+    temporary->file = -1;
 }
 
 /* ---- Orphans ---- */
+
+#ifndef O_NOFOLLOW
+#define O_NOFOLLOW 0
+#endif
+
+/* On NFS, an exclusive lock needs a file that is open for writing. */
+static void remove_if_orphan(const char *path) {
+    int file = system_open(path, O_RDWR | O_NOFOLLOW, 0);
+    if (file < 0) return;
+    if (system_lock(file, LOCK_EXCLUSIVE) == 0) unlink(path);
+    file_unlock_and_close(file);
+}
 
 /* Listing a folder takes time in proportion to its size, so filling one with n snapshots would take
  * O(n * n). A large one is listed with a probability that keeps the mean cost of a save constant.
@@ -186,4 +215,9 @@ INTERNAL void temporary_remove_orphans(const char *target) {
         if (is_temporary_name(entry->d_name) && path_beside(path, target, entry->d_name) == ZSET_OK)
             remove_if_orphan(path);
     closedir(folder);
+}
+
+INTERNAL void temporary_remove_compaction(const char *target) {
+    char path[PATH_MAX];
+    if (choose_compaction_name(path, target) == ZSET_OK) unlink(path);
 }

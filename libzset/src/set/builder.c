@@ -54,7 +54,7 @@ INTERNAL zset_status builder_finish(builder *build, zset_status status) {
 
 INTERNAL zset_status builder_copy(zset *set, const zset *from) {
     if (set_size(from) > set_block_limit(set) && from->has_lanes && !from->long_values &&
-        !summary_size(from->layout) && skiplist_is_compact(from->list)) {
+        !summary_size(from->layout) && !has_jobs(from->layout) && skiplist_is_compact(from->list)) {
         set->list = skiplist_copy(&set->pool, from->list);
         set->outgrown = set->has_lanes = set->list != NULL;
         return set->list ? ZSET_OK : ZSET_NO_MEMORY;
@@ -65,6 +65,6 @@ INTERNAL zset_status builder_copy(zset *set, const zset *from) {
     zset_status status = builder_begin(&build, set, set_size(from), false);
     for (size_t count; status == ZSET_OK && (count = walk_next(&over, items));)
         for (size_t i = 0; status == ZSET_OK && i < count; i++)
-            status = builder_put(&build, items[i], extras_payload(set->layout, items[i].extras));
+            status = builder_put(&build, items[i], extras_payload(from->layout, items[i].extras));
     return builder_finish(&build, status);
 }

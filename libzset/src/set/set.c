@@ -1,8 +1,6 @@
 /* Making, freeing and checking a set. */
 #include "walk.h"
 
-enum { DEFAULT_LISTPACK_ENTRIES = 128, DEFAULT_LISTPACK_VALUE = 64 };
-
 static bool within(int32_t value, int32_t last) {
     return value >= 0 && value <= last;
 }
@@ -40,15 +38,12 @@ static entry_layout layout_of(const zset_options *options) {
     return layout;
 }
 
-static size_t size_of_set(bool has_records) {
-    return sizeof(zset) + has_records * sizeof(record_state);
-}
-
-INTERNAL zset_status set_create(const zset_options *options, zset **set) {
+INLINE zset_status create(const zset_options *options, bool for_jobs, zset **set) {
     if (!options_are_valid(options)) return ZSET_BAD_OPTIONS;
-    const entry_layout layout = layout_of(options);
+    entry_layout layout = layout_of(options);
+    layout.fixed_size = (uint8_t)(layout.fixed_size + for_jobs * sizeof(job_state));
     bool has_records =
-        layout.field_bytes || layout.payloads || layout.deadlines || options->max_size;
+        layout.field_bytes || layout.payloads || layout.deadlines || options->max_size || for_jobs;
     counting_allocator memory = {options->allocator ? options->allocator : default_allocator(), 0};
     zset *fresh = counted_allocate(&memory, size_of_set(has_records));
     if (!fresh) return ZSET_NO_MEMORY;
@@ -58,7 +53,6 @@ INTERNAL zset_status set_create(const zset_options *options, zset **set) {
         .listpack_entries = limit_of_option(options->listpack_entries, DEFAULT_LISTPACK_ENTRIES),
         .listpack_value = limit_of_option(options->listpack_value, DEFAULT_LISTPACK_VALUE),
         .members = (uint8_t)options->members,
-        .integers = options->scores == ZSET_INTEGER_SCORES,
         .descending = options->descending != 0,
         .arrival = options->ties == ZSET_ARRIVAL_TIES,
         .has_records = has_records,
@@ -77,10 +71,27 @@ INTERNAL zset_status set_create(const zset_options *options, zset **set) {
     return ZSET_OK;
 }
 
+INTERNAL zset_status set_create(const zset_options *options, zset **set) {
+    return create(options, false, set);
+}
+
+INTERNAL zset_status set_create_for_jobs(const zset_options *options, zset **set) {
+    return create(options, true, set);
+}
+
+INTERNAL zset_status set_create_bare(const zset_allocator *allocator, entry_layout layout,
+                                     zset **set) {
+    TRY(set_create(&(zset_options){.allocator = allocator}, set));
+    layout.deadlines = layout.totals = false;
+    (*set)->layout = layout;
+    (*set)->is_plain = false;
+    return ZSET_OK;
+}
+
 INTERNAL zset_options set_options(const zset *set) {
     zset_options options = {
         .size = sizeof options,
-        .scores = set->integers ? ZSET_INTEGER_SCORES : ZSET_FLOAT_SCORES,
+        .scores = set_integers(set) ? ZSET_INTEGER_SCORES : ZSET_FLOAT_SCORES,
         .members = set->members,
         .descending = set->descending,
         .ties = set->arrival ? ZSET_ARRIVAL_TIES : ZSET_MEMBER_TIES,
@@ -104,7 +115,7 @@ INTERNAL zset_status set_create_like(const zset *model, zset **set) {
     zset_options options = set_options(model);
     TRY(set_create(&options, set));
     (*set)->arrivals = model->arrivals;
-    if (model->has_records) (*set)->records->time = model->records->time;
+    if (model->layout.deadlines) (*set)->records->time = model->records->time;
     return ZSET_OK;
 }
 

@@ -9,13 +9,14 @@
 #include "../listpack/listpack.h"
 #include "../skiplist/skiplist.h"
 
-/* What only a set with several fields, payloads, a ttl or a cap has. */
+/* What only a set with several fields, payloads, a ttl, a cap or jobs has. */
 typedef struct {
     double ttl;
     double time;
     double earliest;          /* no deadline is before this */
     uint64_t max_size;        /* UINT64_MAX for no cap */
     uint64_t quiet_revisions; /* those that did not move zset_order_revision */
+    uint32_t delivered;       /* a queue's jobs that have had an attempt */
     uint8_t payloads;
     bool own_clock;
 } record_state;
@@ -32,27 +33,46 @@ struct zset {
     uint32_t listpack_entries, listpack_value;
     uint32_t long_values; /* how many */
     uint8_t members;
-    bool integers; /* the first field */
+    bool has_file; /* in a byte that no write touches, as zset_sync reads it beside writes */
 
     /* A set that has outgrown its listpack limits is a "skiplist" from then on. But whenever it has
      * few members, it needs no lanes and no dict, and is one block as a listpack is. A "listpack"
      * has lanes only if its entries overfill a block. */
     bool has_lanes;
     bool outgrown : 1, descending : 1, arrival : 1, has_records : 1;
-    bool is_plain : 1;      /* it has no records, and keeps no totals */
+    bool is_watched : 1;    /* it has a file, or is being saved: see watch.h */
+    bool is_plain : 1;      /* it is not watched, has no records, and keeps no totals */
     record_state records[]; /* one, or none */
 };
+
+/* A watched set's allocator is the copy in here, so other sets pay for no pointer to a watch. */
+typedef struct {
+    zset_allocator copy;
+    const zset_allocator *original;
+} allocator_proxy;
+
+INLINE void set_update_is_plain(zset *set) {
+    set->is_plain = !set->is_watched && !set->has_records && !set->layout.totals;
+}
 
 /* A call that overlaps its cache misses takes up to this many entries at once. */
 enum { CHUNK = IF_TINY(4, 64) };
 
 /* ---- A set's life: set.c ---- */
 
+enum { DEFAULT_LISTPACK_ENTRIES = 128, DEFAULT_LISTPACK_VALUE = 64 };
+
 /* The options are in this version's struct. */
 INTERNAL zset_status set_create(const zset_options *options, zset **set);
+INTERNAL zset_status set_create_for_jobs(const zset_options *options, zset **set);
 INTERNAL zset_options set_options(const zset *set);
 
-/* An empty set with the options, the arrival count and the time of another. */
+/* A set that only holds entries of this layout, and heeds none of their extras but the tie bytes.
+ */
+INTERNAL zset_status set_create_bare(const zset_allocator *allocator, entry_layout layout,
+                                     zset **set);
+
+/* An empty set with the options, the arrival count and the time of another. It has no jobs. */
 INTERNAL zset_status set_create_like(const zset *model, zset **set);
 INTERNAL void set_free(zset *set);
 
@@ -70,7 +90,18 @@ INLINE int32_t option_of_limit(uint32_t limit) {
 INTERNAL void set_release_entries(zset *set);
 
 INLINE const zset_allocator *set_allocator(const zset *set) {
-    return set->pool.memory.allocator;
+    const zset_allocator *allocator = set->pool.memory.allocator;
+    return set->is_watched ? ((const allocator_proxy *)allocator)->original : allocator;
+}
+
+/* The bytes of the struct itself. */
+INLINE size_t size_of_set(bool has_records) {
+    return sizeof(zset) + has_records * sizeof(record_state);
+}
+
+/* The kind of the first field. */
+INLINE bool set_integers(const zset *set) {
+    return is_integer_field(set->layout, 0);
 }
 
 INLINE size_t set_size(const zset *set) {
@@ -129,6 +160,11 @@ INLINE zset_status set_check_member(const zset *set, zset_member member) {
     return UNLIKELY(member.size > ZSET_MAX_MEMBER_SIZE) ? ZSET_MEMBER_TOO_LONG : ZSET_OK;
 }
 
+INLINE zset_status set_check_payload(const zset *set, const zset_member *payload) {
+    if (!set->layout.payloads) return ZSET_NO_PAYLOADS;
+    return payload && payload->size > ZSET_MAX_PAYLOAD_SIZE ? ZSET_PAYLOAD_TOO_LONG : ZSET_OK;
+}
+
 ALWAYS_INLINE void set_find(const zset *set, zset_member member, lookup *found);
 ALWAYS_INLINE void set_find_in_dict(const skiplist *list, zset_member member, uint64_t hash,
                                     lookup *found);
@@ -171,8 +207,18 @@ ALWAYS_INLINE zset_status set_write(zset *set, const lookup *found, const item *
 
 /* The same in any set. The entry's payload is given apart: NULL keeps the old one. Unless it
  * `reorders`, it has its old score and sequence number. */
-INTERNAL zset_status set_put(zset *set, const lookup *found, const item *entry,
-                             const zset_member *payload, bool reorders);
+ALWAYS_INLINE zset_status set_put(zset *set, const lookup *found, const item *entry,
+                                  const zset_member *payload, bool reorders);
+
+/* A caller's empty payload may have NULL for its `data`, but here that means none. */
+INLINE zset_member given_payload(const zset_member *payload) {
+    if (!payload) return (zset_member){0};
+    return payload->size ? *payload : (zset_member){"", 0};
+}
+
+/* Whether set_put would change nothing. */
+INTERNAL bool set_has_already(const zset *set, const lookup *found, const item *entry,
+                              const zset_member *payload);
 
 /* Adds a member that was just found absent, whose long values the set has kept. It moves no
  * revision. */
@@ -182,12 +228,37 @@ INTERNAL zset_status set_insert(zset *set, const lookup *absent, const item *ent
 INTERNAL void set_prefetch_writes(zset *set, const zset_member *members, const uint64_t *keys,
                                   size_t count);
 
+/* These two are for a set that is not watched. */
 ALWAYS_INLINE bool set_remove(zset *set, zset_member member);
 ALWAYS_INLINE void set_remove_indexes(zset *set, size_t first, size_t count);
 
-/* The same, not inlined; and as expiry does it, which loops do not notice. */
+/* The same in any set; and as expiry does it, which loops do not notice. */
 INTERNAL void set_remove_range(zset *set, size_t first, size_t count);
 INTERNAL void set_remove_quietly(zset *set, size_t first, size_t count);
+
+/* Removes every entry, and starts afresh as a listpack. */
+INTERNAL void set_clear(zset *set);
+
+/* All that a write of one member does, once it is decided. */
+typedef struct {
+    const lookup *found;
+    const item *entry;          /* NULL if the member expires at once */
+    const zset_member *payload; /* as for set_put */
+    bool reorders;
+    bool evicts;
+    size_t evicted_index; /* once the entry is in */
+    zset_member evicted;
+} set_change;
+
+INLINE zset_status set_apply(zset *set, const set_change *what) {
+    if (UNLIKELY(!what->entry)) {
+        if (what->found->entry) set_remove_quietly(set, set_index_of(set, what->found), 1);
+        return ZSET_OK;
+    }
+    TRY(set_put(set, what->found, what->entry, what->payload, what->reorders));
+    if (what->evicts) set_remove_range(set, what->evicted_index, 1);
+    return ZSET_OK;
+}
 
 /* ---- Where entries are kept: storage.c ---- */
 

@@ -1,5 +1,5 @@
 /* Adding, rescoring and removing entries, in either encoding. */
-#include "set.h"
+#include "watch.h"
 
 /* Entries may move from here on, so nothing after this may fail. */
 INLINE void finish_write(zset *set) {
@@ -47,7 +47,7 @@ ALWAYS_INLINE void set_find_for_write(zset *set, zset_member member, const item 
     skiplist *list = set->list;
     uint64_t hash = dict_hash(&list->dict, member);
     leaf *target = NULL;
-    if (likely && !list->appending) {
+    if (likely && !list->appending && !set->is_watched) { /* the search may refit a run */
         dict_prefetch_bucket(&list->dict, hash);
         target = skiplist_find_leaf(list, likely);
     }
@@ -116,14 +116,26 @@ static void overwrite(zset *set, const lookup *found, const item *entry) {
     entry_overwrite(set->layout, found->entry, entry);
 }
 
+INLINE bool swaps_payload(zset_member old, const zset_member *given) {
+    if (!given) return false;
+    return given->data && old.data ? !member_equal(*given, old) : given->data != old.data;
+}
+
+INTERNAL bool set_has_already(const zset *set, const lookup *found, const item *entry,
+                              const zset_member *payload) {
+    if (!found->entry || entry_key(found->entry) != entry->key) return false;
+    const uint8_t *extras = entry_extras(found->entry);
+    return bytes_equal(entry->extras, extras, set->layout.fixed_size) &&
+           !swaps_payload(extras_payload(set->layout, extras), payload);
+}
+
 /* ZSET_SKIPPED if the entry would be the same. */
 INLINE zset_status put_again(zset *set, const lookup *found, const item *update,
                              const zset_member *given, bool reorders) {
     const entry_layout layout = set->layout;
     item old = entry_item(found->entry);
     zset_member old_payload = extras_payload(layout, old.extras), payload = old_payload;
-    bool swaps = given && (given->data && old_payload.data ? !member_equal(*given, old_payload)
-                                                           : given->data != old_payload.data);
+    bool swaps = swaps_payload(old_payload, given);
     if (!reorders && !swaps && bytes_equal(update->extras, old.extras, layout.fixed_size))
         return ZSET_SKIPPED;
     if (swaps) payload = *given;
@@ -149,8 +161,8 @@ INLINE zset_status put_again(zset *set, const lookup *found, const item *update,
     return status;
 }
 
-INTERNAL zset_status set_put(zset *set, const lookup *found, const item *entry,
-                             const zset_member *payload, bool reorders) {
+NOINLINE zset_status put(zset *set, const lookup *found, const item *entry,
+                         const zset_member *payload, bool reorders) {
     if (reorders) TRY(check_arrivals(set));
     double deadline = item_deadline(set->layout, entry);
     zset_status status = found->entry
@@ -166,6 +178,20 @@ INTERNAL zset_status set_put(zset *set, const lookup *found, const item *entry,
     return ZSET_OK;
 }
 
+NOINLINE zset_status put_watched(zset *set, const lookup *found, const item *entry,
+                                 const zset_member *payload, bool reorders) {
+    set_watch *watch = watch_lock(set);
+    int64_t growth = watch_before_put(set, found, entry->member, payload);
+    zset_status status = put(set, found, entry, payload, reorders);
+    watch_unlock(watch, status == ZSET_OK ? growth : 0);
+    return status;
+}
+
+ALWAYS_INLINE zset_status set_put(zset *set, const lookup *found, const item *entry,
+                                  const zset_member *payload, bool reorders) {
+    return (UNLIKELY(set->is_watched) ? put_watched : put)(set, found, entry, payload, reorders);
+}
+
 INTERNAL void set_prefetch_writes(zset *set, const zset_member *members, const uint64_t *keys,
                                   size_t count) {
     if (!set->has_lanes || !skiplist_exceeds_cache(set->list)) return;
@@ -174,7 +200,7 @@ INTERNAL void set_prefetch_writes(zset *set, const zset_member *members, const u
     set_store_arrival(set, ties, set->arrivals);
     set_find_many(set, members, count, found);
     for (size_t i = 0; i < count; i++) {
-        skiplist_find_leaf(set->list, &(item){keys[i], ties, members[i]});
+        if (!set->is_watched) skiplist_find_leaf(set->list, &(item){keys[i], ties, members[i]});
         if (found[i].entry) skiplist_prefetch_leaf_of(found[i].match);
     }
 }
@@ -191,7 +217,7 @@ INLINE void finish_removal(zset *set) {
 
 /* Any range, a block at a time. Long values are freed after the dict has done with their hashes.
  */
-INTERNAL void set_remove_range(zset *set, size_t first, size_t count) {
+NOINLINE void remove_range(zset *set, size_t first, size_t count) {
     if (count == set_size(set)) {
         set_release_entries(set);
         count = 0;
@@ -216,6 +242,25 @@ INTERNAL void set_remove_range(zset *set, size_t first, size_t count) {
         }
     }
     finish_removal(set);
+}
+
+INTERNAL void set_remove_range(zset *set, size_t first, size_t count) {
+    if (LIKELY(!set->is_watched)) {
+        remove_range(set, first, count);
+        return;
+    }
+    set_watch *watch = watch_lock(set);
+    int64_t growth = watch_before_removal(set, first, count);
+    remove_range(set, first, MIN(count, set_size(set))); /* a capture may have taken them all */
+    watch_unlock(watch, growth);
+}
+
+INTERNAL void set_clear(zset *set) {
+    if (set_size(set)) set_remove_range(set, 0, set_size(set));
+    set_watch *watch = set->is_watched ? watch_lock(set) : NULL;
+    set_release_entries(set);
+    set->outgrown = false;
+    if (watch) watch_unlock(watch, 0);
 }
 
 INTERNAL void set_remove_quietly(zset *set, size_t first, size_t count) {

@@ -1,7 +1,14 @@
-/* The sections of format 2, which hold the options that format 1 lacks. */
-#include "format.h"
+/* The sections of format 2, which hold what format 1 lacks. */
+#include "snapshot.h"
 
-enum { FIELDS_SECTION = 1, PAYLOADS_SECTION = 3, EXPIRY_SECTION = 5, CAP_SECTION = 7 };
+enum {
+    FIELDS_SECTION = 1,
+    PAYLOADS_SECTION = 3,
+    EXPIRY_SECTION = 5,
+    CAP_SECTION = 7,
+    JOURNAL_SECTION = 9,
+    JOBS_SECTION = 11,
+};
 
 /* Returns where the section's own bytes go. */
 static uint8_t *begin_section(uint8_t **at, uint32_t id, uint32_t size) {
@@ -11,7 +18,8 @@ static uint8_t *begin_section(uint8_t **at, uint32_t id, uint32_t size) {
     return *at - size;
 }
 
-INTERNAL size_t sections_write(const zset_options *options, uint8_t bytes[MAX_SECTIONS_SIZE]) {
+INTERNAL size_t sections_write(const snapshot_header *header, uint8_t bytes[MAX_SECTIONS_SIZE]) {
+    const zset_options *options = &header->options;
     uint8_t *at = bytes;
     if (options->more_field_count) {
         uint8_t *field =
@@ -28,13 +36,20 @@ INTERNAL size_t sections_write(const zset_options *options, uint8_t bytes[MAX_SE
         expiry[8] = (uint8_t)options->own_clock;
     }
     if (options->max_size) store64(begin_section(&at, CAP_SECTION, 8), (uint64_t)options->max_size);
+    if (header->has_journal) {
+        uint8_t *start = begin_section(&at, JOURNAL_SECTION, 16);
+        store64(start, header->journal.salt);
+        store64(start + 8, header->journal.position);
+    }
+    if (header->with_jobs) begin_section(&at, JOBS_SECTION, 0);
     if (at == bytes) return 0;
     store32(at, 0);
     return (size_t)(at + 4 - bytes);
 }
 
 /* False if it is damaged. */
-static bool read_section(uint32_t id, const uint8_t *bytes, size_t size, zset_options *options) {
+static bool read_section(uint32_t id, const uint8_t *bytes, size_t size, snapshot_header *header) {
+    zset_options *options = &header->options;
     switch (id) {
     case FIELDS_SECTION:
         if (size < 2 || size % 2 || size / 2 >= ZSET_MAX_FIELDS) return false;
@@ -56,21 +71,30 @@ static bool read_section(uint32_t id, const uint8_t *bytes, size_t size, zset_op
     case CAP_SECTION:
         options->max_size = size == 8 ? (int64_t)load64(bytes) : 0;
         return options->max_size > 0;
+    case JOURNAL_SECTION:
+        if (size != 16) return false;
+        header->has_journal = true;
+        header->journal = (journal_start){load64(bytes), load64(bytes + 8)};
+        return header->journal.position < MAX_POSITION;
+    case JOBS_SECTION: header->with_jobs = true; return size == 0;
     default: return true;
     }
 }
 
-INTERNAL zset_status sections_read(const uint8_t **at, const uint8_t *end, zset_options *options) {
-    for (uint32_t last = 0, id;; last = id) {
-        if (end - *at < 4) return ZSET_SNAPSHOT_DAMAGED;
-        id = load32(*at);
-        *at += 4;
+static bool take_word(byte_reader *in, uint32_t *word) {
+    zset_member bytes;
+    if (!take_bytes(in, 4, &bytes)) return false;
+    *word = load32(bytes.data);
+    return true;
+}
+
+INTERNAL zset_status sections_read(byte_reader *in, snapshot_header *header) {
+    for (uint32_t last = 0, id, size; take_word(in, &id); last = id) {
+        zset_member section;
         if (!id) return ZSET_OK;
-        if (id <= last || end - *at < 4 || load32(*at) > (size_t)(end - *at) - 4)
-            return ZSET_SNAPSHOT_DAMAGED;
-        if (id % 2 && id > CAP_SECTION) return ZSET_SNAPSHOT_TOO_NEW;
-        size_t size = load32(*at);
-        if (!read_section(id, *at + 4, size, options)) return ZSET_SNAPSHOT_DAMAGED;
-        *at += 4 + size;
+        if (id <= last || !take_word(in, &size) || !take_bytes(in, size, &section)) break;
+        if (id % 2 && id > JOBS_SECTION) return ZSET_SNAPSHOT_TOO_NEW;
+        if (!read_section(id, section.data, section.size, header)) break;
     }
+    return ZSET_SNAPSHOT_DAMAGED;
 }

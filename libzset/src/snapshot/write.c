@@ -1,36 +1,37 @@
-#include "format.h"
+#include "../set/walk.h"
+#include "snapshot.h"
 
-enum { STREAM_BUFFER = IF_TINY(2 * CHECKSUM_STRIPE, 1 << 17) };
+enum { STREAM_BUFFER = IF_TINY(8 * CHECKSUM_STRIPE, 64 << 10) };
 
-/* Entries gather in a buffer, which goes to the file whenever it is full. To serialize, the buffer
- * is the caller's and large enough for them all. */
-typedef struct {
-    uint8_t *buffer;
-    size_t used, capacity;
-    int file;
-    checksum sum;
-} stream;
-
-static size_t store_varint(uint8_t *to, size_t value) {
-    size_t size = 0;
-    for (; value >= 0x80; value >>= 7) to[size++] = (uint8_t)(value | 0x80);
-    to[size++] = (uint8_t)value;
-    return size;
+INLINE void put_whole_entry(stream *out, const zset *set, bool with_jobs, const item *entry) {
+    put_place(out, set, with_jobs, entry);
+    if (set->layout.payloads) put_payload(out, extras_payload(set->layout, entry->extras));
 }
 
-static size_t store_sections(const zset *set, uint8_t bytes[MAX_SECTIONS_SIZE]) {
-    zset_options options = set_options(set);
-    return sections_write(&options, bytes);
+static void put_sections(stream *out, const snapshot_header *header) {
+    uint8_t sections[MAX_SECTIONS_SIZE];
+    stream_put(out, sections, sections_write(header, sections));
 }
 
-static size_t store_payload_size(uint8_t *to, zset_member payload) {
-    return store_varint(to, payload.data ? payload.size + 1 : 0);
+static void put_entries_of(stream *out, const zset *set, bool with_jobs) {
+    item items[CHUNK];
+    walk over = walk_upward(set);
+    for (size_t count; !out->error && (count = walk_next(&over, items));)
+        for (size_t i = 0; i < count; i++) put_whole_entry(out, set, with_jobs, &items[i]);
 }
 
-static uint64_t snapshot_size(const zset *set) {
+static void put_trailer(stream *out) {
+    uint8_t trailer[TRAILER_SIZE];
+    store64(trailer, stream_checksum(out));
+    stream_put(out, trailer, sizeof trailer);
+}
+
+/* ---- Into memory ---- */
+
+static uint64_t snapshot_size(const zset *set, const snapshot_header *header) {
     uint8_t scratch[MAX_SECTIONS_SIZE];
-    uint64_t size = HEADER_SIZE + store_sections(set, scratch) + TRAILER_SIZE +
-                    (uint64_t)set_size(set) * fixed_entry_size(set);
+    uint64_t size = HEADER_SIZE + sections_write(header, scratch) + TRAILER_SIZE +
+                    header->count * stored_fixed_size(set->layout, header->with_jobs);
     item items[CHUNK];
     walk over = walk_upward(set);
     for (size_t count; (count = walk_next(&over, items));) {
@@ -43,92 +44,101 @@ static uint64_t snapshot_size(const zset *set) {
     return size;
 }
 
-static void store_header(const zset *set, uint64_t size, uint8_t *header) {
-    member_copy(header, (zset_member){SNAPSHOT_MAGIC, MAGIC_SIZE});
-    store32(header + AT_VERSION, set->has_records ? 2 : 1);
-    header[AT_SCORES] = set->integers;
-    header[AT_MEMBERS] = set->members;
-    header[AT_DESCENDING] = set->descending;
-    header[AT_TIES] = set->arrival;
-    store32(header + AT_LISTPACK_ENTRIES, set->listpack_entries);
-    store32(header + AT_LISTPACK_VALUE, set->listpack_value);
-    store64(header + AT_COUNT, set_size(set));
-    store64(header + AT_ARRIVALS, set->arrivals);
-    store64(header + AT_SIZE, size);
-    store64(header + AT_HEADER_CHECKSUM, checksum_of(header, AT_HEADER_CHECKSUM));
-}
-
-INLINE zset_status stream_put(stream *out, const uint8_t *bytes, size_t size) {
-    for (size_t room; UNLIKELY(size > (room = out->capacity - out->used)); size -= room) {
-        memcpy(out->buffer + out->used, bytes, room);
-        checksum_add(&out->sum, out->buffer, out->capacity);
-        TRY(file_write(out->file, out->buffer, out->capacity));
-        out->used = 0;
-        bytes += room;
-    }
-    member_copy(out->buffer + out->used, (zset_member){bytes, size});
-    out->used += size;
-    return ZSET_OK;
-}
-
-INLINE zset_status stream_entry(const zset *set, stream *out, const item *entry) {
-    const entry_layout layout = set->layout;
-    uint8_t head[8 + MAX_FIXED_SIZE + LONGEST_VARINT];
-    for (unsigned i = 0; i < field_count(layout); i++)
-        store64(head + 8 * i,
-                bits_of_key(is_integer_field(layout, i), item_field(layout, entry, i)));
-    if (set->arrival) store64(head + 8 + layout.field_bytes, set_load_arrival(set, entry->extras));
-    if (layout.deadlines) store_double(head + 8 + layout.tie_size, item_deadline(layout, entry));
-    size_t size = fixed_entry_size(set);
-    TRY(stream_put(out, head, size + store_varint(head + size, entry->member.size)));
-    TRY(stream_put(out, entry->member.data, entry->member.size));
-    if (!layout.payloads) return ZSET_OK;
-    zset_member payload = extras_payload(layout, entry->extras);
-    TRY(stream_put(out, head, store_payload_size(head, payload)));
-    return stream_put(out, payload.data, payload.size);
-}
-
-/* Leaves the last entries in the buffer. */
-static zset_status stream_entries(const zset *set, stream *out, uint8_t trailer[TRAILER_SIZE]) {
-    uint8_t sections[MAX_SECTIONS_SIZE];
-    item items[CHUNK];
-    walk over = walk_upward(set);
-    out->sum = checksum_start();
-    TRY(stream_put(out, sections, store_sections(set, sections)));
-    for (size_t count; (count = walk_next(&over, items));)
-        for (size_t i = 0; i < count; i++) TRY(stream_entry(set, out, &items[i]));
-    store64(trailer, checksum_finish(out->sum, out->buffer, out->used));
-    return ZSET_OK;
-}
-
-zset_status zset_serialize(const zset *set, void *buffer, size_t capacity, size_t *size) {
-    *size = (size_t)snapshot_size(set); /* less than the set's memory, so it fits */
+INTERNAL zset_status snapshot_serialize(const zset *set, void *buffer, size_t capacity,
+                                        size_t *size) {
+    snapshot_header header = header_of_set(set, NULL);
+    header.size = snapshot_size(set, &header);
+    *size = (size_t)header.size; /* less than the set's memory, so it fits */
     if (capacity < *size) return ZSET_SHORT_BUFFER;
-    uint8_t *bytes = buffer;
-    store_header(set, *size, bytes);
-    stream out = {bytes + HEADER_SIZE, .capacity = *size - HEADER_SIZE, .file = -1};
-    return stream_entries(set, &out, bytes + *size - TRAILER_SIZE);
+    header_write(&header, buffer);
+    stream out = stream_start((uint8_t *)buffer + HEADER_SIZE, *size - HEADER_SIZE, -1, 0);
+    put_sections(&out, &header);
+    put_entries_of(&out, set, header.with_jobs);
+    put_trailer(&out);
+    return ZSET_OK;
 }
 
-static zset_status stream_snapshot(const zset *set, stream *out) {
-    uint8_t header[HEADER_SIZE], trailer[TRAILER_SIZE];
-    store_header(set, snapshot_size(set), header);
-    TRY(file_write(out->file, header, sizeof header));
-    TRY(stream_entries(set, out, trailer));
-    TRY(file_write(out->file, out->buffer, out->used));
-    return file_write(out->file, trailer, sizeof trailer);
+/* ---- Into a file. The header has the size, so it is written last. ---- */
+
+static zset_status finish_file(stream *out, snapshot_header *header) {
+    uint8_t bytes[HEADER_SIZE];
+    put_trailer(out);
+    TRY(stream_finish(out));
+    header->size = out->offset;
+    header_write(header, bytes);
+    return file_write(out->file, &(uint64_t){0}, bytes, sizeof bytes);
 }
 
-static zset_status write_snapshot(int file, const void *source) {
-    const zset *set = source;
+INTERNAL zset_status snapshot_write(int file, const zset *set) {
     uint8_t *buffer = scratch_allocate(set_allocator(set), STREAM_BUFFER, 1);
     if (!buffer) return ZSET_NO_MEMORY;
-    zset_status status =
-        stream_snapshot(set, &(stream){buffer, .capacity = STREAM_BUFFER, .file = file});
+    snapshot_header header = header_of_set(set, NULL);
+    stream out = stream_start(buffer, STREAM_BUFFER, file, HEADER_SIZE);
+    put_sections(&out, &header);
+    put_entries_of(&out, set, header.with_jobs);
+    zset_status status = finish_file(&out, &header);
     scratch_release(set_allocator(set), buffer, STREAM_BUFFER, 1);
     return status;
 }
 
-zset_status zset_save(const zset *set, const char *path) {
-    return file_replace(path, write_snapshot, set);
+/* ---- From a capture ---- */
+
+INTERNAL zset_status snapshot_begin(pending_snapshot *pending, set_watch *watch, const zset *set,
+                                    const journal_start *start) {
+    mutex_lock(&watch->lock);
+    pending->header = header_of_set(set, start);
+    zset_status status = capture_begin(&pending->entries, watch, set);
+    mutex_unlock(&watch->lock);
+    return status;
+}
+
+typedef struct {
+    stream out;
+    bool with_jobs, is_short_of_memory;
+} gathering;
+
+static bool grow_buffer(stream *out, size_t capacity) {
+    uint8_t *larger = private_allocate(capacity);
+    if (!larger) return false;
+    memcpy(larger, out->buffer, out->used);
+    private_release(out->buffer, out->capacity);
+    out->buffer = larger;
+    out->capacity = capacity;
+    return true;
+}
+
+/* Writes to the set wait meanwhile, so this must not wait for the disk: the buffer grows instead.
+ */
+static bool gather_entry(const zset *set, const item *entry, void *context) {
+    gathering *into = context;
+    stream *out = &into->out;
+    size_t most =
+        MAX_ENTRY_OVERHEAD + entry->member.size + extras_payload(set->layout, entry->extras).size;
+    if (UNLIKELY(most > out->capacity - out->used) && !grow_buffer(out, STREAM_BUFFER + most)) {
+        into->is_short_of_memory = true;
+        return false;
+    }
+    put_whole_entry(out, set, into->with_jobs, entry);
+    return out->used < STREAM_BUFFER / 8 * 7;
+}
+
+static zset_status stream_pending(gathering *into, pending_snapshot *pending) {
+    put_sections(&into->out, &pending->header);
+    for (bool is_done = false; !is_done;) {
+        stream_flush(&into->out);
+        TRY(stream_status(&into->out));
+        TRY(capture_read(&pending->entries, gather_entry, into, &is_done));
+        if (into->is_short_of_memory) return ZSET_NO_MEMORY;
+    }
+    return finish_file(&into->out, &pending->header);
+}
+
+INTERNAL zset_status snapshot_write_pending(int file, pending_snapshot *pending) {
+    uint8_t *buffer = private_allocate(STREAM_BUFFER);
+    if (!buffer) return ZSET_NO_MEMORY;
+    gathering into = {stream_start(buffer, STREAM_BUFFER, file, HEADER_SIZE),
+                      .with_jobs = pending->header.with_jobs};
+    zset_status status = stream_pending(&into, pending);
+    private_release(into.out.buffer, into.out.capacity);
+    return status;
 }

@@ -25,6 +25,13 @@ INLINE bool abi_import(void *ours, size_t our_size, const void *theirs, size_t s
     return true;
 }
 
+/* `given` may be NULL. */
+INLINE zset_status import_options(const zset_options *given, zset_options *options) {
+    *options = (zset_options){0};
+    bool is_known = !given || abi_import(options, sizeof *options, given, OPTIONS_SIZE_1_0);
+    return is_known ? ZSET_OK : ZSET_BAD_OPTIONS;
+}
+
 /* Fills in the fields that both versions have, and sets the caller's `size` to theirs. */
 INLINE void abi_export(void *theirs, const void *ours, size_t our_size, size_t size_1_0) {
     size_t size = MIN(our_size, abi_size_of(theirs, size_1_0));

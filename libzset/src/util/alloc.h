@@ -16,6 +16,15 @@ INTERNAL void *scratch_allocate(const zset_allocator *allocator, size_t count, s
 INTERNAL void scratch_release(const zset_allocator *allocator, void *memory, size_t count,
                               size_t size);
 
+/* The same from the default allocator, for what a thread of the library's may touch. */
+INLINE void *private_allocate(size_t size) {
+    return scratch_allocate(default_allocator(), 1, size);
+}
+
+INLINE void private_release(void *memory, size_t size) {
+    scratch_release(default_allocator(), memory, 1, size);
+}
+
 typedef struct {
     const zset_allocator *allocator;
     size_t held;

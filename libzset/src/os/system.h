@@ -1,0 +1,39 @@
+/* The file calls that differ between systems, one function for each. They return -1 with errno set,
+ * as POSIX's do. Every change that the library makes to a file's contents goes through here. */
+#ifndef ZSET_SYSTEM_H
+#define ZSET_SYSTEM_H
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+
+#include "../util/base.h"
+
+/* The file is binary, and is not passed on to other programs. */
+INTERNAL int system_open(const char *path, int flags, mode_t mode);
+
+INTERNAL ptrdiff_t system_read(int file, void *buffer, size_t size, uint64_t offset);
+INTERNAL ptrdiff_t system_write(int file, const void *bytes, size_t size, uint64_t offset);
+INTERNAL int system_truncate(int file, uint64_t size);
+
+/* SYNC_DATA leaves out the metadata that reading the file does not need. */
+typedef enum { SYNC_DATA, SYNC_ALL } sync_kind;
+INTERNAL int system_sync(int file, sync_kind kind);
+INTERNAL int system_sync_folder(const char *folder);
+
+/* A lock is advisory, belongs to the open file, and does not wait: EWOULDBLOCK. */
+typedef enum { LOCK_NONE, LOCK_SHARED, LOCK_EXCLUSIVE } lock_kind;
+INTERNAL int system_lock(int file, lock_kind kind);
+
+/* Both files may be open. */
+INTERNAL int system_rename(const char *from, const char *to);
+
+/* Whether `path` names this open file. */
+INTERNAL bool system_is_at(int file, const char *path);
+
+/* A path that does not depend on the working folder. With `resolve`, the file must exist, and the
+ * path is its one name without links. */
+INTERNAL int system_absolute_path(const char *path, bool resolve, char absolute[PATH_MAX]);
+
+#endif

@@ -1,0 +1,69 @@
+#include "system.h"
+
+#ifndef _WIN32
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+INTERNAL int system_open(const char *path, int flags, mode_t mode) {
+    return open(path, flags | O_CLOEXEC | O_NONBLOCK, mode); /* a FIFO must not hang the host */
+}
+
+INTERNAL ptrdiff_t system_read(int file, void *buffer, size_t size, uint64_t offset) {
+    return pread(file, buffer, size, (off_t)offset);
+}
+
+INTERNAL ptrdiff_t system_write(int file, const void *bytes, size_t size, uint64_t offset) {
+    return pwrite(file, bytes, size, (off_t)offset);
+}
+
+INTERNAL int system_truncate(int file, uint64_t size) {
+    return ftruncate(file, (off_t)size);
+}
+
+INTERNAL int system_sync(int file, sync_kind kind) {
+#ifdef F_FULLFSYNC /* on macOS, fsync stops at the drive's cache. Network volumes have only that   \
+                    */
+    (void)kind;
+    int result = fcntl(file, F_FULLFSYNC);
+    return result != 0 && (errno == ENOTSUP || errno == ENOTTY) ? fsync(file) : result;
+#else
+    return kind == SYNC_DATA ? fdatasync(file) : fsync(file);
+#endif
+}
+
+INTERNAL int system_sync_folder(const char *folder) {
+    int file = system_open(folder, O_RDONLY, 0);
+    if (file < 0) return -1;
+    int result = system_sync(file, SYNC_ALL), error = errno;
+    close(file);
+    errno = error;
+    return result != 0 && error == EINVAL ? 0 : result; /* where folders need no syncing */
+}
+
+INTERNAL int system_lock(int file, lock_kind kind) {
+    static const int operations[] = {LOCK_UN, LOCK_SH | LOCK_NB, LOCK_EX | LOCK_NB};
+    return flock(file, operations[kind]);
+}
+
+INTERNAL int system_rename(const char *from, const char *to) {
+    return rename(from, to);
+}
+
+INTERNAL bool system_is_at(int file, const char *path) {
+    struct stat opened, named;
+    return fstat(file, &opened) == 0 && stat(path, &named) == 0 && opened.st_dev == named.st_dev &&
+           opened.st_ino == named.st_ino;
+}
+
+INTERNAL int system_absolute_path(const char *path, bool resolve, char absolute[PATH_MAX]) {
+    if (resolve) return realpath(path, absolute) ? 0 : -1;
+    bool is_relative = *path && *path != '/';
+    if (is_relative && !getcwd(absolute, PATH_MAX)) return -1;
+    size_t used = is_relative ? strlen(absolute) : 0, room = PATH_MAX - used;
+    int length = snprintf(absolute + used, room, "%s%s", used > 1 ? "/" : "", path);
+    errno = ENAMETOOLONG;
+    return (size_t)length < room ? 0 : -1;
+}
+#endif

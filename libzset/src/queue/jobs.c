@@ -1,0 +1,221 @@
+/* Putting, delivering and removing jobs. */
+#include "../set/walk.h"
+#include "queue.h"
+
+/* In seconds. A datetime drops up to a microsecond, and a double rounds. */
+#define TIE_WINDOW 1.5e-6
+
+/* In seconds. Less may be only a pause between reading the two clocks. */
+#define CLOCK_STEP 1.0
+
+static job_state state_of(const zset *jobs, const lookup *found) {
+    item entry = entry_item(found->entry);
+    return item_job(jobs->layout, &entry);
+}
+
+static zset_job describe(const zset *jobs, const item *entry) {
+    job_state state = item_job(jobs->layout, entry);
+    return (zset_job){entry->member, extras_payload(jobs->layout, entry->extras),
+                      real_of_key(entry->key), state.lease, state.attempts};
+}
+
+/* ---- Writing a job ---- */
+
+/* A job takes the time of another that is due just after it, and so goes behind that one. */
+static uint64_t key_of_due_time(const zset *jobs, zset_member member, double due) {
+    const uint64_t key = key_of_real(due + 0.0);
+    size_t index = set_index_of_key(jobs, key_of_real(due + TIE_WINDOW) + 1);
+    while (index--) {
+        item other = set_item_at(jobs, index);
+        if (other.key < key || !member_equal(other.member, member)) return MAX(other.key, key);
+    }
+    return key;
+}
+
+typedef struct {
+    zset_member member;
+    const zset_member *payload; /* as for set_put */
+    double due;
+    job_state state;
+} job_update;
+
+/* `place` gets the gap before the job's new entry, with its tie bytes in `fixed`. */
+static zset_status write_job_at(zset *jobs, const lookup *found, const job_update *update,
+                                item *place, uint8_t fixed[MAX_FIXED_SIZE]) {
+    if (!isfinite(update->due)) return ZSET_BAD_DUE_TIME;
+    const bool was_delivered = found->entry && state_of(jobs, found).attempts;
+    const uint64_t revision = jobs->revision;
+    *place = (item){key_of_due_time(jobs, update->member, update->due), fixed, update->member};
+    set_store_arrival(jobs, fixed, jobs->arrivals);
+    write_job(jobs->layout, fixed, update->state);
+    zset_status status =
+        commit_change(jobs, &(set_change){found, place, update->payload, .reorders = true});
+    /* A sync that fails comes after the change. */
+    if (jobs->revision != revision)
+        jobs->records->delivered += (update->state.attempts > 0) - was_delivered;
+    place->member = (zset_member){"", 0};
+    return status;
+}
+
+static zset_status update_job(zset *jobs, const lookup *found, const job_update *update) {
+    item place;
+    uint8_t fixed[MAX_FIXED_SIZE];
+    return write_job_at(jobs, found, update, &place, fixed);
+}
+
+static job_update delayed(zset_member member, zset_clocks now, double delay, job_state state) {
+    state.delay_end = now.monotonic + delay;
+    return (job_update){member, NULL, isfinite(state.delay_end) ? now.unix_time + delay : NAN,
+                        state};
+}
+
+static zset_status remove_job(zset *jobs, const lookup *found) {
+    const bool was_delivered = state_of(jobs, found).attempts;
+    const size_t size = set_size(jobs);
+    zset_status status = zset_remove(jobs, entry_member(found->entry));
+    jobs->records->delivered -= was_delivered && set_size(jobs) < size;
+    return status;
+}
+
+/* ---- The clocks ---- */
+
+/* `order` has the jobs' members, in an order that the writes do not disturb. */
+static zset_status retime_each(zset *jobs, const zset *order, double epoch) {
+    item items[CHUNK];
+    walk over = walk_upward(order);
+    for (size_t count; (count = walk_next(&over, items));) {
+        for (size_t i = 0; i < count; i++) {
+            lookup found;
+            set_find_many(jobs, &items[i].member, 1, &found);
+            job_state state = state_of(jobs, &found);
+            double due = epoch + state.delay_end;
+            if (isfinite(due))
+                TRY(update_job(jobs, &found, &(job_update){items[i].member, NULL, due, state}));
+        }
+    }
+    return ZSET_OK;
+}
+
+/* The writes share one sync. If one fails, the epoch stays unknown, and the next call starts over.
+ */
+NOINLINE zset_status retime(zset_queue *queue, double epoch) {
+    zset *jobs = queue->jobs, *order;
+    TRY(check_writable(jobs));
+    TRY(zset_copy(jobs, &order));
+    const bool syncs = jobs->has_file && worker_of(jobs)->syncs_writes;
+    if (syncs) worker_of(jobs)->syncs_writes = false;
+    zset_status status = retime_each(jobs, order, epoch);
+    if (syncs) worker_of(jobs)->syncs_writes = true;
+    set_free(order);
+    queue->epoch = status == ZSET_OK ? epoch : INFINITY;
+    return status == ZSET_OK && syncs ? zset_sync(jobs) : status;
+}
+
+zset_status zset_queue_retime(zset_queue *queue, zset_clocks now) {
+    const double epoch = now.unix_time - now.monotonic;
+    if (!isfinite(epoch)) return ZSET_BAD_TIME;
+    if (isnan(queue->epoch)) queue->epoch = epoch;
+    return UNLIKELY(fabs(epoch - queue->epoch) > CLOCK_STEP) ? retime(queue, epoch) : ZSET_OK;
+}
+
+/* ---- The calls ---- */
+
+zset_status zset_queue_put(zset_queue *queue, zset_clocks now, zset_member job,
+                           const zset_member *payload, double time, uint32_t flags) {
+    zset *jobs = queue->jobs;
+    TRY(allow_flags(flags, ZSET_NX | ZSET_AT));
+    TRY(set_check_member(jobs, job));
+    if (payload) TRY(set_check_payload(jobs, payload));
+    if (!isfinite(time)) return ZSET_BAD_DUE_TIME;
+    TRY(check_writable(jobs));
+    TRY(zset_queue_retime(queue, now));
+
+    lookup found;
+    set_find(jobs, job, &found);
+    if (found.entry && flags & ZSET_NX) return ZSET_SKIPPED;
+    zset_member given = given_payload(payload);
+    job_update update = flags & ZSET_AT ? (job_update){job, NULL, time, {.delay_end = INFINITY}}
+                                        : delayed(job, now, time, (job_state){0});
+    update.payload = payload || !found.entry ? &given : NULL;
+    return update_job(jobs, &found, &update);
+}
+
+zset_status zset_queue_cancel(zset_queue *queue, zset_member job) {
+    lookup found;
+    TRY(check_writable(queue->jobs));
+    TRY(set_find_present(queue->jobs, job, &found));
+    return remove_job(queue->jobs, &found);
+}
+
+zset_status zset_queue_peek(zset_queue *queue, zset_clocks now, zset_job *job, double *wait) {
+    const zset *jobs = queue->jobs;
+    TRY(zset_queue_retime(queue, now));
+    *wait = INFINITY;
+    if (!set_size(jobs)) return ZSET_NOT_FOUND;
+    item first = set_item_at(jobs, 0);
+    double delay_end = item_job(jobs->layout, &first).delay_end;
+    *job = describe(jobs, &first);
+    *wait = MAX(delay_end < INFINITY ? delay_end - now.monotonic : job->due - now.unix_time, 0);
+    return ZSET_OK;
+}
+
+static zset_status check_lease(double seconds) {
+    return seconds >= 0 && seconds < INFINITY ? ZSET_OK : ZSET_BAD_LEASE;
+}
+
+zset_status zset_queue_reserve(zset_queue *queue, zset_clocks now, double lease, zset_job *job,
+                               double *wait) {
+    zset *jobs = queue->jobs;
+    zset_job first;
+    TRY(check_lease(lease));
+    TRY(check_writable(jobs));
+    TRY(zset_queue_peek(queue, now, &first, wait));
+    if (*wait > 0) return ZSET_NOT_FOUND;
+
+    queue->last_lease += queue->last_lease == UINT64_MAX ? 2 : 1;
+    job_state state = {.attempts = first.attempts + (first.attempts < UINT64_MAX),
+                       .lease = queue->last_lease};
+    job_update update = delayed(first.member, now, lease, state);
+    lookup found;
+    item place;
+    uint8_t fixed[MAX_FIXED_SIZE];
+    set_find(jobs, first.member, &found);
+    TRY(write_job_at(jobs, &found, &update, &place, fixed));
+    item moved = set_item_at(jobs, set_index_of_gap(jobs, &(search_key){place, BEFORE_ITEM}));
+    *job = describe(jobs, &moved);
+    return ZSET_OK;
+}
+
+static zset_status find_leased(const zset *jobs, zset_member job, uint64_t lease, lookup *found) {
+    TRY(check_writable(jobs));
+    TRY(set_find_present(jobs, job, found));
+    return lease && state_of(jobs, found).lease == lease ? ZSET_OK : ZSET_NOT_FOUND;
+}
+
+zset_status zset_queue_ack(zset_queue *queue, zset_member job, uint64_t lease) {
+    lookup found;
+    TRY(find_leased(queue->jobs, job, lease, &found));
+    return remove_job(queue->jobs, &found);
+}
+
+static zset_status delay_leased(zset_queue *queue, zset_clocks now, zset_member job, uint64_t lease,
+                                double delay, bool keeps_lease) {
+    lookup found;
+    TRY(zset_queue_retime(queue, now));
+    TRY(find_leased(queue->jobs, job, lease, &found));
+    job_state state = {.attempts = state_of(queue->jobs, &found).attempts,
+                       .lease = keeps_lease ? lease : 0};
+    job_update update = delayed(job, now, delay, state);
+    return update_job(queue->jobs, &found, &update);
+}
+
+zset_status zset_queue_retry(zset_queue *queue, zset_clocks now, zset_member job, uint64_t lease,
+                             double delay) {
+    return isfinite(delay) ? delay_leased(queue, now, job, lease, delay, false) : ZSET_BAD_DUE_TIME;
+}
+
+zset_status zset_queue_extend(zset_queue *queue, zset_clocks now, zset_member job, uint64_t lease,
+                              double seconds) {
+    TRY(check_lease(seconds));
+    return delay_leased(queue, now, job, lease, seconds, true);
+}
