@@ -2,16 +2,12 @@
  */
 #include "journal.h"
 
-static void put_kind(journal *log, uint8_t kind) {
-    stream_put(&log->body, &kind, 1);
-}
-
 static void put_logged_place(journal *log, const zset *set, const item *entry) {
     put_place(&log->body, set, has_jobs(set->layout), entry);
 }
 
 static void log_member_removal(journal *log, zset_member member) {
-    put_kind(log, CHANGE_REMOVE);
+    stream_put_byte(&log->body, CHANGE_REMOVE);
     put_member(&log->body, member);
 }
 
@@ -28,7 +24,8 @@ INTERNAL void log_change(journal *log, const zset *set, const set_change *what) 
         return;
     }
     if (what->evicts) log_member_removal(log, what->evicted);
-    put_kind(log, what->payload || !set->layout.payloads ? CHANGE_PUT : CHANGE_PUT_PLACE);
+    stream_put_byte(&log->body,
+                    what->payload || !set->layout.payloads ? CHANGE_PUT : CHANGE_PUT_PLACE);
     put_logged_place(log, set, what->entry);
     if (what->payload && set->layout.payloads) put_payload(&log->body, *what->payload);
 }
@@ -38,10 +35,10 @@ INTERNAL void log_removal(journal *log, const zset *set, size_t first, size_t co
     if (count == 1) {
         log_member_removal(log, low.member);
     } else if (count == set_size(set)) {
-        put_kind(log, CHANGE_CLEAR);
+        stream_put_byte(&log->body, CHANGE_CLEAR);
     } else {
         item high = set_item_at(set, first + count - 1);
-        put_kind(log, CHANGE_REMOVE_RANGE);
+        stream_put_byte(&log->body, CHANGE_REMOVE_RANGE);
         put_logged_place(log, set, &low);
         put_logged_place(log, set, &high);
     }

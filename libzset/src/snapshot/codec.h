@@ -21,32 +21,32 @@ INLINE unsigned stored_fixed_size(entry_layout layout, bool with_jobs) {
 
 /* ---- Writing ---- */
 
-INLINE size_t store_varint(uint8_t *to, size_t value) {
-    size_t size = 0;
-    for (; value >= 0x80; value >>= 7) to[size++] = (uint8_t)(value | 0x80);
-    to[size++] = (uint8_t)value;
-    return size;
+INLINE size_t varint_size(size_t value) {
+    return (bit_length(value | 1) + 6) / 7;
 }
 
-INLINE size_t store_payload_size(uint8_t *to, zset_member payload) {
-    return store_varint(to, payload.data ? payload.size + 1 : 0);
+INLINE void put_varint(stream *out, size_t value) {
+    for (; value >= 0x80; value >>= 7) stream_put_byte(out, (uint8_t)(value | 0x80));
+    stream_put_byte(out, (uint8_t)value);
+}
+
+INLINE size_t payload_varint(zset_member payload) {
+    return payload.data ? payload.size + 1 : 0;
 }
 
 INLINE void put_member(stream *out, zset_member member) {
-    uint8_t size[LONGEST_VARINT];
-    stream_put(out, size, store_varint(size, member.size));
+    put_varint(out, member.size);
     stream_put(out, member.data, member.size);
 }
 
 INLINE void put_payload(stream *out, zset_member payload) {
-    uint8_t size[LONGEST_VARINT];
-    stream_put(out, size, store_payload_size(size, payload));
+    put_varint(out, payload_varint(payload));
     stream_put(out, payload.data, payload.size);
 }
 
 INLINE void put_place(stream *out, const zset *set, bool with_jobs, const item *entry) {
     const entry_layout layout = set->layout;
-    uint8_t head[8 + MAX_FIXED_SIZE + LONGEST_VARINT], *after_ties = head + 8 + layout.tie_size;
+    uint8_t head[8 + MAX_FIXED_SIZE], *after_ties = head + 8 + layout.tie_size;
     for (unsigned i = 0; i < field_count(layout); i++)
         store64(head + 8 * i,
                 bits_of_key(is_integer_field(layout, i), item_field(layout, entry, i)));
@@ -56,9 +56,8 @@ INLINE void put_place(stream *out, const zset *set, bool with_jobs, const item *
         store64(after_ties, item_job(layout, entry).attempts);
         store64(after_ties + 8, item_job(layout, entry).lease);
     }
-    size_t size = stored_fixed_size(layout, with_jobs);
-    stream_put(out, head, size + store_varint(head + size, entry->member.size));
-    stream_put(out, entry->member.data, entry->member.size);
+    stream_put(out, head, stored_fixed_size(layout, with_jobs));
+    put_member(out, entry->member);
 }
 
 /* ---- Reading. Nothing is trusted: each of these is false for bytes that no writer makes. ---- */

@@ -36,6 +36,11 @@ INLINE void stream_put(stream *out, const void *bytes, size_t size) {
     out->used += size;
 }
 
+INLINE void stream_put_byte(stream *out, uint8_t byte) {
+    if (UNLIKELY(out->used == out->capacity)) stream_flush(out);
+    out->buffer[out->used++] = byte;
+}
+
 /* Of all that was put. */
 INLINE uint64_t stream_checksum(const stream *out) {
     return checksum_finish(out->sum, out->buffer, out->used);

@@ -37,8 +37,8 @@ static uint64_t snapshot_size(const zset *set, const snapshot_header *header) {
     for (size_t count; (count = walk_next(&over, items));) {
         for (size_t i = 0; i < count; i++) {
             zset_member payload = extras_payload(set->layout, items[i].extras);
-            size += store_varint(scratch, items[i].member.size) + items[i].member.size;
-            if (set->layout.payloads) size += store_payload_size(scratch, payload) + payload.size;
+            size += varint_size(items[i].member.size) + items[i].member.size;
+            if (set->layout.payloads) size += varint_size(payload_varint(payload)) + payload.size;
         }
     }
     return size;
