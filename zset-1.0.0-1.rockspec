@@ -6,7 +6,7 @@ source = {url = "git+file://."}
 
 description = {
   summary = "Redis's sorted set as a Lua module",
-  detailed = "Ranks, ranges, leaderboards, set algebra, GEO and snapshots, in process.",
+  detailed = "Ranks, ranges, leaderboards, set algebra, GEO, snapshots and durable sets, in process.",
   license = "MIT",
 }
 
@@ -19,7 +19,7 @@ build = {
       sources = {"libzset/zset.c", "bindings/lua/zset_lua.c"},
       incdirs = {"libzset/include"},
       defines = {"ZSET_API=__attribute__((visibility(\"hidden\")))"},
-      libraries = {"m"},
+      libraries = {"m", "pthread"},
     },
   },
   install = {conf = {"lua/zset.d.lua"}},

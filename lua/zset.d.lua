@@ -30,6 +30,11 @@
 ---@field scores zset.ScoreKind[] One for each of 2 to 8 fields.
 ---@field descending? boolean|boolean[] The highest comes first: in all fields, or in each.
 
+---@class zset.OpenOptions: zset.SharedOptions
+---@field sync? boolean Whether each write waits for the disk: true.
+---@field scores? zset.ScoreKind|zset.ScoreKind[]
+---@field descending? boolean|boolean[]
+
 ---@class zset.AnyWrite
 ---@field nx? boolean Only add.
 ---@field xx? boolean Only update.
@@ -107,6 +112,18 @@
 ---@field polygon? [number, number][] Corners, each `{lon, lat}`.
 ---@field unit? zset.Unit
 
+---A save that runs beside the program. Dropping it lets the save finish.
+---@class zset.SaveJob
+local SaveJob = {}
+
+---Never waits. Raises if the save failed.
+---@return boolean
+function SaveJob:done() end
+
+---Waits for the save. Raises if it failed.
+---@return true
+function SaveJob:wait() end
+
 ---Unique members in the order of their scores. Ranks start at 1; negative ones count from the end.
 ---@class zset.AnySet
 ---@operator len: integer
@@ -175,6 +192,18 @@ function AnySet:serialize() end
 ---@return true
 function AnySet:save(path) end
 
+---Begins to save the set as it is now, in another thread. Writes can go on. O(1).
+---@param path string
+---@return zset.SaveJob
+function AnySet:begin_save(path) end
+
+---Makes a durable set's earlier writes survive a power cut. On any other set it does nothing.
+---@return true
+function AnySet:sync() end
+
+---@return string? path The absolute path of a durable set's file.
+function AnySet:path() end
+
 ---@return "listpack"|"skiplist"
 function AnySet:encoding() end
 
@@ -188,7 +217,8 @@ function AnySet:check() end
 ---Removes every member.
 function AnySet:clear() end
 
----Frees the set's memory now. Any later use raises.
+---Waits for the set's saves, syncs and releases its file, and frees its memory. Any later use
+---raises. If the sync fails, this raises, and the set is closed all the same.
 function AnySet:close() end
 
 ---A set whose scores are numbers.
@@ -564,5 +594,12 @@ function zset.deserialize(snapshot, options) end
 ---@param options? {clock?: zset.Clock} A snapshot of a set with its own clock needs one.
 ---@return zset.Set? set, string? message
 function zset.load(path, options) end
+
+---A durable set, whose every change goes to that file, which is made if it is absent. Options that
+---are left out come from the file. O(n).
+---@param path string
+---@param options? zset.OpenOptions
+---@return zset.Set
+function zset.open(path, options) end
 
 return zset

@@ -134,7 +134,7 @@ static int set_add_many(lua_State *L) {
         added += part.added;
         updated += part.updated;
         if (status == ZSET_OK) break;
-        if (status != ZSET_NO_MEMORY || has_collected) raise_status(L, NULL, status);
+        if (status != ZSET_NO_MEMORY || has_collected) raise_write_error(L, box, status);
         collect_garbage(L, box->state);
     }
     check_growth(L, box->state);

@@ -40,17 +40,18 @@ static inline void *push_userdata(lua_State *L, size_t size) {
     return header;
 }
 
-typedef struct set_node set_node;
+typedef struct tracked_node tracked_node;
 
 /* The module's data in one Lua state. */
 typedef struct {
     userdata_header header;
     lua_State *thread; /* never run: a handle on the Lua state that outlives any coroutine */
     bool retrying;     /* inside retry_call */
+    bool is_finalized; /* by lua_close */
     int clock_depth;   /* how many calls of sets' own clocks are running */
 
     /* sweep.c */
-    set_node *nodes;
+    tracked_node *nodes;
     size_t node_count, peak_node_count, made_since_sweep;
     bool has_sentinel;
 
@@ -70,7 +71,7 @@ typedef struct {
     const void *type_tag; /* &set_type_tag */
     zset *set;            /* NULL once closed */
     module_state *state;
-    set_node *node; /* owns the set */
+    tracked_node *node; /* owns the set */
 
     /* What every call needs of the set's options. */
     uint8_t field_count;
@@ -112,6 +113,21 @@ INTERNAL _Noreturn void raise_about(lua_State *L, const char *subject, const cha
 INTERNAL _Noreturn void raise_status(lua_State *L, const char *subject, zset_status status);
 INTERNAL _Noreturn void raise_not_open(lua_State *L, const char *subject, int index);
 
+/* A set's path, for an error message. Building one can run a finalizer that closes the set. */
+typedef struct {
+    char text[FILENAME_MAX];
+} path_copy;
+
+/* NULL for a set with no file. */
+INTERNAL const char *copy_path(const zset *set, path_copy *copy);
+
+/* raise_status, which names the set's file if that is at fault. */
+INTERNAL _Noreturn void raise_write_error(lua_State *L, const set_box *box, zset_status status);
+
+/* Reports a failure that no call can raise. It neither allocates nor raises. */
+INTERNAL void warn_of_failure(const module_state *state, const char *action, const char *path,
+                              zset_status status);
+
 /* Pushes and returns "array[i + 1]". It allocates, so it is only for an error. */
 INTERNAL const char *element_name(lua_State *L, const char *array, size_t i);
 
@@ -126,20 +142,32 @@ static inline void check_status(lua_State *L, zset_status status) {
     if (status != ZSET_OK) raise_status(L, NULL, status);
 }
 
+/* The same for a write, such as a removal. One that allocates needs retry_write. */
+static inline void check_write(lua_State *L, const set_box *box, zset_status status) {
+    if (status != ZSET_OK) raise_write_error(L, box, status);
+}
+
 /* False for ZSET_NOT_FOUND. */
 static inline bool check_found(lua_State *L, zset_status status) {
     if (status != ZSET_NOT_FOUND) check_status(L, status);
     return status == ZSET_OK;
 }
 
-/* ---- retry.c: both return the number of results ---- */
+/* ---- retry.c: each int is the number of results ---- */
 
 /* Runs the current function again, on its first `arguments`. No finalizer runs this time. */
 INTERNAL int retry_call(lua_State *L, int arguments);
 
-/* For a library call that failed and changed nothing. If it ran out of memory, this collects
- * garbage and retries the current function, once. */
+/* For a library call that failed and changed nothing. If dropped sets may be the cause, since it
+ * ran out of memory or found its file open, this collects garbage and retries the current function,
+ * once. */
 INTERNAL int retry_or_raise(lua_State *L, int arguments, const char *subject, zset_status status);
+
+/* The same for a write. One that the disk failed may have been applied, and is never retried. */
+INTERNAL int retry_write(lua_State *L, int arguments, const set_box *box, zset_status status);
+
+/* Only collects, in those same cases. True if it did, and the caller should try again. */
+INTERNAL bool collect_to_retry(lua_State *L, module_state *state, zset_status status);
 
 /* ---- state.c ---- */
 
@@ -153,13 +181,19 @@ INTERNAL void push_state(lua_State *L);
 /* As state_of, for a function that lacks the upvalues. */
 INTERNAL module_state *registered_state(lua_State *L);
 
+/* Raises once the module is finalized: nothing would then wait for the thread of a save or of a
+ * durable set, and Lua is about to unload its code. */
+INTERNAL void check_can_start_thread(lua_State *L, const char *path);
+
 /* Pushes a new table whose __gc is that function. */
 INTERNAL void push_finalizer_metatable(lua_State *L, lua_CFunction finalizer);
 
 /* ---- sweep.c ---- */
 
 INTERNAL void start_tracking(lua_State *L, module_state *state);
-INTERNAL void free_all_sets(module_state *state);
+
+/* Waits for every save, and closes every set. */
+INTERNAL void free_all_nodes(module_state *state);
 
 /* Pushes a closed set, for a library call to fill... */
 INTERNAL set_box *push_box(lua_State *L);
@@ -167,13 +201,19 @@ INTERNAL set_box *push_box(lua_State *L);
 /* ...and opens it, before anything else allocates. Returns 1, the number of results. */
 INTERNAL int open_box(lua_State *L, set_box *box);
 
-INTERNAL void close_box(set_box *box);
+/* Waits for an open set's saves, and frees it whatever the status. */
+INTERNAL zset_status close_box(set_box *box);
+
+/* Whether any set has a file open, even one that has been dropped. */
+INTERNAL bool has_durable_sets(const module_state *state);
 
 /* The memory of the open sets that have not changed since the last time that this was called. */
 INTERNAL size_t review_idle_sets(module_state *state);
 
-/* Runs a full collection, even if the collector is stopped, and frees every unreachable set. */
+/* Both run a full collection, even if the collector is stopped, and free the unreachable sets. Of
+ * those that are being saved, the first waits for them and the second leaves them. */
 INTERNAL void collect_garbage(lua_State *L, module_state *state);
+INTERNAL void collect_without_waiting(lua_State *L, module_state *state);
 
 /* ---- memory.c ---- */
 
@@ -196,6 +236,10 @@ static inline bool reserve_memory(lua_State *L, module_state *state, size_t size
 static inline void check_growth(lua_State *L, module_state *state) {
     if (state->unchecked > CHECK_INTERVAL) check_memory(L, state, 0);
 }
+
+/* ---- job.c ---- */
+
+INTERNAL void register_job_type(lua_State *L);
 
 /* ---- iterator.c ---- */
 

@@ -65,7 +65,7 @@ static double read_own_clock(lua_State *L, int index, module_state *state) {
     return now;
 }
 
-static double read_clock(lua_State *L, int index, const set_box *box) {
+double read_clock(lua_State *L, int index, const set_box *box) {
     return box->has_clock ? read_own_clock(L, index, box->state) : read_system_clock();
 }
 

@@ -17,6 +17,9 @@ INTERNAL void share_clock(lua_State *L, int index, int source);
 /* Pushes the set's own clock, or false for the system's. */
 INTERNAL void push_clock(lua_State *L, int index);
 
+/* The time on the clock of the set at `index`, which is `box`. */
+INTERNAL double read_clock(lua_State *L, int index, const set_box *box);
+
 /* Reads the clock of an open set that has a ttl, and removes the members that are due. */
 INTERNAL void expire_set(lua_State *L, int index, set_box *box);
 

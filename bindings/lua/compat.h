@@ -5,6 +5,7 @@
 
 #include <lauxlib.h>
 #include <lua.h>
+#include <stdio.h>
 
 #define HAS_INTEGERS (LUA_VERSION_NUM >= 503)
 
@@ -26,6 +27,16 @@ static inline int push_raw(lua_State *L, int index, size_t i) {
 #else
     lua_rawgeti(L, index, (int)i + 1);
     return lua_type(L, -1);
+#endif
+}
+
+/* Before Lua 5.4 there are no warnings, so this writes to stderr. */
+static inline void emit_warning(lua_State *L, const char *message) {
+#if LUA_VERSION_NUM >= 504
+    lua_warning(L, message, 0);
+#else
+    (void)L;
+    fprintf(stderr, "%s\n", message);
 #endif
 }
 

@@ -34,13 +34,51 @@ static const char *remedy_for(zset_status status) {
     case ZSET_NOT_A_PLACE: return ": add places with geo_add";
     case ZSET_NO_PAYLOADS: return ": make the set with payloads = \"string\"";
     case ZSET_NO_EXPIRY: return ": make the set with ttl = seconds, or ttl = math.huge";
+    case ZSET_LOCKED: return ": close that set first, or read the file with zset.load";
     default: return "";
     }
 }
 
+typedef struct {
+    char text[512];
+} description;
+
+/* It reads errno, so nothing may allocate between the library call and this. */
+static const char *describe(zset_status status, description *buffer) {
+    if (status == ZSET_SYSTEM) return strerror(errno);
+    bool has_errno = status == ZSET_FILE_FAILED;
+    snprintf(buffer->text, sizeof buffer->text, "%s%s%s", zset_strerror(status),
+             has_errno ? ": " : "", has_errno ? strerror(errno) : remedy_for(status));
+    return buffer->text;
+}
+
 void raise_status(lua_State *L, const char *subject, zset_status status) {
-    const char *cause = status == ZSET_SYSTEM ? strerror(errno) : zset_strerror(status);
-    raise_about(L, subject, "%s%s", cause, remedy_for(status));
+    description buffer;
+    raise_message(L, subject, describe(status, &buffer));
+}
+
+const char *copy_path(const zset *set, path_copy *copy) {
+    const char *path = zset_path(set);
+    if (!path) return NULL;
+    snprintf(copy->text, sizeof copy->text, "%s", path);
+    return copy->text;
+}
+
+void raise_write_error(lua_State *L, const set_box *box, zset_status status) {
+    path_copy path;
+    bool is_about_file =
+        status == ZSET_SYSTEM || status == ZSET_FILE_FAILED || status == ZSET_FORKED;
+    raise_status(L, is_about_file ? copy_path(box->set, &path) : NULL, status);
+}
+
+void warn_of_failure(const module_state *state, const char *action, const char *path,
+                     zset_status status) {
+    if (status == ZSET_OK || status == ZSET_FORKED) return; /* the parent process will know */
+    description buffer;
+    char message[sizeof(path_copy) + sizeof buffer];
+    snprintf(message, sizeof message, "zset: could not %s %s: %s", action, path,
+             describe(status, &buffer));
+    emit_warning(state->thread, message);
 }
 
 void raise_not_open(lua_State *L, const char *subject, int index) {

@@ -20,7 +20,7 @@ static int set_geo_add(lua_State *L) {
     zset_point point = check_point(L, 3, 4);
     uint32_t flags = check_write_options(L, 5, ZSET_NX | ZSET_XX, box, &buffer);
     zset_status status = zset_geo_put(box->set, &buffer.record, point, flags, &outcome);
-    if (status != ZSET_OK) return retry_or_raise(L, 5, NULL, status);
+    if (status != ZSET_OK) return retry_write(L, 5, box, status);
     check_growth(L, box->state);
     return push_outcome(L, outcome);
 }

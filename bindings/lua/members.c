@@ -19,7 +19,7 @@ static int set_add(lua_State *L) {
     zset_status status = is_plain_record(box, record)
                              ? zset_add(box->set, record->member, buffer.score[0], flags, &outcome)
                              : zset_put(box->set, record, flags, &outcome);
-    if (status != ZSET_OK) return retry_or_raise(L, 4, NULL, status);
+    if (status != ZSET_OK) return retry_write(L, 4, box, status);
     check_growth(L, box->state);
     return push_outcome(L, outcome);
 }
@@ -78,7 +78,7 @@ static int set_incr(lua_State *L) {
                              ? zset_incr(box->set, record->member, buffer.score[0], flags, sum)
                              : zset_put_incr(box->set, record, flags, sum);
     if (status == ZSET_SKIPPED) return push_nil(L);
-    if (status != ZSET_OK) return retry_or_raise(L, arguments, NULL, status);
+    if (status != ZSET_OK) return retry_write(L, arguments, box, status);
     if (has_fields)
         fill_fields(L, box, sum);
     else
@@ -118,7 +118,9 @@ static int set_remove(lua_State *L) {
     packed_integer packed;
     const set_box *box = current_set(L);
     check_only_member(L, box);
-    lua_pushboolean(L, check_found(L, zset_remove(box->set, check_member(L, 2, box, &packed))));
+    zset_status status = zset_remove(box->set, check_member(L, 2, box, &packed));
+    if (status != ZSET_NOT_FOUND) check_write(L, box, status);
+    lua_pushboolean(L, status == ZSET_OK);
     return 1;
 }
 
@@ -143,7 +145,7 @@ static int set_set_payload(lua_State *L) {
     bool clears = lua_isnoneornil(L, 3);
     if (!clears) payload = check_payload(L, 3, box);
     zset_status status = zset_set_payload(box->set, member, clears ? NULL : &payload);
-    if (status != ZSET_OK) return retry_or_raise(L, 3, NULL, status);
+    if (status != ZSET_OK) return retry_write(L, 3, box, status);
     check_growth(L, box->state);
     return 0;
 }
@@ -165,7 +167,7 @@ static int set_set_ttl(lua_State *L) {
     check_no_options(L, 4);
     zset_member member = check_member(L, 2, box, &packed);
     zset_status status = zset_set_deadline(box->set, member, check_deadline(L, 3, box));
-    if (status != ZSET_OK) return retry_or_raise(L, 3, NULL, status);
+    if (status != ZSET_OK) return retry_write(L, 3, box, status);
     check_growth(L, box->state);
     return 0;
 }

@@ -61,7 +61,7 @@ static void collect_idle_sets(lua_State *L, module_state *state) {
     uint64_t limit = (uint64_t)state->survived * (state->backed_off ? 4 : 2) + MIN_GARBAGE +
                      (uint64_t)heap_kib * 1024;
     if (idle <= limit) return;
-    collect_garbage(L, state);
+    collect_without_waiting(L, state);
     state->survived = state->held;
     state->backed_off = state->held > before - idle / 8;
 }

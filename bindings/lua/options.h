@@ -11,8 +11,8 @@
     X(dense) X(weighted) X(with_payloads)                                                          \
     X(after) X(aggregate) X(before) X(clock) X(descending) X(height) X(lat) X(limit)               \
     X(listpack_entries) X(listpack_value) X(lon) X(max) X(max_size) X(member) X(members) X(min)    \
-    X(offset) X(payload) X(payloads) X(polygon) X(prefix) X(radius) X(scores) X(seed) X(ties)      \
-    X(ttl) X(unit) X(weights) X(width)
+    X(offset) X(payload) X(payloads) X(polygon) X(prefix) X(radius) X(scores) X(seed) X(sync)      \
+    X(ties) X(ttl) X(unit) X(weights) X(width)
 // clang-format on
 
 #define OPTION_CONSTANT(name) OPTION_##name,

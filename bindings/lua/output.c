@@ -80,9 +80,12 @@ bool push_member(lua_State *L, const reader *from, zset_member member) {
     return reserve_result(L, from, member.size) && push_reserved_member(L, from, member);
 }
 
+bool push_borrowed_string(lua_State *L, const reader *from, zset_member bytes) {
+    return reserve_result(L, from, bytes.size) && push_reserved_string(L, from, bytes);
+}
+
 bool push_payload(lua_State *L, const reader *from, zset_member payload) {
-    if (!payload.data) return push_nil(L);
-    return reserve_result(L, from, payload.size) && push_reserved_string(L, from, payload);
+    return payload.data ? push_borrowed_string(L, from, payload) : push_nil(L);
 }
 
 /* ---- Arrays of members and scores ---- */
@@ -218,6 +221,6 @@ int return_range(lua_State *L, int arguments, set_box *box, zset_range range, ui
     reader from = start_reading(box);
     if (!push_range(L, &from, range, flags) || !push_range_payloads(L, &from, range, flags))
         return retry_call(L, arguments);
-    if (pops) zset_remove_range(box->set, range, flags & ZSET_REVERSE, NULL);
+    if (pops) check_write(L, box, zset_remove_range(box->set, range, flags & ZSET_REVERSE, NULL));
     return result_count(2, flags);
 }

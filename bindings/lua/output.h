@@ -86,6 +86,7 @@ static inline bool reserve_result(lua_State *L, const reader *from, size_t size)
 }
 
 INTERNAL bool push_member(lua_State *L, const reader *from, zset_member member);
+INTERNAL bool push_borrowed_string(lua_State *L, const reader *from, zset_member bytes);
 
 /* Nil for none. */
 INTERNAL bool push_payload(lua_State *L, const reader *from, zset_member payload);

@@ -7,7 +7,8 @@ enum { EXCLUDE = ZSET_EXCLUDE_MIN | ZSET_EXCLUDE_MAX };
 
 static int return_count(lua_State *L, const set_box *box, zset_range range, uint32_t flags,
                         bool removes) {
-    if (removes) zset_remove_range(box->set, range, flags & ZSET_REVERSE, NULL);
+    if (removes)
+        check_write(L, box, zset_remove_range(box->set, range, flags & ZSET_REVERSE, NULL));
     push_size(L, range.count);
     return 1;
 }
@@ -47,7 +48,7 @@ static int return_entry(lua_State *L, int arguments, set_box *box, size_t rank, 
                                             : push_columns_at(L, &from, range, flags, &count);
     if (!pushed) return retry_call(L, arguments);
     if (!count) return push_nil(L);
-    if (pops) zset_remove_range(box->set, range, flags & ZSET_REVERSE, NULL);
+    if (pops) check_write(L, box, zset_remove_range(box->set, range, flags & ZSET_REVERSE, NULL));
     return result_count(2, flags);
 }
 

@@ -1,5 +1,6 @@
-/* Running a call again, after a finalizer has changed its set or memory has run out. Starting over
- * reads and checks every argument anew, which is needed after any finalizer. */
+/* Running a call again, after a finalizer has changed its set, or dropped sets held the memory or
+ * the file that it needs. Starting over reads and checks every argument anew, which is needed after
+ * any finalizer. */
 #include "binding.h"
 
 int retry_call(lua_State *L, int arguments) {
@@ -27,10 +28,26 @@ int retry_call(lua_State *L, int arguments) {
     return lua_error(L);
 }
 
+static bool can_retry(const module_state *state, zset_status status) {
+    return !state->retrying &&
+           (status == ZSET_NO_MEMORY || (status == ZSET_LOCKED && has_durable_sets(state)));
+}
+
+bool collect_to_retry(lua_State *L, module_state *state, zset_status status) {
+    if (!can_retry(state, status)) return false;
+    collect_garbage(L, state);
+    return true;
+}
+
 int retry_or_raise(lua_State *L, int arguments, const char *subject, zset_status status) {
     module_state *state = state_of(L);
-    if (status != ZSET_NO_MEMORY || state->retrying) raise_status(L, subject, status);
+    if (!can_retry(state, status)) raise_status(L, subject, status);
     lua_settop(L, arguments); /* so that the first try's scratch memory is garbage too */
     collect_garbage(L, state);
     return retry_call(L, arguments);
+}
+
+int retry_write(lua_State *L, int arguments, const set_box *box, zset_status status) {
+    if (status != ZSET_NO_MEMORY) raise_write_error(L, box, status);
+    return retry_or_raise(L, arguments, NULL, status);
 }

@@ -16,12 +16,17 @@ static int set_copy(lua_State *L) {
 static int set_close(lua_State *L) {
     set_box *box = to_box(L, 1);
     if (!box) raise_not_open(L, NULL, 1);
-    close_box(box);
+    if (!box->set) return 0;
+    path_copy path;
+    const char *subject = copy_path(box->set, &path);
+    zset_status status = close_box(box);
+    if (status != ZSET_OK) raise_status(L, subject, status);
     return 0;
 }
 
 static int set_clear(lua_State *L) {
-    zset_clear(check_set(L, 1)->set);
+    const set_box *box = check_set(L, 1);
+    check_write(L, box, zset_remove_all(box->set));
     return 0;
 }
 

@@ -1,7 +1,8 @@
 /* The options that make a set: zset.new reads them, and z:options() returns them. */
+#include "settings.h"
+
 #include "clock.h"
 #include "input.h"
-#include "options.h"
 #include "output.h"
 
 static const char *const score_kinds[] = {"float", "integer", NULL};
@@ -11,15 +12,20 @@ static const char *const payload_kinds[] = {"string", "bytes", NULL}; /* from 1 
 
 /* ---- Reading them ---- */
 
+size_t check_field_count(lua_State *L, int index, const char *name) {
+    size_t count = check_array(L, index, name);
+    if (count < 2 || count > ZSET_MAX_FIELDS)
+        raise_error(L, "%s must have 2 to %d fields, not %d", name, ZSET_MAX_FIELDS, (int)count);
+    return count;
+}
+
 /* Reads `scores`, and returns how many fields there are. */
 static size_t check_kinds(lua_State *L, int index, zset_field *fields) {
     if (!lua_istable(L, index)) {
         fields[0].scores = check_choice(L, index, "scores", score_kinds);
         return 1;
     }
-    size_t count = check_array(L, index, "scores");
-    if (count < 2 || count > ZSET_MAX_FIELDS)
-        raise_error(L, "scores must have 2 to %d fields, not %d", ZSET_MAX_FIELDS, (int)count);
+    size_t count = check_field_count(L, index, "scores");
     for (size_t i = 0; i < count; i++) {
         push_raw(L, index, i);
         fields[i].scores = check_choice(L, -1, "each field of scores", score_kinds);
@@ -45,10 +51,11 @@ static void check_directions(lua_State *L, int index, zset_field *fields, size_t
     }
 }
 
-static void check_score_fields(lua_State *L, const options *given, zset_options *settings) {
+static void check_score_fields(lua_State *L, const options *given, size_t count,
+                               zset_options *settings) {
     zset_field fields[ZSET_MAX_FIELDS] = {0};
     int kinds = OPTION(*given, scores), directions = OPTION(*given, descending);
-    size_t count = kinds ? check_kinds(L, kinds, fields) : 1;
+    if (kinds) count = check_kinds(L, kinds, fields);
     if (directions) check_directions(L, directions, fields, count);
     settings->scores = fields[0].scores;
     settings->descending = fields[0].descending;
@@ -74,10 +81,10 @@ static int64_t check_max_size(lua_State *L, int index) {
     return isinf(lua_tonumber(L, index)) ? 0 : check_integer(L, index, "max_size");
 }
 
-static zset_options check_settings(lua_State *L, const options *given) {
+zset_options check_settings(lua_State *L, const options *given, size_t field_count) {
     zset_options settings = {.size = sizeof settings};
     int at;
-    check_score_fields(L, given, &settings);
+    check_score_fields(L, given, field_count, &settings);
     if ((at = OPTION(*given, members)))
         settings.members = check_choice(L, at, "members", member_kinds);
     if ((at = OPTION(*given, ties))) settings.ties = check_choice(L, at, "ties", tie_kinds);
@@ -95,11 +102,8 @@ static zset_options check_settings(lua_State *L, const options *given) {
 
 static int module_new(lua_State *L) {
     int arguments = lua_gettop(L);
-    options given = check_options(
-        L, 1,
-        TAKES(scores) | TAKES(members) | TAKES(descending) | TAKES(ties) | TAKES(listpack_entries) |
-            TAKES(listpack_value) | TAKES(payloads) | TAKES(ttl) | TAKES(clock) | TAKES(max_size));
-    zset_options settings = check_settings(L, &given);
+    options given = check_options(L, 1, SETTINGS);
+    zset_options settings = check_settings(L, &given, 1);
     set_box *box = push_box_with_clock(L, OPTION(given, clock));
     settings.allocator = &box->state->allocator;
     zset_status status = zset_new(&settings, &box->set);

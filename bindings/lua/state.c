@@ -12,6 +12,13 @@ module_state *registered_state(lua_State *L) {
     return state;
 }
 
+void check_can_start_thread(lua_State *L, const char *path) {
+    if (state_of(L)->is_finalized)
+        raise_about(
+            L, path,
+            "lua_close has finalized the module: require it before making this finalizer's object");
+}
+
 void push_finalizer_metatable(lua_State *L, lua_CFunction finalizer) {
     lua_createtable(L, 0, 1);
     lua_pushcfunction(L, finalizer);
@@ -28,7 +35,9 @@ static void remove_finalizer(lua_State *L, const char *metatable) {
 }
 
 static int finalize_state(lua_State *L) {
-    free_all_sets(lua_touserdata(L, 1));
+    module_state *state = lua_touserdata(L, 1);
+    state->is_finalized = true;
+    free_all_nodes(state);
 
     /* LuaJIT would run these, for objects made during lua_close, after unloading their code. */
     remove_finalizer(L, SENTINEL_METATABLE);

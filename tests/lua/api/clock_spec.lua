@@ -19,7 +19,7 @@ describe("a call reads the clock once, first, and survives whatever that does", 
     call(counted)
     local expected = ({
       check = 0, clear = 0, close = 0, encoding = 0, memory_usage = 0, options = 0, new = 0,
-      load = 0, deserialize = 0,
+      load = 0, deserialize = 0, path = 0, sync = 0,
       iter = 6, __pairs = 7, -- once to start, for each row, and to end
     })[name] or 1
     assert(counted.reads == expected, counted.reads .. " readings")

@@ -10,11 +10,10 @@ describe("memory does not grow", function()
         local fixture, tablex = require "support.fixture", require "pl.tablex"
         local f, calls = fixture.new(name_of_layout), {}
         local members, scores, payloads = f.z:range {with_payloads = f.with_payloads}
+        local left_out = tablex.makeset {"begin_save", "close", "load", "open", "save"}
         for name, call in pairs(fixture.calls) do
           local suits = tablex.find(fixture.layouts_for(name), name_of_layout)
-          if suits and name ~= "save" and name ~= "load" and name ~= "close" then
-            calls[#calls + 1] = call
-          end
+          if suits and not left_out[name] then calls[#calls + 1] = call end
         end
         require("support.assert_no_growth")(tonumber(repeats), function(i)
           calls[i % #calls + 1](f)

@@ -13,6 +13,7 @@ local function functions_of(...)
 end
 
 local metatable = getmetatable(zset.new())
+local job_methods = debug.getregistry()["zset.job"].__index
 
 describe("the annotations", function()
   local function declared(owner)
@@ -26,6 +27,7 @@ describe("the annotations", function()
   it("name exactly the calls that exist", function()
     assert.same(functions_of(zset), declared("zset%."))
     assert.same(functions_of(metatable.__index), declared("%a*Set:"))
+    assert.same(functions_of(job_methods), declared("SaveJob:"))
   end)
 
   it("give a set of several fields its own form of each call that has scores", function()
@@ -37,7 +39,7 @@ end)
 
 it("the manual names every call", function()
   local manual = files.read("docs/lua.md")
-  for name in pairs(functions_of(zset, metatable.__index)) do
+  for name in pairs(functions_of(zset, metatable.__index, job_methods)) do
     assert(manual:find("[`.:]" .. name .. "[`(]"), name)
   end
 end)
@@ -68,6 +70,19 @@ it("the order book example prints what it should", function()
     "450 cost 45125.00",
     "depth to 100.50: 150, and the best ask is 100.50",
   }, lines_printed_by("examples/order_book.lua"))
+end)
+
+it("the timers example prints what it should", function()
+  assert.same({
+    " 0.5 fireball",
+    " 1.0 poison hurts",
+    " 1.5 poison hurts",
+    " 1.5 fireball needs 1.0 s",
+    " 2.5 poison hurts",
+    " 2.5 antidote",
+    " 3.0 the bomb goes off",
+    " 3.0 fireball",
+  }, lines_printed_by("examples/timers.lua"))
 end)
 
 it("the leaderboard example prints what it should", function()

@@ -52,6 +52,23 @@ function fixture.new(layout, path)
   return f
 end
 
+-- fixture.new, where `f.z` is durable. Its file is new.
+function fixture.durable(layout, path)
+  local f = fixture.new(layout, path)
+  local now = f.now
+  f.now = 0
+  local file = assert(io.open(path, "wb"))
+  assert(file:write(f.z:serialize()) and file:close())
+  f.z = zset.open(path, {sync = false, clock = f.clock})
+  f.now = now
+  return f
+end
+
+-- What the file at `f.path` holds.
+function fixture.load(f)
+  return (assert(zset.load(f.path, {clock = f.clock})))
+end
+
 -- The layouts that a call suits.
 function fixture.layouts_for(name)
   local layouts = {}
@@ -91,6 +108,7 @@ fixture.on_set = {
   end,
   around = function(f) return f.z:around("m2", 2, read(f, {shared = true})) end,
   at = function(f) return f.z:at(3, read(f, {})) end,
+  begin_save = function(f) return f.z:begin_save(f.path):wait() end,
   check = function(f) return f.z:check() end,
   clear = function(f) return f.z:clear() end,
   copy = function(f) return f.z:copy() end,
@@ -110,6 +128,7 @@ fixture.on_set = {
   memory_usage = function(f) return f.z:memory_usage() > 0 end,
   options = function(f) return f.z:options().ties end,
   page = function(f) return f.z:page(3, read(f, {})) end,
+  path = function(f) return f.z:path() end,
   pop_by_score = function(f) return f.z:pop_by_score(0, HUGE, read(f, {limit = 4})) end,
   pop_max = function(f) return f.z:pop_max(read(f, {})) end,
   pop_min = function(f) return f.z:pop_min(read(f, {})) end,
@@ -132,6 +151,7 @@ fixture.on_set = {
   subset = function(f) return f.z:subset(f.names) end,
   sum = function(f) return f.z:sum(2, 3) end,
   sum_by_score = function(f) return f.z:sum_by_score(0, HUGE) end,
+  sync = function(f) return f.z:sync() end,
   trim = function(f) return f.z:trim(2, read(f, {})) end,
 
   difference = function(f) return zset.difference {f.z, f.other} end,
@@ -149,6 +169,10 @@ fixture.calls = {
   deserialize = function(f) return zset.deserialize(f.snapshot, {clock = f.clock}) end,
   load = function() return zset.load("tests/fixtures/format-1/no-listpack.zset") end,
   new = function(f) return zset.new {ties = "arrival", ttl = f.ttl, clock = f.clock} end,
+  open = function(f)
+    os.remove(f.path)
+    return zset.open(f.path, {ttl = f.ttl, clock = f.clock}):close()
+  end,
   __tostring = function(f) return (tostring(f.z):gsub(":.*", "")) end,
 }
 for name, call in pairs(fixture.on_set) do fixture.calls[name] = call end

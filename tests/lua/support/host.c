@@ -1,10 +1,13 @@
 /* A Lua module that hosts a fresh Lua state, on an allocator that counts, poisons what it frees,
- * and fails when told to. Code in that state reaches the allocator by require "heap". */
+ * and fails when told to. Code in that state reaches the allocator by require "heap", and can fill
+ * the disk by require "disk". */
 #include <lauxlib.h>
 #include <lua.h>
 #include <lualib.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/resource.h>
 
 typedef struct {
     lua_Alloc inner;
@@ -76,19 +79,36 @@ static int heap_used(lua_State *L) {
     return 2;
 }
 
-static void offer_heap(lua_State *L) {
-    static const luaL_Reg functions[] = {{"fail", heap_fail},
-                                         {"stop_failing", heap_stop_failing},
-                                         {"cap", heap_cap},
-                                         {"used", heap_used},
-                                         {0}};
+/* While the limit on a file's size is 0, every write to one fails with EFBIG. */
+static void set_disk_full(bool is_full) {
+    struct rlimit limit;
+    getrlimit(RLIMIT_FSIZE, &limit);
+    limit.rlim_cur = is_full ? 0 : limit.rlim_max;
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &limit);
+}
+
+/* disk.set_full(is_full), which lasts until the state is closed. */
+static int disk_set_full(lua_State *L) {
+    set_disk_full(lua_toboolean(L, 1));
+    return 0;
+}
+
+static const luaL_Reg heap_functions[] = {{"fail", heap_fail},
+                                          {"stop_failing", heap_stop_failing},
+                                          {"cap", heap_cap},
+                                          {"used", heap_used},
+                                          {0}};
+static const luaL_Reg disk_functions[] = {{"set_full", disk_set_full}, {0}};
+
+static void offer_module(lua_State *L, const char *name, const luaL_Reg *functions) {
     lua_getfield(L, LUA_REGISTRYINDEX, "_LOADED");
     lua_newtable(L);
     for (const luaL_Reg *function = functions; function->name; function++) {
         lua_pushcfunction(L, function->func);
         lua_setfield(L, -2, function->name);
     }
-    lua_setfield(L, -2, "heap");
+    lua_setfield(L, -2, name);
     lua_pop(L, 1);
 }
 
@@ -102,7 +122,8 @@ static int run(lua_State *L) {
     memory.inner = lua_getallocf(guest, &memory.inner_context);
     lua_setallocf(guest, reallocate, &memory);
     luaL_openlibs(guest);
-    offer_heap(guest);
+    offer_module(guest, "heap", heap_functions);
+    offer_module(guest, "disk", disk_functions);
 
     size_t size;
     const char *text = lua_tolstring(L, 1, &size);
@@ -114,6 +135,7 @@ static int run(lua_State *L) {
     failure = failure || lua_pcall(guest, arguments - 1, 0, 0);
     lua_pushstring(L, failure ? lua_tostring(guest, -1) : NULL);
     lua_close(guest);
+    set_disk_full(false);
     lua_pushinteger(L, (lua_Integer)memory.used);
     lua_insert(L, -2);
     return 2;

@@ -1,13 +1,9 @@
 -- isolated(body, strings...) runs a function in a Lua state of its own (see host.c), where a full
 -- collection is quick and memory can be counted. It fails if the body does, or leaks a byte.
--- LUA_INCDIR names the headers of a Lua that pkg-config does not know.
+local compile = require "support.compile"
 
 local function build_host()
-  local package_name = jit and "luajit" or "lua" .. _VERSION:match("%d%.%d")
-  local headers = os.getenv("LUA_INCDIR") and '-I"$LUA_INCDIR"'
-    or ("$(pkg-config --cflags %s)"):format(package_name)
-  local module = os.tmpname()
-  os.execute(("cc -O1 -shared -fPIC %s tests/lua/support/host.c -o %s"):format(headers, module))
+  local module = compile("host")
   local open, problem = package.loadlib(module, "luaopen_host")
   os.remove(module)
   return assert(open, problem)()
