@@ -13,6 +13,7 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "src/api/algebra.c"
 #include "src/api/batch.c"
+#include "src/api/bulk.c"
 #include "src/api/columns.c"
 #include "src/api/cursor.c"
 #include "src/api/files.c"

@@ -829,9 +829,9 @@ ZSET_API void zset_save_release(zset_save_job *job);
  * change, nothing has changed. If a sync failed, the change may or may not survive; reads go on,
  *            and every write is ZSET_FILE_FAILED until the file is opened again.
  * Expiry     zset_expire never waits for the disk: what it removes is logged with the next write,
- *            sync or close. Members that its limit left are not recovered.
- * Forks      A child may read the set, save it elsewhere and free it. Its writes are ZSET_FORKED.
- * Saves      Saving a set to its own path compacts and syncs the file. */
+ *            sync or close that the disk has room for. Members that its limit left are not
+ * recovered. Forks      A child may read the set, save it elsewhere and free it. Its writes are
+ * ZSET_FORKED. Saves      Saving a set to its own path compacts and syncs the file. */
 
 /* An option that is left out comes from the file. These flags say which were given; if there are
  * none, those that are not 0 were. SCORES covers the kinds and the number of all the fields, and
@@ -886,7 +886,8 @@ typedef struct zset_queue zset_queue;
 
 /* Two clocks, read together, in seconds. Jobs are ordered and stored by Unix time, but delays and
  * leases run on the monotonic clock, until the queue is loaded or opened again. If the first clock
- * has been set by more than a second, a call first gives those jobs new Unix times: O(n log n). */
+ * has been set by more than a second, a call first gives those jobs new Unix times, one by one, in
+ * O(n log n). If that fails halfway, the next call goes on. */
 typedef struct {
     double unix_time, monotonic;
 } zset_clocks;

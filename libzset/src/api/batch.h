@@ -23,10 +23,26 @@ INLINE size_t writes_done(const size_t *outcomes) {
     return outcomes[ZSET_ADDED] + outcomes[ZSET_UPDATED] + outcomes[ZSET_UNCHANGED];
 }
 
-/* Starts loading what the next CHUNK writes of a valid batch will touch. */
+/* Whether plan_write can decide each write alone, which is quicker than plan_record. */
+INLINE bool is_plain_batch(const zset *set, const batch *all) {
+    return all->of_entries && !set->has_records;
+}
+
+/* ---- The rest are for a valid batch ---- */
+
+/* The members and the first keys of up to CHUNK writes. */
+INTERNAL size_t batch_split(const zset *set, const batch *all, size_t first, zset_member *members,
+                            uint64_t *keys);
+
+/* Starts loading what those writes will touch. */
 INTERNAL void batch_prefetch(zset *set, const batch *all, size_t first);
 
-/* For a valid batch, in a watched set. */
+/* Whether the set is empty, the batch large, and none of its writes will remove a member. */
+INTERNAL bool suits_bulk(const zset *set, const batch *all, uint32_t flags);
+
+/* It is applied whole or not at all. */
+INTERNAL zset_status write_in_bulk(zset *set, const batch *all, uint32_t flags, size_t *outcomes);
+
 INTERNAL zset_status write_watched_batch(zset *set, const batch *all, uint32_t flags,
                                          size_t *outcomes);
 

@@ -36,6 +36,7 @@ INTERNAL zset_status end_write(zset *set, zset_status status) {
 static zset_status log_and_apply(zset *set, const set_change *what) {
     journal *log = journal_of(set);
     if (!log) return set_apply(set, what);
+    if (set->has_lanes && what->found->entry) skiplist_prefetch_leaf_of(what->found->match);
     log_change(log, set, what);
     TRY(record_append(log));
     zset_status status = set_apply(set, what);

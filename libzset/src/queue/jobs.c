@@ -42,7 +42,6 @@ typedef struct {
 /* `place` gets the gap before the job's new entry, with its tie bytes in `fixed`. */
 static zset_status write_job_at(zset *jobs, const lookup *found, const job_update *update,
                                 item *place, uint8_t fixed[MAX_FIXED_SIZE]) {
-    if (!isfinite(update->due)) return ZSET_BAD_DUE_TIME;
     const bool was_delivered = found->entry && state_of(jobs, found).attempts;
     const uint64_t revision = jobs->revision;
     *place = (item){key_of_due_time(jobs, update->member, update->due), fixed, update->member};
@@ -89,7 +88,9 @@ static zset_status retime_each(zset *jobs, const zset *order, double epoch) {
             set_find_many(jobs, &items[i].member, 1, &found);
             job_state state = state_of(jobs, &found);
             double due = epoch + state.delay_end;
-            if (isfinite(due))
+            bool was_retimed =
+                fabs(due - real_of_key(items[i].key)) < 1e-3; /* by a call that then failed */
+            if (isfinite(due) && !was_retimed)
                 TRY(update_job(jobs, &found, &(job_update){items[i].member, NULL, due, state}));
         }
     }
@@ -111,33 +112,80 @@ NOINLINE zset_status retime(zset_queue *queue, double epoch) {
     return status == ZSET_OK && syncs ? zset_sync(jobs) : status;
 }
 
+INLINE bool clock_was_set(zset_queue *queue, double epoch) {
+    if (isnan(queue->epoch)) queue->epoch = epoch;
+    return UNLIKELY(fabs(epoch - queue->epoch) > CLOCK_STEP);
+}
+
 zset_status zset_queue_retime(zset_queue *queue, zset_clocks now) {
     const double epoch = now.unix_time - now.monotonic;
     if (!isfinite(epoch)) return ZSET_BAD_TIME;
-    if (isnan(queue->epoch)) queue->epoch = epoch;
-    return UNLIKELY(fabs(epoch - queue->epoch) > CLOCK_STEP) ? retime(queue, epoch) : ZSET_OK;
+    return clock_was_set(queue, epoch) ? retime(queue, epoch) : ZSET_OK;
+}
+
+/* ---- Scheduling ---- */
+
+typedef enum { PUT, PUT_IF_ABSENT, RETRY, EXTEND } request_kind;
+
+static zset_status find_leased(const zset *jobs, zset_member job, uint64_t lease, lookup *found) {
+    TRY(set_find_present(jobs, job, found));
+    return lease && state_of(jobs, found).lease == lease ? ZSET_OK : ZSET_NOT_FOUND;
+}
+
+/* To retry or extend, the update has the lease that the job must have. */
+static zset_status schedule_now(zset *jobs, request_kind kind, job_update update) {
+    lookup found;
+    if (kind == RETRY || kind == EXTEND) {
+        TRY(find_leased(jobs, update.member, update.state.lease, &found));
+        update.state.attempts = state_of(jobs, &found).attempts;
+        if (kind == RETRY) update.state.lease = 0;
+    } else {
+        set_find(jobs, update.member, &found);
+        if (found.entry && kind == PUT_IF_ABSENT) return ZSET_SKIPPED;
+    }
+    return update_job(jobs, &found, &update);
+}
+
+/* The member and the payload may be borrowed from entries that are about to move. */
+NOINLINE zset_status retime_and_schedule(zset_queue *queue, double epoch, request_kind kind,
+                                         job_update update) {
+    zset_member payload = update.payload ? *update.payload : (zset_member){0};
+    const size_t size = update.member.size + payload.size + 1;
+    uint8_t *copy = scratch_allocate(set_allocator(queue->jobs), size, 1);
+    if (!copy) return ZSET_NO_MEMORY;
+    member_copy(copy, update.member);
+    member_copy(copy + update.member.size, payload);
+    update.member.data = copy;
+    payload.data = copy + update.member.size;
+    if (update.payload) update.payload = &payload;
+    zset_status status = retime(queue, epoch);
+    if (status == ZSET_OK) status = schedule_now(queue->jobs, kind, update);
+    scratch_release(set_allocator(queue->jobs), copy, size, 1);
+    return status;
+}
+
+static zset_status schedule(zset_queue *queue, zset_clocks now, request_kind kind,
+                            job_update update) {
+    const double epoch = now.unix_time - now.monotonic;
+    TRY(set_check_member(queue->jobs, update.member));
+    if (!isfinite(epoch)) return ZSET_BAD_TIME;
+    if (!isfinite(update.due)) return ZSET_BAD_DUE_TIME;
+    TRY(check_writable(queue->jobs));
+    return clock_was_set(queue, epoch) ? retime_and_schedule(queue, epoch, kind, update)
+                                       : schedule_now(queue->jobs, kind, update);
 }
 
 /* ---- The calls ---- */
 
 zset_status zset_queue_put(zset_queue *queue, zset_clocks now, zset_member job,
                            const zset_member *payload, double time, uint32_t flags) {
-    zset *jobs = queue->jobs;
     TRY(allow_flags(flags, ZSET_NX | ZSET_AT));
-    TRY(set_check_member(jobs, job));
-    if (payload) TRY(set_check_payload(jobs, payload));
-    if (!isfinite(time)) return ZSET_BAD_DUE_TIME;
-    TRY(check_writable(jobs));
-    TRY(zset_queue_retime(queue, now));
-
-    lookup found;
-    set_find(jobs, job, &found);
-    if (found.entry && flags & ZSET_NX) return ZSET_SKIPPED;
+    if (payload) TRY(set_check_payload(queue->jobs, payload));
     zset_member given = given_payload(payload);
     job_update update = flags & ZSET_AT ? (job_update){job, NULL, time, {.delay_end = INFINITY}}
                                         : delayed(job, now, time, (job_state){0});
-    update.payload = payload || !found.entry ? &given : NULL;
-    return update_job(jobs, &found, &update);
+    update.payload = payload ? &given : NULL;
+    return schedule(queue, now, flags & ZSET_NX ? PUT_IF_ABSENT : PUT, update);
 }
 
 zset_status zset_queue_cancel(zset_queue *queue, zset_member job) {
@@ -176,6 +224,7 @@ zset_status zset_queue_reserve(zset_queue *queue, zset_clocks now, double lease,
     job_state state = {.attempts = first.attempts + (first.attempts < UINT64_MAX),
                        .lease = queue->last_lease};
     job_update update = delayed(first.member, now, lease, state);
+    if (!isfinite(update.due)) return ZSET_BAD_LEASE;
     lookup found;
     item place;
     uint8_t fixed[MAX_FIXED_SIZE];
@@ -186,36 +235,20 @@ zset_status zset_queue_reserve(zset_queue *queue, zset_clocks now, double lease,
     return ZSET_OK;
 }
 
-static zset_status find_leased(const zset *jobs, zset_member job, uint64_t lease, lookup *found) {
-    TRY(check_writable(jobs));
-    TRY(set_find_present(jobs, job, found));
-    return lease && state_of(jobs, found).lease == lease ? ZSET_OK : ZSET_NOT_FOUND;
-}
-
 zset_status zset_queue_ack(zset_queue *queue, zset_member job, uint64_t lease) {
     lookup found;
+    TRY(check_writable(queue->jobs));
     TRY(find_leased(queue->jobs, job, lease, &found));
     return remove_job(queue->jobs, &found);
 }
 
-static zset_status delay_leased(zset_queue *queue, zset_clocks now, zset_member job, uint64_t lease,
-                                double delay, bool keeps_lease) {
-    lookup found;
-    TRY(zset_queue_retime(queue, now));
-    TRY(find_leased(queue->jobs, job, lease, &found));
-    job_state state = {.attempts = state_of(queue->jobs, &found).attempts,
-                       .lease = keeps_lease ? lease : 0};
-    job_update update = delayed(job, now, delay, state);
-    return update_job(queue->jobs, &found, &update);
-}
-
 zset_status zset_queue_retry(zset_queue *queue, zset_clocks now, zset_member job, uint64_t lease,
                              double delay) {
-    return isfinite(delay) ? delay_leased(queue, now, job, lease, delay, false) : ZSET_BAD_DUE_TIME;
+    return schedule(queue, now, RETRY, delayed(job, now, delay, (job_state){.lease = lease}));
 }
 
 zset_status zset_queue_extend(zset_queue *queue, zset_clocks now, zset_member job, uint64_t lease,
                               double seconds) {
     TRY(check_lease(seconds));
-    return delay_leased(queue, now, job, lease, seconds, true);
+    return schedule(queue, now, EXTEND, delayed(job, now, seconds, (job_state){.lease = lease}));
 }

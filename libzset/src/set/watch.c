@@ -82,11 +82,16 @@ static int64_t note_removals(const zset *set, size_t first, size_t count) {
     return bytes;
 }
 
+/* No capture has the set for its source when this is called, so none is told anything. */
+INTERNAL int64_t watch_bytes_of(const zset *set) {
+    return note_removals(set, 0, set_size(set));
+}
+
 INTERNAL void watch_count_bytes(const zset *set, unsigned entry_bytes) {
     set_watch *watch = watch_of(set);
     ASSERT(!watch->captures);
     watch->entry_bytes = entry_bytes;
-    watch->bytes = note_removals(set, 0, set_size(set));
+    watch->bytes = watch_bytes_of(set);
 }
 
 INTERNAL int64_t watch_before_put(const zset *set, const lookup *found, zset_member member,
@@ -121,6 +126,10 @@ static void retire_entries(zset *set) {
     set->pool.memory.held = size_of_set(set->has_records);
     set->pack = NULL;
     set->has_lanes = false;
+}
+
+INTERNAL void watch_before_fill(zset *set) {
+    if (watch_of(set)->captures) retire_entries(set);
 }
 
 INTERNAL int64_t watch_before_removal(zset *set, size_t first, size_t count) {

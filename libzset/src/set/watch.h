@@ -70,7 +70,7 @@ INTERNAL void watch_detach(zset *set);
 /* Forgets the captures, whose thread is not in this process. */
 INTERNAL void watch_reset_after_fork(set_watch *watch);
 
-/* A write is between these two. `growth` is what one of the two below returned, or 0. */
+/* A write is between these two. `growth` is what one of those below returned, or 0. */
 ALWAYS_INLINE set_watch *watch_lock(const zset *set);
 ALWAYS_INLINE void watch_unlock(set_watch *watch, int64_t growth);
 
@@ -79,6 +79,10 @@ ALWAYS_INLINE void watch_unlock(set_watch *watch, int64_t growth);
 INTERNAL int64_t watch_before_put(const zset *set, const lookup *found, zset_member member,
                                   const zset_member *payload);
 INTERNAL int64_t watch_before_removal(zset *set, size_t first, size_t count);
+
+/* For an empty set that a builder is about to fill. Its growth is then watch_bytes_of it. */
+INTERNAL void watch_before_fill(zset *set);
+INTERNAL int64_t watch_bytes_of(const zset *set);
 
 /* ---- For any thread: capture.c ---- */
 

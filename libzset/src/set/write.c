@@ -38,6 +38,19 @@ INTERNAL zset_status set_insert(zset *set, const lookup *absent, const item *ent
                   set->has_records ? set->records->max_size : UINT64_MAX);
 }
 
+/* The search may refit a run, so it takes the lock as a write does. */
+NOINLINE leaf *find_watched_leaf(zset *set, const item *entry) {
+    set_watch *watch = watch_lock(set);
+    leaf *target = skiplist_find_leaf(set->list, entry);
+    watch_unlock(watch, 0);
+    return target;
+}
+
+INLINE leaf *find_leaf(zset *set, const item *entry) {
+    return UNLIKELY(set->is_watched) ? find_watched_leaf(set, entry)
+                                     : skiplist_find_leaf(set->list, entry);
+}
+
 ALWAYS_INLINE void set_find_for_write(zset *set, zset_member member, const item *likely,
                                       lookup *found) {
     if (!set->has_lanes) {
@@ -47,9 +60,9 @@ ALWAYS_INLINE void set_find_for_write(zset *set, zset_member member, const item 
     skiplist *list = set->list;
     uint64_t hash = dict_hash(&list->dict, member);
     leaf *target = NULL;
-    if (likely && !list->appending && !set->is_watched) { /* the search may refit a run */
+    if (likely && !list->appending) {
         dict_prefetch_bucket(&list->dict, hash);
-        target = skiplist_find_leaf(list, likely);
+        target = find_leaf(set, likely);
     }
     set_find_in_dict(list, member, hash, found);
     found->target = target;
@@ -200,7 +213,7 @@ INTERNAL void set_prefetch_writes(zset *set, const zset_member *members, const u
     set_store_arrival(set, ties, set->arrivals);
     set_find_many(set, members, count, found);
     for (size_t i = 0; i < count; i++) {
-        if (!set->is_watched) skiplist_find_leaf(set->list, &(item){keys[i], ties, members[i]});
+        find_leaf(set, &(item){keys[i], ties, members[i]});
         if (found[i].entry) skiplist_prefetch_leaf_of(found[i].match);
     }
 }
