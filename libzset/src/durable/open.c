@@ -19,7 +19,7 @@ static zset_status read_set(journal *log, const open_request *request, zset **se
         return ZSET_NOT_A_QUEUE;
     TRY(reconcile_options(set, request, &result));
     *needs_rewrite = result.has_changed || !file.header.has_journal;
-    if (result.has_expired && !*needs_rewrite) log->expired_at = *request->now;
+    if (result.has_expired && !*needs_rewrite) log->expired_at = (*set)->records->time;
     return file.header.has_journal ? journal_resume(log, &file) : ZSET_OK;
 }
 

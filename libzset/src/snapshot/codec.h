@@ -41,7 +41,7 @@ INLINE void put_member(stream *out, zset_member member) {
 
 INLINE void put_payload(stream *out, zset_member payload) {
     put_varint(out, payload_varint(payload));
-    stream_put(out, payload.data, payload.size);
+    if (payload.data) stream_put(out, payload.data, payload.size);
 }
 
 INLINE void put_place(stream *out, const zset *set, bool with_jobs, const item *entry) {
@@ -103,7 +103,7 @@ INLINE bool take_place(byte_reader *in, const zset *set, bool with_jobs, uint64_
     zset_member bytes;
     if (!take_bytes(in, stored_fixed_size(layout, with_jobs), &bytes)) return false;
     const uint8_t *head = bytes.data, *after_ties = head + 8 + layout.tie_size;
-    uint64_t keys[ZSET_MAX_FIELDS];
+    uint64_t keys[ZSET_MAX_FIELDS] = {0};
     for (unsigned i = 0; i < field_count(layout); i++)
         if (!key_of_bits(is_integer_field(layout, i), load64(head + 8 * i), &keys[i])) return false;
     entry->key = encode_fields(layout, keys, fixed);
