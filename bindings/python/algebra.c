@@ -1,5 +1,6 @@
 /* The module's functions, which take several sets. */
 #include "input.h"
+#include "long_read.h"
 
 typedef struct {
     PyObject *listed;
@@ -65,12 +66,11 @@ static bool guard_operands(operands *inputs, bool *mixed_clocks) {
     return true;
 }
 
-/* A result has the clock of the input from which it has its expiry. */
-static PyObject *clock_for(const operands *inputs, const zset *result) {
-    size_t i = 0;
-    if (shape_of(result).expires)
-        while (!operand(inputs, i)->shape.expires) i++;
-    return operand(inputs, i)->clock;
+/* A result has the clock of the input from which it has its expiry: in a difference, the first. */
+static PyObject *clock_for(const operands *inputs, bool is_difference) {
+    for (size_t i = 0; !is_difference && i < inputs->count; i++)
+        if (operand(inputs, i)->shape.expires) return operand(inputs, i)->clock;
+    return inputs->count ? operand(inputs, 0)->clock : NULL;
 }
 
 typedef zset_status (*operation)(const zset *const *, size_t, const zset_score *, zset_aggregate,
@@ -82,11 +82,23 @@ static zset_status subtract(const zset *const *sets, size_t count,
     return zset_difference(sets, count, result);
 }
 
-static zset_status apply_to(const operands *inputs, operation apply, bool mixed_clocks,
-                            zset **result) {
+/* About how much an operation reads. Only a union walks every input: the others walk one, and look
+ * up its members in the rest. */
+static size_t bytes_read(const operands *inputs, operation apply) {
+    size_t total = 0, walked = 0;
+    for (size_t i = 0; i < inputs->count; i++) {
+        size_t bytes = zset_memory_usage(inputs->sets[i]);
+        if (!i || (apply == zset_intersection && bytes < walked)) walked = bytes;
+        total += bytes;
+    }
+    return apply == zset_union ? total : walked * inputs->count;
+}
+
+static zset_status apply_to(operands *inputs, operation apply, bool mixed_clocks, zset **result) {
     if (inputs->lost_fraction && operand(inputs, 0)->shape.integer_fields) return ZSET_NOT_WHOLE;
     /* A difference takes deadlines from one input only. */
     if (mixed_clocks && apply != subtract) return ZSET_MIXED_CLOCKS;
+    LONG_READ_SETS(inputs->objects, inputs->count, bytes_read(inputs, apply));
     return apply(inputs->sets, inputs->count, inputs->weights, inputs->aggregate, result);
 }
 
@@ -100,8 +112,8 @@ static PyObject *combine(const module_state *state, const arguments *given, oper
         !to_choice(given->values[2], "aggregate", aggregates, &inputs.aggregate) ||
         !guard_operands(&inputs, &mixed_clocks))
         return NULL;
+    OWNED *clock = Py_XNewRef(clock_for(&inputs, apply == subtract));
     zset_status status = apply_to(&inputs, apply, mixed_clocks, &result);
-    OWNED *clock = status == ZSET_OK ? Py_XNewRef(clock_for(&inputs, result)) : NULL;
     unguard_sets(inputs.objects, inputs.count);
     return succeeded(status) ? wrap_set((PyTypeObject *)state->set_type, result, clock) : NULL;
 }
@@ -124,6 +136,11 @@ FUNCTION(difference) {
     return combine(state, &given, subtract);
 }
 
+static zset_status count_common(operands *inputs, size_t limit, size_t *size) {
+    LONG_READ_SETS(inputs->objects, inputs->count, bytes_read(inputs, zset_intersection));
+    return zset_intersection_size(inputs->sets, inputs->count, limit, size);
+}
+
 FUNCTION(intersection_size) {
     const module_state *state = PyModule_GetState(module);
     PARSE_WITH(state, "intersection_size", 1, 1, {KW_sets, KW_limit}, 0);
@@ -132,7 +149,7 @@ FUNCTION(intersection_size) {
     if (!to_sets(state, given.values[0], &inputs) || !to_limit(state, given.values[1], &limit) ||
         !guard_operands(&inputs, NULL))
         return NULL;
-    zset_status status = zset_intersection_size(inputs.sets, inputs.count, limit, &size);
+    zset_status status = count_common(&inputs, limit, &size);
     unguard_sets(inputs.objects, inputs.count);
     return succeeded(status) ? PyLong_FromSize_t(size) : NULL;
 }

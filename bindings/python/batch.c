@@ -1,5 +1,8 @@
 #include "batch.h"
 
+#include "durable.h"
+#include "long_read.h"
+
 enum { CHUNK_BYTES = 32 * 1024 };
 
 batch batch_for(set_object *self) {
@@ -61,9 +64,15 @@ typedef struct {
     uint32_t flags;
     const double *deadline;
     size_t *added, *updated;
+    const set_object *owner; /* NULL for a new set */
 } write_request;
 
 static const write_request plain_write = {0};
+
+static bool was_written(const write_request *how, zset_status status) {
+    return how->owner && status != ZSET_OK ? raise_write_error(how->owner, status)
+                                           : succeeded(status);
+}
 
 static bool write_records(const batch *all, zset *set, const write_request *how) {
     SCOPED(drop_memory) void *memory = PyMem_New(zset_record, all->count);
@@ -79,7 +88,7 @@ static bool write_records(const batch *all, zset *set, const write_request *how)
     }
     zset_status status =
         zset_put_many(set, records, all->count, how->flags, how->added, how->updated, NULL);
-    return succeeded(status) ||
+    return was_written(how, status) ||
            (zset_validate_records(set, records, all->count, &index) == status &&
             failed_at(all->written + index));
 }
@@ -90,7 +99,7 @@ static bool write_entries(const batch *all, zset *set, const write_request *how)
     size_t index;
     zset_status status =
         zset_add_many(set, all->entries, all->count, how->flags, how->added, how->updated);
-    return succeeded(status) ||
+    return was_written(how, status) ||
            (zset_validate_entries(set, all->entries, all->count, &index) == status &&
             failed_at(all->written + index));
 }
@@ -105,13 +114,14 @@ static bool write_chunk(batch *all) {
 
 bool batch_apply(batch *all, set_object *self, uint32_t flags, ttl_input *ttl, size_t *added,
                  size_t *updated) {
-    GUARD_WITH(self, &all->time);
+    GUARD_OR_RETURN(self, WRITE_ACCESS, &all->time, false);
     if (all->shape.field_count != self->shape.field_count) return raise_changed("scores");
     if (all->shape.payloads != self->shape.payloads) return raise_changed("payloads");
     bool has_ttl = ttl && ttl->given;
-    write_request how = {flags, has_ttl ? &ttl->deadline : NULL, added, updated};
+    write_request how = {flags, has_ttl ? &ttl->deadline : NULL, added, updated, self};
     return check_batch_kind(all, self) && check_whole(all, &self->shape) &&
-           (!has_ttl || find_deadline(self, ttl)) && write_entries(all, self->set, &how);
+           (!has_ttl || find_deadline(self, ttl)) && write_entries(all, self->set, &how) &&
+           commit(self, ZSET_OK);
 }
 
 /* ---- Collecting entries ---- */
@@ -211,10 +221,10 @@ static bool check_alike(const set_shape *mine, const set_shape *other) {
 /* Makes no Python objects. The members are borrowed, so either the target takes them all under the
  * guard, or they come from a copy, which nothing changes before the batch is applied. */
 static bool append_set(batch *all, set_object *other) {
-    GUARD_WITH(other, &all->time);
+    GUARD_OR_RETURN(other, LONG_READ_ACCESS, &all->time, false);
     if (zset_size(other->set) && !check_alike(&all->shape, &other->shape)) return false;
     if (all->target) return append_borrowed(all, other->set) && write_chunk(all);
-    return succeeded(zset_copy(other->set, &all->source)) && append_borrowed(all, all->source);
+    return succeeded(copy_guarded(other, &all->source)) && append_borrowed(all, all->source);
 }
 
 static PyObject *pairs_of(const module_state *state, PyObject *items) {

@@ -29,14 +29,29 @@ typedef struct {
     bool expires;
 } set_shape;
 
+/* What sets a call apart from one on a plain set, as bits that it can test at once. */
+enum {
+    EXPIRES = 1 << 0,     /* as in its shape */
+    MAY_BE_HELD = 1 << 1, /* a long read sets this, and a writer that finds none clears it */
+    HAS_FILE = 1 << 2,
+    SYNCS_WRITES = 1 << 3,
+    CLOSED = 1 << 4
+};
+
+typedef struct set_file set_file;
+
 typedef struct {
     PyObject base;
-    zset *set;
+    zset *set; /* NULL once it is closed */
     module_state *state;
     PyObject *weak_references;
-    PyObject *clock;     /* NULL for the system's */
-    uint64_t generation; /* how many times __init__ has replaced `set` */
+    PyObject *clock; /* NULL for the system's */
+    union {
+        uint64_t generation; /* moves each time that __init__ replaces `set` */
+        set_file *file;      /* with HAS_FILE: __init__ then raises, so the generation stands */
+    };
     set_shape shape;
+    uint8_t conditions;
 #ifdef Py_GIL_DISABLED
     PyMutex mutex;
 #endif
@@ -87,6 +102,9 @@ PyObject *call_function(const char *module, const char *name, const char *format
 /* Takes over `set`, also when it fails. `clock` may be NULL. */
 PyObject *wrap_set(PyTypeObject *type, zset *set, PyObject *clock);
 
+/* zset_free, without the GIL if the set is large or has a file. */
+void free_set(zset *set);
+
 module_state *state_of_type(PyTypeObject *type);
 
 PyObject *set_new(PyTypeObject *type, PyObject *args, PyObject *names);
@@ -98,7 +116,7 @@ PyObject *iterator_new(set_object *owner, entry_form form, uint32_t flags);
 /* Each file of methods has its own table, which module.c adds to the type. */
 extern PyMethodDef constructor_methods[], set_methods[], mapping_methods[], score_methods[],
     record_methods[], range_methods[], board_methods[], geo_methods[], snapshot_methods[],
-    algebra_functions[], redis_functions[];
+    durable_methods[], algebra_functions[], redis_functions[];
 extern PyType_Spec set_spec, iterator_spec, view_specs[FORM_COUNT];
 
 Py_ssize_t mapping_length(set_object *self);

@@ -1,12 +1,19 @@
 /* What leaderboards ask: ranks, standings, pages, and parts of a set. */
 #include "batch.h"
+#include "durable.h"
+#include "long_read.h"
 #include "output.h"
 
 enum { RANK_FLAGS = ZSET_REVERSE | ZSET_SHARED | ZSET_DENSE };
+enum { NEED_TOTALS = ZSET_DENSE | ZSET_WEIGHTED };
+
+static set_access access_for(uint32_t flags) {
+    return flags & NEED_TOTALS ? WRITE_ACCESS : READ_ACCESS;
+}
 
 /* Has the set keep totals if the flags need them. */
 static bool prepare_totals(set_object *self, uint32_t flags) {
-    if (LIKELY(!(flags & (ZSET_DENSE | ZSET_WEIGHTED)))) return true;
+    if (LIKELY(!(flags & NEED_TOTALS))) return true;
     return succeeded(flags & ZSET_SHARED ? ZSET_CLASHING_RANKS : zset_keep_totals(self->set));
 }
 
@@ -15,7 +22,7 @@ METHOD(rank) {
     MEMBER(member);
     size_t rank;
     if (!to_member(self->state, given.values[0], &member)) return NULL;
-    GUARD(self);
+    GUARD_FOR(self, access_for(given.flags));
     if (!check_member_kind(self, &member) || !prepare_totals(self, given.flags)) return NULL;
     zset_status status = zset_rank(self->set, member.bytes, given.flags, &rank);
     if (status == ZSET_NOT_FOUND) Py_RETURN_NONE;
@@ -28,7 +35,8 @@ METHOD(standings) {
     if (!to_limit(self->state, given.values[0], &limit) ||
         !to_size(self->state, given.values[1], "offset", &offset))
         return NULL;
-    GUARD_AND_BUILD(self);
+    GUARD_FOR(self, access_for(given.flags));
+    PAUSE_COLLECTOR;
     if (!prepare_totals(self, given.flags)) return NULL;
     return from_standings(self, zset_slice(all_ranks(self), offset, limit), given.flags);
 }
@@ -41,7 +49,8 @@ METHOD(around) {
     if (!to_member(self->state, given.values[0], &member) ||
         !to_size(self->state, given.values[1], "each_side", &each_side))
         return NULL;
-    GUARD_AND_BUILD(self);
+    GUARD_FOR(self, access_for(given.flags));
+    PAUSE_COLLECTOR;
     if (!check_member_kind(self, &member) || !prepare_totals(self, given.flags)) return NULL;
     zset_status status =
         zset_find_around(self->set, member.bytes, each_side, given.flags & ZSET_REVERSE, &range);
@@ -53,9 +62,9 @@ METHOD(trim) {
     PARSE("trim", 1, 1, {KW_size}, ZSET_REVERSE | WITH_PAYLOADS);
     size_t size = 0;
     if (!to_size(self->state, given.values[0], "size", &size)) return NULL;
-    GUARD_AND_BUILD(self);
+    GUARD_WRITE(self);
     zset_range rest = zset_slice(all_ranks(self), size, ZSET_ALL);
-    return remove_if_read(self, rest, given.flags, from_range(self, rest, given.flags, AS_ITEM));
+    return remove_if_read(self, rest, given.flags, entries_in(self, rest, given.flags));
 }
 
 /* The gap just after a rank, or None if there is no such rank. */
@@ -106,11 +115,17 @@ METHOD(page) {
     return tuple_of(entries, has_more ? cursor_at(self, gap - 1, flags) : Py_NewRef(Py_None));
 }
 
+static zset_status subset_of(set_object *self, const batch *wanted, size_t bytes, zset **subset) {
+    const zset *set = self->set;
+    LONG_READ(self, bytes);
+    return zset_subset(set, wanted->members, wanted->count, subset);
+}
+
 static bool take_subset(set_object *self, const batch *wanted, zset **subset, PyObject **clock) {
-    GUARD(self);
+    size_t bytes = wanted->count * sizeof(zset_entry); /* as an estimate */
+    GUARD_FOR(self, bytes < LONG_READ_BYTES ? READ_ACCESS : LONG_READ_ACCESS);
     *clock = Py_XNewRef(self->clock);
-    return check_batch_kind(wanted, self) &&
-           succeeded(zset_subset(self->set, wanted->members, wanted->count, subset));
+    return check_batch_kind(wanted, self) && succeeded(subset_of(self, wanted, bytes, subset));
 }
 
 METHOD(subset) {
@@ -148,7 +163,8 @@ METHOD(sample) {
     if (seeded && !integer) return NULL;
     uint64_t seed = seeded ? PyLong_AsUnsignedLongLongMask(integer) : 0;
 
-    GUARD_AND_BUILD(self);
+    GUARD_FOR(self, access_for(given.flags));
+    PAUSE_COLLECTOR;
     if (!check_rows(self, given.flags) || !prepare_totals(self, given.flags)) return NULL;
     size_t size = zset_size(self->set);
     if (!(given.flags & ZSET_REPLACE) || !size) wanted = Py_MIN(wanted, size);

@@ -1,5 +1,6 @@
 /* Making a ZSet: __new__, __init__ and from_arrays. */
 #include "batch.h"
+#include "long_read.h"
 #include "options.h"
 
 set_shape shape_of(const zset *set) {
@@ -15,14 +16,22 @@ set_shape shape_of(const zset *set) {
 static void install(set_object *self, zset *set, PyObject *clock) {
     self->set = set;
     self->shape = shape_of(set);
+    self->conditions = (self->conditions & ~EXPIRES) | (self->shape.expires ? EXPIRES : 0);
     self->clock = Py_XNewRef(clock);
     if (clock && !PyObject_GC_IsTracked((PyObject *)self)) PyObject_GC_Track(self);
+}
+
+void free_set(zset *set) {
+    bool is_slow = set && (zset_path(set) || zset_memory_usage(set) >= LONG_READ_BYTES);
+    PyThreadState *thread = is_slow ? PyEval_SaveThread() : NULL;
+    zset_free(set);
+    if (thread) PyEval_RestoreThread(thread);
 }
 
 PyObject *wrap_set(PyTypeObject *type, zset *set, PyObject *clock) {
     set_object *self = (set_object *)type->tp_alloc(type, 0);
     if (!self) {
-        zset_free(set);
+        free_set(set);
         return NULL;
     }
     self->state = state_of_type(type);
@@ -42,13 +51,15 @@ PyObject *set_new(PyTypeObject *type, PyObject *Py_UNUSED(args), PyObject *Py_UN
  * bring only members and scores. */
 static bool copy_if_alike(set_object *other, zset **set, bool *copied) {
     LOCK(other);
+    give_way_to_writers(other);
+    if (!check_open(other)) return false;
     zset_options wanted = options_of(*set), found = options_of(other->set);
     zset *copy;
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a ttl is never NaN or -0
     bool alike = !memcmp(&wanted, &found, sizeof wanted);
     *copied = alike && !other->shape.payloads && !other->shape.expires;
     if (!*copied) return true;
-    if (!succeeded(zset_copy(other->set, &copy))) return false;
+    if (!succeeded(copy_guarded(other, &copy))) return false;
     zset_free(*set);
     *set = copy;
     return true;
@@ -61,7 +72,7 @@ static bool is_materialized(PyObject *items) {
 }
 
 static void drop_set(zset **set) {
-    zset_free(*set);
+    free_set(*set);
 }
 
 static bool fill(const module_state *state, zset **set, const constructor_input *given,
@@ -71,6 +82,14 @@ static bool fill(const module_state *state, zset **set, const constructor_input 
     if (is_set(state, items) && !copy_if_alike((set_object *)items, set, &copied)) return false;
     return copied ||
            fill_new_set(state, *set, given->clock, items, !materialized && !is_materialized(items));
+}
+
+static bool check_no_file(set_object *self) {
+    LOCK(self);
+    return !(self->conditions & HAS_FILE) ||
+           (check_open(self) &&
+            FAIL(PyExc_ValueError, "__init__ would detach a durable set from its file: use clear() "
+                                   "and update()"));
 }
 
 /* Builds a new set and swaps it in, so that a second __init__ that fails changes nothing. */
@@ -84,6 +103,7 @@ static bool initialize(set_object *self, PyObject *args, PyObject *names, bool m
         return false;
 
     LOCK(self);
+    wait_for_readers(&(guarded_set){.object = self}, 1, true);
     zset *old = self->set;
     old_clock = self->clock;
     self->generation++;
@@ -93,7 +113,7 @@ static bool initialize(set_object *self, PyObject *args, PyObject *names, bool m
 }
 
 int set_init(set_object *self, PyObject *args, PyObject *names) {
-    return initialize(self, args, names, false) ? 0 : -1;
+    return check_no_file(self) && initialize(self, args, names, false) ? 0 : -1;
 }
 
 static PyObject *method_from_arrays(PyTypeObject *type, PyObject *args, PyObject *given) {

@@ -27,17 +27,13 @@ static const char *remedy_for(zset_status status) {
     case ZSET_LOCKED:
     case ZSET_FORKED:
         return ": processes can share a set or a queue through zset.redis (RedisZSet)";
-    case ZSET_OTHER_SCORES: return ": leave out scores= to use the file's";
-    case ZSET_OTHER_MEMBERS: return ": leave out members= to use the file's";
-    case ZSET_OTHER_DESCENDING: return ": leave out descending= to use the file's";
-    case ZSET_OTHER_TIES: return ": leave out ties= to use the file's";
-    case ZSET_OTHER_LISTPACK_ENTRIES: return ": leave out listpack_entries= to use the file's";
-    case ZSET_OTHER_LISTPACK_VALUE: return ": leave out listpack_value= to use the file's";
-    case ZSET_OTHER_TTL: return ": leave out ttl= to use the file's";
-    case ZSET_OTHER_PAYLOADS: return ": leave out payloads= to use the file's";
-    case ZSET_OTHER_CLOCK: return ": open it with clock=";
-    case ZSET_OVER_CAP: return ": open it without max_size=, and trim() it first";
-    case ZSET_QUEUE_FILE: return ": open it with zset.queue.DelayQueue.open";
+    case ZSET_OTHER_SCORES:
+    case ZSET_OTHER_MEMBERS:
+    case ZSET_OTHER_DESCENDING:
+    case ZSET_OTHER_TIES:
+    case ZSET_OTHER_LISTPACK_ENTRIES:
+    case ZSET_OTHER_LISTPACK_VALUE:
+    case ZSET_OTHER_PAYLOADS: return ": leave it out to use the file's";
     default: return "";
     }
 }

@@ -1,4 +1,5 @@
 /* Places. */
+#include "durable.h"
 #include "geo_input.h"
 #include "output.h"
 #include "record_input.h"
@@ -17,11 +18,11 @@ METHOD(geo_add) {
         !to_point(self->state, given.values[1], given.values[2], &point) ||
         !to_extras(self->state, given.values[3], given.values[4], &extras))
         return NULL;
-    GUARD(self);
+    GUARD_WRITE(self);
     zset_record record = {.member = member.bytes};
     if (!check_member_kind(self, &member) || !attach_extras(self, &extras, &record)) return NULL;
     zset_status status = zset_geo_put(self->set, &record, point, given.flags, &outcome);
-    return succeeded(status) ? from_outcome(self, outcome) : NULL;
+    return commit(self, status) ? from_outcome(self, outcome) : NULL;
 }
 
 METHOD(geo_position) {

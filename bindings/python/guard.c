@@ -1,4 +1,5 @@
 #include "input.h"
+#include "long_read.h"
 
 #include <time.h>
 
@@ -48,23 +49,36 @@ static bool raise_clock_changed(void) {
     return FAIL(PyExc_RuntimeError, "the set's clock changed during the call");
 }
 
-bool expire_members(set_object *self, clock_reading *last) {
-    if (self->clock) {
+bool raise_closed(void) {
+    return FAIL(PyExc_ValueError, "the set is closed");
+}
+
+/* Each of these steps may let another thread change the set, so the wait comes last. */
+bool prepare_set(set_object *self, set_access access, clock_reading *last) {
+    const guarded_set only = {.object = self};
+    if (!check_open(self)) return false;
+    if (access == LONG_READ_ACCESS) give_way_to_writers(self);
+    if (clock_in_use(self)) {
         PyObject *clock = Py_NewRef(self->clock);
         double now;
         unlock_set(self);
         bool read = read_clock(self->state, clock, last, &now);
         lock_set(self);
+        if (read) wait_for_readers(&only, 1, true);
         if (clock == clock_in_use(self)) {
             Py_DECREF(clock); /* not the last reference, so no code runs */
-            return read && succeeded(zset_expire(self->set, now, ZSET_ALL, NULL));
+            return read && check_open(self) &&
+                   succeeded(zset_expire(self->set, now, ZSET_ALL, NULL));
         }
         unlock_set(self);
         Py_DECREF(clock);
         lock_set(self);
-        if (!read || !self->shape.expires) return read;
-        if (self->clock) return raise_clock_changed();
+        if (!read) return false;
     }
+    if (self->conditions & MAY_BE_HELD) wait_for_readers(&only, 1, access == WRITE_ACCESS);
+    if (!check_open(self)) return false;
+    if (!self->shape.expires) return true;
+    if (self->clock) return raise_clock_changed();
     return succeeded(zset_expire(self->set, system_time(), ZSET_ALL, NULL));
 }
 
@@ -85,6 +99,8 @@ static bool find_time(guarded_set *sets, size_t last, size_t *clocks_read) {
 static bool read_clocks(guarded_set *sets, size_t count, size_t *clocks_read) {
     for (size_t i = 0; i < count; i++) {
         LOCK(sets[i].object);
+        if (!check_open(sets[i].object)) return false;
+        give_way_to_writers(sets[i].object);
         sets[i].clock = Py_XNewRef(clock_in_use(sets[i].object));
     }
     for (size_t i = 0; i < count; i++)
@@ -106,10 +122,22 @@ static bool is_repeat(const guarded_set *sets, size_t i) {
     return i > 0 && sets[i].object == sets[i - 1].object;
 }
 
+/* Every call locks in the order of addresses, so no two can deadlock. */
+void lock_sets(const guarded_set *sets, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!is_repeat(sets, i)) lock_set(sets[i].object);
+}
+
+void unlock_sets(const guarded_set *sets, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!is_repeat(sets, i)) unlock_set(sets[i].object);
+}
+
 static bool expire_each(const guarded_set *sets, size_t count) {
     double system_now = NAN;
     for (size_t i = 0; i < count; i++) {
         const set_object *self = sets[i].object;
+        if (!check_open(self)) return false;
         if (!self->shape.expires) continue;
         if (self->clock && self->clock != sets[i].clock) return raise_clock_changed();
         if (!self->clock && isnan(system_now)) system_now = system_time();
@@ -126,17 +154,15 @@ bool guard_sets(guarded_set *sets, size_t count, bool *mixed_clocks) {
     }
     if (mixed_clocks) *mixed_clocks = clocks_read > 1;
 
-    /* Every call locks in the order of addresses, so no two can deadlock. */
     qsort(sets, count, sizeof *sets, by_address);
-    for (size_t i = 0; i < count; i++)
-        if (!is_repeat(sets, i)) lock_set(sets[i].object);
+    lock_sets(sets, count);
+    wait_for_readers(sets, count, false);
     if (expire_each(sets, count)) return true;
     unguard_sets(sets, count);
     return false;
 }
 
 void unguard_sets(guarded_set *sets, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (!is_repeat(sets, i)) unlock_set(sets[i].object);
+    unlock_sets(sets, count);
     drop_clocks(sets, count);
 }

@@ -23,18 +23,24 @@ typedef struct {
     zset_score scores[LATER_READS]; /* with several fields, of fewer entries */
 } iterator_object;
 
+static bool note_revisions(iterator_object *self, set_object *owner) {
+    LOCK(owner);
+    if (!check_open(owner)) return false;
+    self->generation = owner->generation;
+    self->order_revision = zset_order_revision(owner->set);
+    self->revision = zset_revision(owner->set);
+    return true;
+}
+
 PyObject *iterator_new(set_object *owner, entry_form form, uint32_t flags) {
     iterator_object *self =
         (iterator_object *)view_allocate(owner->state->iterator_type, owner, form, flags);
     if (!self) return NULL;
-    LOCK(owner);
-    self->generation = owner->generation;
-    self->order_revision = zset_order_revision(owner->set);
-    self->revision = zset_revision(owner->set);
     self->finished = false;
     self->pair = NULL;
     self->copies = NULL;
     self->rank = self->next = self->count = 0;
+    if (!note_revisions(self, owner)) Py_CLEAR(self);
     return (PyObject *)self;
 }
 

@@ -1,9 +1,10 @@
 /* ZSet as a MutableMapping. */
 #include "batch.h"
+#include "durable.h"
 #include "output.h"
 
 Py_ssize_t mapping_length(set_object *self) {
-    GUARD_OR_RETURN(self, -1);
+    GUARD_OR_RETURN(self, READ_ACCESS, NULL, -1);
     return (Py_ssize_t)zset_size(self->set);
 }
 
@@ -11,7 +12,7 @@ int mapping_contains(set_object *self, PyObject *member) {
     MEMBER(sought);
     zset_score score;
     if (!to_lookup_member(self->state, member, &sought)) return -1;
-    GUARD_OR_RETURN(self, -1);
+    GUARD_OR_RETURN(self, READ_ACCESS, NULL, -1);
     return sought.kind == self->shape.members &&
            zset_get(self->set, sought.bytes, &score) == ZSET_OK;
 }
@@ -32,11 +33,10 @@ PyObject *mapping_subscript(set_object *self, PyObject *member) {
 static int remove_member(set_object *self, PyObject *object, PyObject **score) {
     MEMBER(member);
     if (!to_member(self->state, object, &member)) return -1;
-    GUARD_OR_RETURN(self, -1);
+    GUARD_OR_RETURN(self, WRITE_ACCESS, NULL, -1);
     if (!check_member_kind(self, &member)) return -1;
     if (score && !(*score = score_of(self, member.bytes)) && PyErr_Occurred()) return -1;
-    zset_status status = zset_remove(self->set, member.bytes);
-    return status == ZSET_NOT_FOUND ? 0 : succeeded(status) ? 1 : -1;
+    return commit_if_found(self, zset_remove(self->set, member.bytes));
 }
 
 int mapping_assign(set_object *self, PyObject *member, PyObject *score) {
@@ -55,8 +55,9 @@ METHOD(get) {
 
 METHOD(pop) {
     PARSE("pop", 1, 2, {KW_member, KW_default}, 0);
-    PyObject *score = NULL;
-    if (remove_member(self, given.values[0], &score)) return score;
+    OWNED *score = NULL;
+    int removed = remove_member(self, given.values[0], &score);
+    if (removed) return removed > 0 ? Py_NewRef(score) : NULL;
     return given.values[1] ? Py_NewRef(given.values[1]) : raise_missing(given.values[0]);
 }
 
@@ -74,10 +75,13 @@ static PyObject *add_default(set_object *self, const zset_record *record, PyObje
         record->field_count == 1
             ? zset_incr_preview(self->set, record->member, *record->score, ZSET_NX, score)
             : zset_put_incr_preview(self->set, record, ZSET_NX, score);
-    if (status == ZSET_SKIPPED) /* it is there, or the cap keeps it out */
-        return get_score(self, record->member, score) ? from_score(self, score) : Py_NewRef(given);
-    OWNED *result = succeeded(status) ? from_score(self, score) : NULL;
-    return result && succeeded(zset_put(self->set, record, 0, NULL)) ? Py_NewRef(result) : NULL;
+    bool skipped = status == ZSET_SKIPPED; /* it is there, or the cap keeps it out */
+    if (!skipped && !succeeded(status)) return NULL;
+    bool has_score = !skipped || get_score(self, record->member, score);
+    OWNED *result = has_score ? from_score(self, score) : Py_NewRef(given);
+    return result && commit(self, skipped ? ZSET_OK : zset_put(self->set, record, 0, NULL))
+               ? Py_NewRef(result)
+               : NULL;
 }
 
 METHOD(setdefault) {
@@ -88,7 +92,7 @@ METHOD(setdefault) {
     if (!to_member(self->state, given.values[0], &member) ||
         (has_default && !to_score(self->state, given.values[1], &score)))
         return NULL;
-    GUARD(self);
+    GUARD_WRITE(self);
     if (!check_member_kind(self, &member)) return NULL;
     if (has_default) {
         zset_record record = {member.bytes, score.fields, score.count, NULL, NULL};
@@ -111,9 +115,8 @@ static PyObject *method_update(set_object *self, PyObject *args, PyObject *more)
 }
 
 static PyObject *method_clear(set_object *self, PyObject *Py_UNUSED(none)) {
-    GUARD(self);
-    zset_clear(self->set);
-    Py_RETURN_NONE;
+    GUARD_WRITE(self);
+    return commit(self, zset_remove_all(self->set)) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *method___reversed__(set_object *self, PyObject *Py_UNUSED(none)) {

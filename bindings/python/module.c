@@ -50,9 +50,9 @@ static bool add_overridable_attributes(PyTypeObject *type) {
 }
 
 static bool add_types(PyObject *module, module_state *state) {
-    PyMethodDef *tables[] = {constructor_methods, set_methods,    mapping_methods,
-                             score_methods,       record_methods, range_methods,
-                             board_methods,       geo_methods,    snapshot_methods};
+    PyMethodDef *tables[] = {constructor_methods, set_methods,    mapping_methods, score_methods,
+                             record_methods,      range_methods,  board_methods,   geo_methods,
+                             snapshot_methods,    durable_methods};
     bool added = add_type(module, &set_spec, &state->set_type) &&
                  add_type(module, &iterator_spec, &state->iterator_type) &&
                  add_overridable_attributes((PyTypeObject *)state->set_type);

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include "durable.h"
 #include "output.h"
 #include "record_input.h"
 
@@ -89,29 +90,86 @@ bool to_clock(PyObject *object, PyObject **clock) {
                 Py_TYPE(object)->tp_name);
 }
 
+/* The options, and then what else is an attribute. */
+typedef enum {
+    SCORES,
+    MEMBERS,
+    DESCENDING,
+    TIES,
+    LISTPACK_ENTRIES,
+    LISTPACK_VALUE,
+    TTL,
+    MAX_SIZE,
+    PAYLOADS,
+    CLOCK,
+    ENCODING,
+    FILE_PATH
+} attribute;
+
+_Static_assert(ZSET_GIVEN_PAYLOADS == ZSET_GIVEN_SCORES << PAYLOADS, "in the order of their flags");
+
+#define OPTION_KEYWORDS                                                                            \
+    "scores", "members", "descending", "ties", "listpack_entries", "listpack_value", "ttl",        \
+        "max_size", "payloads", "clock"
+#define OPTION_FORMAT "OOOOOOOOOO"
+#define OPTION_SLOTS(values)                                                                       \
+    &(values)[0], &(values)[1], &(values)[2], &(values)[3], &(values)[4], &(values)[5],            \
+        &(values)[6], &(values)[7], &(values)[8], &(values)[9]
+
+/* `values` has an item for each option, which is NULL if it was left out. */
+static bool to_options(const module_state *state, PyObject *const *values, zset_options *options,
+                       PyObject **clock) {
+    return to_score_kinds(values[SCORES], options) &&
+           to_directions(state, values[DESCENDING], options) &&
+           (!values[MEMBERS] || to_kind(values[MEMBERS], &options->members)) &&
+           to_choice(values[TIES], "ties", tie_names, &options->ties) &&
+           to_listpack_limit(state, values[LISTPACK_ENTRIES], "listpack_entries",
+                             &options->listpack_entries) &&
+           to_listpack_limit(state, values[LISTPACK_VALUE], "listpack_value",
+                             &options->listpack_value) &&
+           to_payload_kind(values[PAYLOADS], &options->payloads) &&
+           to_default_ttl(state, values[TTL], &options->ttl) &&
+           to_max_size(state, values[MAX_SIZE], &options->max_size) &&
+           to_clock(values[CLOCK], clock);
+}
+
 bool to_constructor_input(const module_state *state, PyObject *args, PyObject *names,
                           constructor_input *given) {
-    static char *keywords[] = {"",     "scores",           "members",        "descending",
-                               "ties", "listpack_entries", "listpack_value", "payloads",
-                               "ttl",  "max_size",         "clock",          NULL};
-    PyObject *scores = NULL, *members = NULL, *descending = NULL, *ties = NULL, *entries = NULL;
-    PyObject *value = NULL, *payloads = NULL, *ttl = NULL, *max_size = NULL, *clock = NULL;
-    zset_options *options = &given->options;
-    *given = (constructor_input){.options.size = sizeof *options};
-    if (!PyArg_ParseTupleAndKeywords(args, names, "|O$OOOOOOOOOO:ZSet", keywords, &given->items,
-                                     &scores, &members, &descending, &ties, &entries, &value,
-                                     &payloads, &ttl, &max_size, &clock))
+    static char *keywords[] = {"", OPTION_KEYWORDS, NULL};
+    PyObject *values[CLOCK + 1] = {0};
+    *given = (constructor_input){.options.size = sizeof(zset_options)};
+    if (!PyArg_ParseTupleAndKeywords(args, names, "|O$" OPTION_FORMAT ":ZSet", keywords,
+                                     &given->items, OPTION_SLOTS(values)))
         return false;
-    if (!names) return true;
-    options->own_clock = is_given(clock) && is_given(ttl);
-    return to_score_kinds(scores, options) && to_directions(state, descending, options) &&
-           (!members || to_kind(members, &options->members)) &&
-           to_choice(ties, "ties", tie_names, &options->ties) &&
-           to_listpack_limit(state, entries, "listpack_entries", &options->listpack_entries) &&
-           to_listpack_limit(state, value, "listpack_value", &options->listpack_value) &&
-           to_payload_kind(payloads, &options->payloads) &&
-           to_default_ttl(state, ttl, &options->ttl) &&
-           to_max_size(state, max_size, &options->max_size) && to_clock(clock, &given->clock);
+    given->options.own_clock = is_given(values[CLOCK]) && is_given(values[TTL]);
+    return !names || to_options(state, values, &given->options, &given->clock);
+}
+
+/* Where the kinds of the fields are left to a file, their directions still say how many. */
+static bool count_directions(PyObject *descending, zset_options *options) {
+    Py_ssize_t count = PySequence_Fast_GET_SIZE(descending);
+    options->more_field_count = count - 1;
+    return (count >= 2 && count <= ZSET_MAX_FIELDS) ||
+           FAIL(PyExc_ValueError, "a tuple for descending must have 2 to %d flags, not %zd",
+                ZSET_MAX_FIELDS, count);
+}
+
+bool to_open_input(const module_state *state, PyObject *args, PyObject *names, open_input *given) {
+    static char *keywords[] = {"path", "sync", OPTION_KEYWORDS, NULL};
+    PyObject *sync = NULL, *values[CLOCK + 1] = {0};
+    *given = (open_input){.options.size = sizeof(zset_options), .sync = true};
+    if (!PyArg_ParseTupleAndKeywords(args, names, "O|$O" OPTION_FORMAT ":open", keywords,
+                                     &given->path, &sync, OPTION_SLOTS(values)))
+        return false;
+    if (values[DESCENDING] == Py_None) values[DESCENDING] = NULL; /* as for any flag */
+    for (attribute option = SCORES; option <= PAYLOADS; option++)
+        if (values[option]) given->flags |= (uint32_t)ZSET_GIVEN_SCORES << option;
+    given->options.own_clock = is_given(values[CLOCK]);
+    if (!values[SCORES] && is_sequence(values[DESCENDING]) &&
+        !count_directions(values[DESCENDING], &given->options))
+        return false;
+    return to_flag(state, sync, "sync", &given->sync) &&
+           to_options(state, values, &given->options, &given->clock);
 }
 
 /* ---- As attributes ---- */
@@ -136,23 +194,10 @@ static PyObject *directions(const zset_options *options) {
     return one_or_tuple(flags, more + 1);
 }
 
-typedef enum {
-    SCORES,
-    MEMBERS,
-    DESCENDING,
-    TIES,
-    LISTPACK_ENTRIES,
-    LISTPACK_VALUE,
-    PAYLOADS,
-    TTL,
-    MAX_SIZE,
-    CLOCK,
-    ENCODING
-} attribute;
-
 static PyObject *get_attribute(set_object *self, void *which) {
     LOCK(self);
-    zset_options options = options_of(self->set);
+    const set_file *file = file_of(self);
+    zset_options options = file ? file->options : options_of(self->set);
     switch ((attribute)(uintptr_t)which) {
     case SCORES: return score_types(&self->shape);
     case MEMBERS: return Py_NewRef(type_of_kind(options.members));
@@ -167,7 +212,8 @@ static PyObject *get_attribute(set_object *self, void *which) {
     case MAX_SIZE:
         return options.max_size ? PyLong_FromLongLong(options.max_size) : Py_NewRef(Py_None);
     case CLOCK: return Py_NewRef(self->clock ? self->clock : Py_None);
-    default: return PyUnicode_FromString(zset_encoding(self->set));
+    case FILE_PATH: return Py_NewRef(file ? file->path.given : Py_None);
+    default: return check_open(self) ? PyUnicode_FromString(zset_encoding(self->set)) : NULL;
     }
 }
 
@@ -205,6 +251,8 @@ PyGetSetDef overridable_attributes[] = {
     ATTRIBUTE("ttl", TTL, "The seconds from a member's last write until it expires, or None."),
     ATTRIBUTE("max_size", MAX_SIZE, "The most members that the set keeps, or None."),
     ATTRIBUTE("clock", CLOCK, "The function that tells the time, or None for the system's clock."),
+    ATTRIBUTE("path", FILE_PATH,
+              "The path that open() was given, or None for a set without a file."),
     {0},
 };
 // NOLINTEND(performance-no-int-to-ptr)

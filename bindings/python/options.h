@@ -9,9 +9,17 @@ typedef struct {
     zset_options options;
 } constructor_input;
 
+typedef struct {
+    PyObject *path, *clock; /* borrowed; the clock may be NULL */
+    zset_options options;
+    uint32_t flags; /* ZSET_GIVEN_* */
+    bool sync;
+} open_input;
+
 /* These have raised if they return false. */
 bool to_constructor_input(const module_state *state, PyObject *args, PyObject *names,
                           constructor_input *given);
+bool to_open_input(const module_state *state, PyObject *args, PyObject *names, open_input *given);
 bool to_payload_kind(PyObject *type, int32_t *payloads);
 bool to_clock(PyObject *object, PyObject **clock);
 

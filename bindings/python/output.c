@@ -144,8 +144,3 @@ PyObject *from_member_and(const set_object *self, zset_member member, PyObject *
     PyObject *row[] = {from_member(self, member), value, from_payload(self, payload)};
     return tuple_of_items(row, Py_ARRAY_LENGTH(row));
 }
-
-PyObject *remove_if_read(set_object *self, zset_range range, uint32_t flags, PyObject *result) {
-    if (result) zset_remove_range(self->set, range, flags & ZSET_REVERSE, NULL);
-    return result;
-}

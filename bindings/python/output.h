@@ -57,6 +57,12 @@ static inline bool check_rows(const set_object *self, uint32_t flags) {
 PyObject *from_rank(const set_object *self, size_t rank, uint32_t flags, entry_form form);
 PyObject *from_range(const set_object *self, zset_range range, uint32_t flags, entry_form form);
 
+/* from_range of entries, for a caller that has not paused the collector. */
+static inline PyObject *entries_in(const set_object *self, zset_range range, uint32_t flags) {
+    PAUSE_COLLECTOR;
+    return from_range(self, range, flags, AS_ITEM);
+}
+
 /* (rank, member, score) rows. */
 PyObject *from_standings(const set_object *self, zset_range range, uint32_t flags);
 
@@ -64,9 +70,6 @@ PyObject *from_standings(const set_object *self, zset_range range, uint32_t flag
  */
 PyObject *from_member_and(const set_object *self, zset_member member, PyObject *value,
                           uint32_t flags);
-
-/* Removes a range if `result`, which was read from it, is not NULL; returns `result`. */
-PyObject *remove_if_read(set_object *self, zset_range range, uint32_t flags, PyObject *result);
 
 static inline zset_range all_ranks(const set_object *self) {
     return (zset_range){0, zset_size(self->set)};

@@ -1,4 +1,5 @@
 /* Ranges by score and by member, and the set's two ends. */
+#include "durable.h"
 #include "output.h"
 #include "record_input.h"
 
@@ -27,6 +28,11 @@ static bool to_request(const set_object *self, action what, const signature *tak
            to_limit(self->state, limit, &asked->limit);
 }
 
+/* The first sum makes the set keep totals. */
+static set_access access_for(action what) {
+    return what == READ || what == COUNT ? READ_ACCESS : WRITE_ACCESS;
+}
+
 static PyObject *sum_of(set_object *self, zset_range range, uint32_t flags) {
     zset_score sums[ZSET_MAX_FIELDS];
     if (!succeeded(zset_keep_totals(self->set)) ||
@@ -40,7 +46,7 @@ static PyObject *act(set_object *self, const request *asked, zset_range range) {
     range = zset_slice(range, asked->offset, asked->limit);
     bool counts = asked->action == COUNT || asked->action == REMOVE;
     PyObject *result =
-        counts ? PyLong_FromSize_t(range.count) : from_range(self, range, asked->flags, AS_ITEM);
+        counts ? PyLong_FromSize_t(range.count) : entries_in(self, range, asked->flags);
     bool removes = asked->action == POP || asked->action == REMOVE;
     return removes ? remove_if_read(self, range, asked->flags, result) : result;
 }
@@ -65,7 +71,7 @@ static PyObject *by_score(set_object *self, action what, const signature *takes,
         !to_bound(self->state, values[MIN], "min", &min) ||
         !to_bound(self->state, values[MAX], "max", &max))
         return NULL;
-    GUARD_AND_BUILD(self);
+    GUARD_FOR(self, access_for(what));
     if (!check_bound(&self->shape, &min) || !check_bound(&self->shape, &max) ||
         !succeeded(find_bounds(self, &min, &max, library_flags(given->flags), &range)))
         return NULL;
@@ -114,7 +120,7 @@ METHOD(sum_by_rank) {
     if (!to_rank(self->state, given.values[0], "start", &start) ||
         !to_rank(self->state, given.values[1], "stop", &stop))
         return NULL;
-    GUARD(self);
+    GUARD_FOR(self, access_for(SUM));
     Py_ssize_t length = PySlice_AdjustIndices((Py_ssize_t)zset_size(self->set), &start, &stop, 1);
     return sum_of(self, (zset_range){(size_t)start, (size_t)length}, given.flags);
 }
@@ -137,7 +143,7 @@ static PyObject *by_lex(set_object *self, action what, const signature *takes, P
         (has_prefix && !to_member(self->state, values[PREFIX], &prefix)))
         return NULL;
 
-    GUARD_AND_BUILD(self);
+    GUARD_FOR(self, access_for(what));
     if ((has_min && !check_member_kind(self, &min)) ||
         (has_max && !check_member_kind(self, &max)) ||
         (has_prefix && !check_member_kind(self, &prefix)))
@@ -173,13 +179,18 @@ static zset_status find_last(const zset *set, zset_range *range) {
     return zset_size(set) ? ZSET_OK : ZSET_NOT_FOUND;
 }
 
+static PyObject *entry_at(const set_object *self, size_t rank, uint32_t flags) {
+    PAUSE_COLLECTOR;
+    return from_rank(self, rank, flags, AS_ITEM);
+}
+
 static PyObject *pop_end(set_object *self, zset_status (*find)(const zset *, zset_range *),
                          uint32_t flags) {
     zset_range range;
-    GUARD_AND_BUILD(self);
+    GUARD_WRITE(self);
     if (!check_rows(self, flags)) return NULL;
     if (find(self->set, &range) != ZSET_OK) return PyErr_Format(PyExc_KeyError, "the set is empty");
-    return remove_if_read(self, range, 0, from_rank(self, range.first, flags, AS_ITEM));
+    return remove_if_read(self, range, 0, entry_at(self, range.first, flags));
 }
 
 METHOD(pop_min) {

@@ -1,10 +1,11 @@
 /* A member's payload and its time to live. */
+#include "durable.h"
 #include "output.h"
 #include "record_input.h"
 
-static PyObject *none_unless_failed(zset_status status, PyObject *member) {
+static PyObject *none_unless_failed(set_object *self, zset_status status, PyObject *member) {
     if (status == ZSET_NOT_FOUND) return raise_missing(member);
-    return succeeded(status) ? Py_NewRef(Py_None) : NULL;
+    return commit(self, status) ? Py_NewRef(Py_None) : NULL;
 }
 
 METHOD(get_payload) {
@@ -28,12 +29,13 @@ METHOD(set_payload) {
     if (!to_member(self->state, given.values[0], &member) ||
         !to_payload(self->state, given.values[1], &payload))
         return NULL;
-    GUARD_AND_BUILD(self);
+    GUARD_WRITE(self);
     if (!check_member_kind(self, &member) ||
         (payload.object && !check_payload(&self->shape, &payload)))
         return NULL;
     const zset_member *bytes = payload.object ? &payload.bytes : NULL;
-    return none_unless_failed(zset_set_payload(self->set, member.bytes, bytes), member.object);
+    return none_unless_failed(self, zset_set_payload(self->set, member.bytes, bytes),
+                              member.object);
 }
 
 METHOD(get_ttl) {
@@ -57,9 +59,9 @@ METHOD(set_ttl) {
     if (!to_member(self->state, given.values[0], &member) ||
         !to_seconds(self->state, given.values[1], &ttl.seconds))
         return NULL;
-    GUARD_AND_BUILD(self);
+    GUARD_WRITE(self);
     if (!check_member_kind(self, &member) || !find_deadline(self, &ttl)) return NULL;
-    return none_unless_failed(zset_set_deadline(self->set, member.bytes, ttl.deadline),
+    return none_unless_failed(self, zset_set_deadline(self->set, member.bytes, ttl.deadline),
                               member.object);
 }
 

@@ -1,5 +1,6 @@
 /* Setting and getting members' scores, one at a time and in batches. */
 #include "batch.h"
+#include "durable.h"
 #include "output.h"
 
 enum { WRITE_FLAGS = ZSET_NX | ZSET_XX | ZSET_GT | ZSET_LT };
@@ -16,14 +17,14 @@ ALWAYS_INLINE bool add_entry(set_object *self, PyObject *key, PyObject *value, e
     score_input score;
     if (!to_member(self->state, key, &member) || !to_score(self->state, value, &score))
         return false;
-    GUARD(self);
+    GUARD_WRITE(self);
     zset_record record = {member.bytes, score.fields, score.count, NULL, NULL};
     if (!check_member_kind(self, &member) || !check_score(&self->shape, &score) ||
         (extras && !attach_extras(self, extras, &record)))
         return false;
-    return succeeded(is_plain(self, &record)
-                         ? zset_add(self->set, member.bytes, score.fields[0], flags, outcome)
-                         : zset_put(self->set, &record, flags, outcome));
+    return commit(self, is_plain(self, &record)
+                            ? zset_add(self->set, member.bytes, score.fields[0], flags, outcome)
+                            : zset_put(self->set, &record, flags, outcome));
 }
 
 bool assign_score(set_object *self, PyObject *key, PyObject *value) {
@@ -72,7 +73,7 @@ ALWAYS_INLINE PyObject *increment(set_object *self, const arguments *given, extr
     if (!to_member(self->state, given->values[KEY], &member) ||
         (given->values[VALUE] && !to_score(self->state, given->values[VALUE], &by)))
         return NULL;
-    GUARD(self);
+    GUARD_WRITE(self);
     zset_record record = {member.bytes, by.fields, by.count, NULL, NULL};
     if (!check_member_kind(self, &member) || !check_increment(&self->shape, &by) ||
         (extras && !attach_extras(self, extras, &record)))
@@ -82,8 +83,8 @@ ALWAYS_INLINE PyObject *increment(set_object *self, const arguments *given, extr
     zset_status status = is_plain(self, &record)
                              ? zset_incr(self->set, member.bytes, by.fields[0], given->flags, sum)
                              : zset_put_incr(self->set, &record, given->flags, sum);
-    if (status == ZSET_SKIPPED) Py_RETURN_NONE;
-    if (!succeeded(status)) return NULL;
+    if (status == ZSET_SKIPPED) return commit(self, ZSET_OK) ? Py_NewRef(Py_None) : NULL;
+    if (!commit(self, status)) return NULL;
     if (PyFloat_CheckExact(result)) ((PyFloatObject *)result)->ob_fval = sum[0].real;
     return Py_NewRef(result);
 }

@@ -1,13 +1,19 @@
 /* The ZSet type: its slots, its attributes, and the calls on a set as a whole. */
+#include "durable.h"
 #include "input.h"
+#include "long_read.h"
 #include "options.h"
 #include "output.h"
+#include "views.h"
 
 #include <structmember.h>
 
 static int set_traverse(set_object *self, visitproc visit, void *arg) {
     Py_VISIT(Py_TYPE(self));
     Py_VISIT(self->clock);
+    const set_file *file = file_of(self);
+    if (file) Py_VISIT(file->path.given);
+    if (file) Py_VISIT(file->path.name);
     return 0;
 }
 
@@ -20,19 +26,30 @@ static void set_dealloc(set_object *self) {
     PyTypeObject *type = Py_TYPE(self);
     PyObject_GC_UnTrack(self);
     PyObject_ClearWeakRefs((PyObject *)self);
+    if (file_of(self))
+        drop_file(self);
+    else
+        zset_free(self->set);
     set_clear(self);
-    zset_free(self->set);
     type->tp_free(self);
     Py_DECREF(type);
 }
 
 /* ---- Comparing ---- */
 
+static bool are_equal(guarded_set both[2]) {
+    const set_object *one = both[0].object, *other = both[1].object;
+    const zset *a = one->set, *b = other->set;
+    if (zset_size(a) != zset_size(b)) return false;
+    if (one->shape.members != other->shape.members) return !zset_size(a);
+    LONG_READ_SETS(both, 2, zset_memory_usage(a));
+    return zset_equal(a, b);
+}
+
 static PyObject *compare_with_set(set_object *a, set_object *b, int operation) {
     guarded_set both[] = {{.object = a}, {.object = b}};
     if (!guard_sets(both, 2, NULL)) return NULL;
-    bool equal =
-        (a->shape.members == b->shape.members || !zset_size(a->set)) && zset_equal(a->set, b->set);
+    bool equal = are_equal(both);
     unguard_sets(both, 2);
     return PyBool_FromLong(equal == (operation == Py_EQ));
 }
@@ -64,7 +81,8 @@ static PyObject *set_compare(set_object *self, PyObject *other, int operation) {
 }
 
 static PyObject *set_repr(set_object *self) {
-    return call_function("zset._display", "describe", "(O)", self);
+    view_object *items = view_allocate(self->state->view_types[AS_ITEM], self, AS_ITEM, 0);
+    return call_function("zset._display", "describe", "(ON)", self, items);
 }
 
 static PyObject *set_iter(set_object *self) {
@@ -74,9 +92,9 @@ static PyObject *set_iter(set_object *self) {
 /* ---- Methods ---- */
 
 static bool copy_contents(set_object *self, zset **copy, PyObject **clock) {
-    GUARD(self);
+    GUARD_FOR(self, LONG_READ_ACCESS);
     *clock = Py_XNewRef(self->clock);
-    return succeeded(zset_copy(self->set, copy));
+    return succeeded(copy_guarded(self, copy));
 }
 
 static PyObject *method_copy(set_object *self, PyObject *Py_UNUSED(none)) {
@@ -93,13 +111,20 @@ static PyObject *method_memory_usage(set_object *self, PyObject *Py_UNUSED(none)
 
 static PyObject *method___sizeof__(set_object *self, PyObject *Py_UNUSED(none)) {
     LOCK(self);
-    return PyLong_FromSize_t((size_t)Py_TYPE(self)->tp_basicsize + zset_memory_usage(self->set));
+    size_t held = self->set ? zset_memory_usage(self->set) : 0;
+    return PyLong_FromSize_t((size_t)Py_TYPE(self)->tp_basicsize + held);
+}
+
+static zset_status check_guarded(set_object *self, const char **problem) {
+    const zset *set = self->set;
+    LONG_READ(self, zset_memory_usage(set));
+    return zset_check(set, problem);
 }
 
 static PyObject *method_check(set_object *self, PyObject *Py_UNUSED(none)) {
     const char *problem;
-    GUARD(self);
-    if (zset_check(self->set, &problem) == ZSET_OK) Py_RETURN_NONE;
+    GUARD_FOR(self, LONG_READ_ACCESS);
+    if (check_guarded(self, &problem) == ZSET_OK) Py_RETURN_NONE;
     return PyErr_Format(PyExc_RuntimeError, "%s: %s", zset_strerror(ZSET_CORRUPT), problem);
 }
 
@@ -133,7 +158,8 @@ static PyType_Slot set_slots[] = {
      "payloads=str\n"
      "or bytes lets each member carry a value. With a ttl, members expire that long after their "
      "last\n"
-     "write, by the system's clock or by clock(). max_size keeps only the first so many."},
+     "write, by the system's clock or by clock(). max_size keeps only the first so many.\n\n"
+     "ZSet.open(path) makes a set whose every change goes to a file."},
     {Py_tp_new, set_new},
     {Py_tp_init, set_init},
     {Py_tp_traverse, set_traverse},

@@ -1,58 +1,100 @@
 /* Snapshots and pickling. */
+#include "snapshot.h"
+
+#include "durable.h"
 #include "input.h"
+#include "long_read.h"
 #include "options.h"
 #include "output.h"
 
-static PyObject *snapshot_of(const set_object *self) {
-    size_t size;
-    zset_serialize(self->set, NULL, 0, &size);
-    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size);
-    if (bytes) zset_serialize(self->set, PyBytes_AS_STRING(bytes), size, &size);
-    return bytes;
+/* ---- Writing ---- */
+
+static zset_status serialize_into(set_object *self, char *buffer, size_t capacity, size_t *size) {
+    const zset *set = self->set;
+    LONG_READ(self, capacity);
+    return zset_serialize(set, buffer, capacity, size);
+}
+
+/* Finding the exact size first would be a second long read, of a set that might have changed. So
+ * this allocates the most that zset.h says it can need. The pages left untouched cost nothing. */
+static PyObject *snapshot_of(set_object *self) {
+    size_t capacity = zset_memory_usage(self->set) + 128, size;
+    OWNED *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)capacity);
+    if (!bytes || !succeeded(serialize_into(self, PyBytes_AS_STRING(bytes), capacity, &size)) ||
+        _PyBytes_Resize(&bytes, (Py_ssize_t)size) < 0)
+        return NULL;
+    return Py_NewRef(bytes);
 }
 
 static PyObject *method_serialize(set_object *self, PyObject *Py_UNUSED(none)) {
-    GUARD(self);
+    GUARD_FOR(self, LONG_READ_ACCESS);
     return snapshot_of(self);
 }
 
-static bool write_file(set_object *self, const char *path, zset_status *status, int *error) {
-    GUARD(self);
-    *status = zset_save(self->set, path);
-    *error = errno;
-    return true;
+static bool begin_save(set_object *self, const file_path *path, zset_save_job **job) {
+    GUARD_WRITE(self);
+    const set_file *file = file_of(self);
+    const char *target = file ? save_target(self->set, &file->path, path) : path_text(path);
+    zset_status status = zset_begin_save(self->set, target, job);
+    return status == ZSET_OK || raise_for_file(status, errno, path->name);
 }
 
 METHOD(save) {
     PARSE("save", 1, 1, {KW_path}, 0);
-    OWNED *name = PyOS_FSPath(given.values[0]);
-    OWNED *path = NULL;
-    if (!name || !PyUnicode_FSConverter(name, &path)) return NULL;
-    zset_status status;
-    int error;
-    if (!write_file(self, PyBytes_AS_STRING(path), &status, &error)) return NULL;
-    return status == ZSET_OK ? Py_NewRef(Py_None) : raise_for_file(status, error, name);
+    PATH(path);
+    zset_save_job *job;
+    return to_path(given.values[0], &path) && begin_save(self, &path, &job) &&
+                   finish_save(job, &path)
+               ? Py_NewRef(Py_None)
+               : NULL;
 }
 
-/* C and Lua put any bytes in a string; here each must make a str. */
-static bool check_utf8(const zset *set, bool of_payloads) {
+/* ---- Reading ---- */
+
+/* Collects the members or the payloads that are not ASCII, from `*rank` on, until `texts` is full
+ * or the set ends. Returns how many. */
+static size_t collect_non_ascii(const zset *set, bool of_payloads, size_t *rank, zset_member *texts,
+                                size_t capacity) {
     enum { AT_ONCE = 256 };
-    zset_member texts[AT_ONCE];
-    zset_columns columns = {.members = of_payloads ? NULL : texts,
-                            .payloads = of_payloads ? texts : NULL};
-    for (size_t done = 0, count; done < zset_size(set); done += count) {
-        zset_read_columns(set, (zset_range){done, ZSET_ALL}, 0, &columns, AT_ONCE, &count);
-        for (size_t i = 0; i < count; i++) {
-            if (is_ascii(texts[i])) continue;
-            OWNED *text = PyUnicode_DecodeUTF8(texts[i].data, (Py_ssize_t)texts[i].size, NULL);
-            const char *what = of_payloads ? "payload" : "member";
-            if (!text)
-                return clear_error(PyExc_UnicodeDecodeError) &&
-                       FAIL(PyExc_ValueError, "a %s is not UTF-8: load the set with %ss=bytes",
-                            what, what);
-        }
+    zset_member read[AT_ONCE];
+    zset_columns columns = {.members = of_payloads ? NULL : read,
+                            .payloads = of_payloads ? read : NULL};
+    size_t found = 0;
+    for (size_t count; *rank < zset_size(set) && found < capacity; *rank += count) {
+        zset_read_columns(set, (zset_range){*rank, capacity - found}, 0, &columns, AT_ONCE, &count);
+        for (size_t i = 0; i < count; i++)
+            if (!is_ascii(read[i])) texts[found++] = read[i];
+    }
+    return found;
+}
+
+static bool check_decodes(zset_member bytes, const char *what) {
+    OWNED *text = PyUnicode_DecodeUTF8(bytes.data, (Py_ssize_t)bytes.size, NULL);
+    return text ||
+           (clear_error(PyExc_UnicodeDecodeError) &&
+            FAIL(PyExc_ValueError, "a %s is not UTF-8: load the set with %ss=bytes", what, what));
+}
+
+static bool check_texts(const zset *set, bool of_payloads) {
+    enum { MOST_DECODED = 1 << 14 }; /* at a time, with the GIL: about a millisecond's work */
+    size_t capacity = Py_MIN(zset_size(set), MOST_DECODED);
+    SCOPED(drop_memory) void *memory = PyMem_New(zset_member, capacity);
+    zset_member *texts = memory;
+    if (!texts) return succeeded(ZSET_NO_MEMORY);
+    for (size_t rank = 0; rank < zset_size(set);) {
+        PyThreadState *thread = capacity == MOST_DECODED ? PyEval_SaveThread() : NULL;
+        size_t count = collect_non_ascii(set, of_payloads, &rank, texts, capacity);
+        if (thread) PyEval_RestoreThread(thread);
+        for (size_t i = 0; i < count; i++)
+            if (!check_decodes(texts[i], of_payloads ? "payload" : "member")) return false;
     }
     return true;
+}
+
+bool check_utf8(const zset *set) {
+    zset_options options = options_of(set);
+    return (options.members != ZSET_STRING_MEMBERS || check_texts(set, false)) &&
+           (options.payloads != ZSET_STRING_PAYLOADS || check_texts(set, true));
 }
 
 static bool cast_members(zset *set, PyObject *wanted) {
@@ -61,7 +103,7 @@ static bool cast_members(zset *set, PyObject *wanted) {
     if (zset_cast_members(set, kind) != ZSET_OK)
         return FAIL(PyExc_ValueError, "a snapshot with members=%s cannot load as %s",
                     type_of_kind(stored)->tp_name, type_of_kind(kind)->tp_name);
-    return kind != ZSET_STRING_MEMBERS || check_utf8(set, false);
+    return true;
 }
 
 static bool cast_payloads(zset *set, PyObject *wanted) {
@@ -69,7 +111,7 @@ static bool cast_payloads(zset *set, PyObject *wanted) {
     if (!to_payload_kind(wanted, &kind)) return false;
     if (kind && zset_cast_payloads(set, kind) != ZSET_OK)
         return FAIL(PyExc_ValueError, "a snapshot without payloads cannot load with payloads=");
-    return kind != ZSET_STRING_PAYLOADS || check_utf8(set, true);
+    return true;
 }
 
 static bool cast_clock(zset *set, PyObject *given, PyObject **clock) {
@@ -86,7 +128,7 @@ static bool cast_clock(zset *set, PyObject *given, PyObject **clock) {
 /* `values` are in the order of LOAD_PARAMETERS. */
 static PyObject *wrap_loaded(PyTypeObject *type, zset *set, PyObject *const *values) {
     PyObject *clock;
-    if (cast_members(set, values[0]) && cast_payloads(set, values[1]) &&
+    if (cast_members(set, values[0]) && cast_payloads(set, values[1]) && check_utf8(set) &&
         cast_clock(set, values[2], &clock))
         return wrap_set(type, set, clock);
     zset_free(set);
@@ -102,7 +144,11 @@ CLASS_METHOD(deserialize) {
     Py_buffer data;
     zset *set;
     if (PyObject_GetBuffer(given.values[0], &data, PyBUF_SIMPLE) < 0) return NULL;
+    /* Another thread could change any other kind of buffer. */
+    bool allows_threads = PyBytes_CheckExact(given.values[0]) && data.len >= LONG_READ_BYTES;
+    PyThreadState *thread = allows_threads ? PyEval_SaveThread() : NULL;
     zset_status status = zset_deserialize(data.buf, (size_t)data.len, NULL, &set);
+    if (thread) PyEval_RestoreThread(thread);
     bool loaded = succeeded(status);
     PyBuffer_Release(&data);
     return loaded ? wrap_loaded(type, set, &given.values[1]) : NULL;
@@ -110,28 +156,30 @@ CLASS_METHOD(deserialize) {
 
 CLASS_METHOD(load) {
     PARSE_WITH(state_of_type(type), "load", 1, 1, {KW_path, LOAD_PARAMETERS}, 0);
-    OWNED *name = PyOS_FSPath(given.values[0]);
-    OWNED *path = NULL;
+    PATH(path);
     zset *set;
-    if (!name || !PyUnicode_FSConverter(name, &path)) return NULL;
+    if (!to_path(given.values[0], &path)) return NULL;
     PyThreadState *thread = PyEval_SaveThread();
-    zset_status status = zset_load(PyBytes_AS_STRING(path), NULL, &set);
+    zset_status status = zset_load(path_text(&path), NULL, &set);
     int error = errno;
     PyEval_RestoreThread(thread);
-    if (status != ZSET_OK) return raise_for_file(status, error, name);
+    if (status != ZSET_OK) return raise_for_file(status, error, path.name);
     PyObject *loaded = wrap_loaded(type, set, &given.values[1]);
-    return loaded ? loaded : failed_in_file(name);
+    return loaded ? loaded : failed_in_file(path.name);
 }
 
-static PyObject *snapshot_and_clock(set_object *self) {
-    GUARD_AND_BUILD(self);
-    return tuple_of(snapshot_of(self), Py_NewRef(self->clock ? self->clock : Py_None));
+/* ---- Pickling ---- */
+
+static PyObject *snapshot_and_clock(set_object *self, PyObject **clock) {
+    GUARD_FOR(self, LONG_READ_ACCESS);
+    *clock = Py_NewRef(self->clock ? self->clock : Py_None);
+    return snapshot_of(self);
 }
 
 static PyObject *method___reduce__(set_object *self, PyObject *Py_UNUSED(none)) {
-    OWNED *contents = snapshot_and_clock(self);
-    return contents ? call_function("zset._protocols", "reduce", "OOO", self,
-                                    PyTuple_GET_ITEM(contents, 0), PyTuple_GET_ITEM(contents, 1))
+    OWNED *clock = NULL;
+    OWNED *snapshot = snapshot_and_clock(self, &clock);
+    return snapshot ? call_function("zset._protocols", "reduce", "OOO", self, snapshot, clock)
                     : NULL;
 }
 
@@ -144,10 +192,12 @@ PyMethodDef snapshot_methods[] = {
           "members and payloads relabel those as bytes or str. A set that had a clock needs one."),
     ENTRY(save, FAST,
           "save($self, /, path)\n--\n\n"
-          "Write a snapshot to a file, which is replaced whole or not at all. O(n)."),
-    ENTRY(load, FAST | METH_CLASS,
-          "load($cls, /, path, *, members=None, payloads=None, clock=None)\n--\n\n"
-          "Deserialize a file. O(n)."),
+          "Write a snapshot to a file, which is replaced whole or not at all. O(n).\n\n"
+          "Other threads go on reading and writing. Saving to a set's own path compacts its file."),
+    ENTRY(
+        load, FAST | METH_CLASS,
+        "load($cls, /, path, *, members=None, payloads=None, clock=None)\n--\n\n"
+        "Deserialize a file, even a durable set's while it is open. The result has no file. O(n)."),
     ENTRY(__reduce__, METH_NOARGS, "__reduce__($self, /)\n--\n\nPickle as a snapshot. O(n)."),
     {0},
 };

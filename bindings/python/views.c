@@ -1,9 +1,15 @@
 /* Live views of a set. */
 #include "views.h"
 
+#include "durable.h"
 #include "options.h"
 #include "output.h"
 #include "record_input.h"
+
+static bool is_closed(set_object *owner) {
+    LOCK(owner);
+    return owner->conditions & CLOSED;
+}
 
 view_object *view_allocate(PyObject *type, set_object *owner, entry_form form, uint32_t flags) {
     view_object *view = PyObject_GC_New(view_object, (PyTypeObject *)type);
@@ -30,6 +36,7 @@ void view_dealloc(view_object *view) {
 }
 
 PyObject *view_new(set_object *owner, entry_form form, uint32_t flags) {
+    if (is_closed(owner) && !raise_closed()) return NULL;
     return (PyObject *)view_allocate(owner->state->view_types[form], owner, form, flags);
 }
 
@@ -104,7 +111,8 @@ static int contains_score(view_object *view, PyObject *sought) {
 static int view_contains(view_object *view, PyObject *sought) {
     if (view->form == AS_MEMBER) return mapping_contains(view->owner, sought);
     if (view->form == AS_SCORE) return contains_score(view, sought);
-    if (!PyTuple_Check(sought) || PyTuple_GET_SIZE(sought) != 2) return 0;
+    if (!PyTuple_Check(sought) || PyTuple_GET_SIZE(sought) != 2)
+        return is_closed(view->owner) && !raise_closed() ? -1 : 0;
     OWNED *score = look_up(view->owner, PyTuple_GET_ITEM(sought, 0));
     if (!score) return PyErr_Occurred() ? -1 : 0;
     return PyObject_RichCompareBool(score, PyTuple_GET_ITEM(sought, 1), Py_EQ);
@@ -181,15 +189,15 @@ static int view_delete(view_object *view, PyObject *key, PyObject *value) {
         return -1;
     }
     if (!to_selection(view, key, &ranks)) return -1;
-    GUARD_OR_RETURN(view->owner, -1);
+    GUARD_OR_RETURN(view->owner, WRITE_ACCESS, NULL, -1);
     if (!fit_selection(view->owner, &ranks)) return -1;
-    Py_ssize_t together = ranks.step == 1 ? ranks.count : 1;
-    for (Py_ssize_t left = ranks.count; left > 0; left -= together) {
-        size_t first = (size_t)(ranks.start + (left - together) * ranks.step);
-        zset_remove_range(view->owner->set, (zset_range){first, (size_t)together}, ranks.flags,
-                          NULL);
-    }
-    return 0;
+    zset_range range = {(size_t)ranks.start, 0};
+    if (ranks.count) range.count = (size_t)((ranks.count - 1) * ranks.step + 1);
+    zset *set = view->owner->set;
+    zset_status status = ranks.step == 1
+                             ? zset_remove_range(set, range, ranks.flags, NULL)
+                             : zset_remove_every(set, range, (size_t)ranks.step, ranks.flags, NULL);
+    return commit(view->owner, status) ? 0 : -1;
 }
 
 /* A new (list, type of its items), both as of one moment. */
@@ -207,6 +215,7 @@ static PyObject *method__head(view_object *view, PyObject *limit) {
     size_t count;
     set_object *owner = view->owner;
     if (!to_given_size(owner->state, limit, "limit", &count)) return NULL;
+    if (is_closed(owner)) Py_RETURN_NONE;
     GUARD_AND_BUILD(owner);
     zset_range all = all_ranks(owner);
     return tuple_of(from_range(owner, zset_slice(all, 0, count), view->flags, view->form),
@@ -229,7 +238,8 @@ static PyMethodDef view_methods[] = {
     ENTRY(__reversed__, METH_NOARGS, "__reversed__($self, /)\n--\n\nIterate from the last."),
     ENTRY(__array__, METH_VARARGS | METH_KEYWORDS,
           "__array__($self, /, dtype=None, copy=None)\n--\n\nA new NumPy array. O(n)."),
-    ENTRY(_head, METH_O, "The first few items and the length, as of one moment."),
+    ENTRY(_head, METH_O,
+          "The first few items and the length, as of one moment; or None if closed."),
     {"__class_getitem__", Py_GenericAlias, METH_O | METH_CLASS, NULL},
     {0},
 };

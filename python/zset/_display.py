@@ -14,8 +14,8 @@ _OPTIONS = (
 )
 
 
-def _preview(view: Any, show: Callable[[Any], str]) -> str:
-    items, size = view._head(_SHOWN)
+def _preview(head: tuple[list[Any], int], show: Callable[[Any], str]) -> str:
+    items, size = head
     parts = [show(item) for item in items]
     if size > _SHOWN:
         parts.append(f"... {size - _SHOWN} more")
@@ -30,16 +30,25 @@ def _show_option(value: object) -> str:
     return repr(value)
 
 
-def describe(zset: ZSet[Any, Any, Any]) -> str:
-    entries = _preview(ZSet.items(zset), lambda entry: f"{reprlib.repr(entry[0])}: {entry[1]!r}")
+def describe(zset: ZSet[Any, Any, Any], items: Any) -> str:
+    path = vars(ZSet)["path"].__get__(zset)
+    head = items._head(_SHOWN)
+    if head is None:
+        return f"<closed {type(zset).__name__}, path={path!r}>"
+    entries = _preview(head, lambda entry: f"{reprlib.repr(entry[0])}: {entry[1]!r}")
     parts = [f"{{{entries}}}"] if entries else []
     for name in _OPTIONS:
         value = vars(ZSet)[name].__get__(zset)  # a subclass may use the name for something else
         default = getattr(_DEFAULTS, name)
         if value is not None and (default is None or value != default):
             parts.append(f"{name}={_show_option(value)}")
+    if path is not None:
+        parts.append(f"path={path!r}")
     return f"{type(zset).__name__}({', '.join(parts)})"
 
 
 def describe_view(view: Any) -> str:
-    return f"{type(view).__name__}([{_preview(view, reprlib.repr)}])"
+    head = view._head(_SHOWN)
+    if head is None:
+        return f"<{type(view).__name__} of a closed set>"
+    return f"{type(view).__name__}([{_preview(head, reprlib.repr)}])"

@@ -1,9 +1,7 @@
 """Seeded random steps on ZSet and on the naive model, for every combination of options."""
 
 import itertools
-import math
 import random
-import sys
 from pathlib import Path
 
 import pytest
@@ -11,58 +9,23 @@ import zset
 from conformance.random_records import FEATURES, RandomRecords
 from conformance.random_steps import NAMES, RandomSteps
 from conformance.runner import Runner
-from conformance.vectors import LAYOUTS, Near, Step
+from conformance.vectors import LAYOUTS
 from model import snapshot
 from model.runner import ModelRunner
+from model_checks import assert_same, verify_step
 
 ORDERS = list(itertools.product([False, True], ["member", "arrival"]))
 
 
 FORMAT_2 = Path(__file__).parents[2] / "fixtures/format-2"
-RANGE_OF_SUM = {"sum": "range", "sum_by_score": "range_by_score"}
 FEATURE_SETS = [c for count in range(5) for c in itertools.combinations(FEATURES, count)]
-
-
-def near_sums(model, step, sums):
-    """Floats may be added in any order, so each sum gets the error bound of adding up afresh."""
-    flat = model.perform(Step(RANGE_OF_SUM[step.call], step.arguments, step.options))
-    for field, total in enumerate(sums):
-        terms = flat[1 + field :: 1 + len(sums)]
-        error = len(terms) * sys.float_info.epsilon * sum(map(abs, terms))
-        is_exact = isinstance(total, int) or not 0 < error < math.inf
-        yield total if is_exact else Near(total, -math.log10(error))
-
-
-def expected_answer(model, step):
-    answer = model.perform(step)
-    if step.call.startswith("geo"):  # its trigonometry may differ in the last digits
-        return [Near(value, 5) if isinstance(value, float) else value for value in answer]
-    if step.call in RANGE_OF_SUM and answer[0] != b"error":
-        return list(near_sums(model, step, answer))
-    return answer
-
-
-def assert_same(z, twin, layout):
-    z.check()
-    assert repr(list(z.items())) == repr(twin.ordered())
-    assert (z.payloads, z.ttl, z.max_size) == (twin.payloads, twin.ttl, twin.max_size)
-    for member, record in twin.records.items() if twin.payloads or twin.ttl else ():
-        assert not twin.payloads or z.get_payload(member) == record.payload
-        assert not twin.ttl or z.get_ttl(member) == record.deadline - twin.time
-    assert z.encoding == (twin.encoding if layout == "default" else layout)
 
 
 def compare(model, making, steps, length, layout):
     ours = Runner(zset.ZSet, zset, layout)
     for number, step in enumerate(itertools.chain(making, itertools.islice(steps, length))):
         step.place = f"step {number}"
-        step.answer = expected_answer(model, step)
-        ours.verify(step)
-        for z, twin in zip(ours.sets_of(step), model.sets_of(step), strict=True):
-            try:
-                assert_same(z, twin, layout)
-            except AssertionError as difference:
-                raise AssertionError(f"after {step.place}: {step}") from difference
+        verify_step(ours, model, step)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

@@ -79,6 +79,11 @@ assert_type(runs.page(3, before=runs.cursor("tom")), tuple[list[tuple[str, Run]]
 assert_type(zset.union([runs, runs]), ZSet[str, Run, str])
 assert_type(zset.union([board, named]), ZSet[str, float, bytes])
 
+with ZSet.open("board", members=int, scores=int, sync=False) as durable:
+    assert_type(durable, ZSet[int, int])
+    durable.save(durable.path)
+assert_type(ZSet[str, Run, str].open("runs", scores=(int, float)), ZSet[str, Run, str])
+
 
 class Sessions(ZSet):
     def __init__(self, ttl: float) -> None:
@@ -93,6 +98,7 @@ board["tom"] = (90, 1)  # type: ignore
 board.add("tom", 1, payload="Tom")  # type: ignore
 ZSet(descending=(True, False))  # type: ignore
 ZSet(payloads=int)  # type: ignore
+ZSet.open("board", sync="always")  # type: ignore
 ZSet(ttl=1, clock=0)  # type: ignore
 board[7] = 1  # type: ignore
 board["tom"] = "1"  # type: ignore

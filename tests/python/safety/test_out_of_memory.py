@@ -1,34 +1,16 @@
 """With no memory left, a call raises MemoryError and leaves the set as it was."""
 
 import itertools
-import multiprocessing
-import resource
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 import zset
 from calls import CALLS, RECORD_CALLS, SIZES, Plain, Records
+from out_of_memory import failing_once, room_for
+from processes import in_new_process
 from zset import ZSet
 
 # A batch is written first, and then the pair that reports it is made.
 REPORTS_AFTERWARDS = {"add_many"}
-
-
-def failing_once(allocation, call):
-    hooks = pytest.importorskip("_testcapi", reason="this Python has no allocation hooks")
-    # What comes from a free list cannot fail. Lists are left some, since a free-threaded
-    # PyList_New frees an unset pointer when it cannot fill in an object that is brand new.
-    free_list_fill = [(n + 0.5, (n, n), (n, n, n)) for n in range(2100)]
-    [[] for _ in range(10)]
-    hooks.set_nomemory(allocation, allocation + 1)
-    try:
-        return call()
-    except MemoryError:
-        return MemoryError
-    finally:
-        hooks.remove_mem_hooks()
-        free_list_fill.clear()
 
 
 @pytest.mark.parametrize("members", [str, int])
@@ -56,18 +38,6 @@ def test_each_of_pythons_allocations_fails_in_turn(maker, name, members):
             assert (result, z.serialize()) == (expected, finished.serialize())
             if (successes := successes + 1) == 5:
                 break
-
-
-@contextmanager
-def room_for(megabytes):
-    pages = int(Path("/proc/self/statm").read_text().split()[0])
-    limits = resource.getrlimit(resource.RLIMIT_AS)
-    room = pages * resource.getpagesize() + (megabytes << 20)
-    resource.setrlimit(resource.RLIMIT_AS, (room, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_AS, limits)
 
 
 def fill_up_and_remove(_):
@@ -171,7 +141,4 @@ def ask_a_small_set_for_everything(_):
 def test_under_an_address_space_limit(scenario, tmp_path, monkeypatch):
     # A free-threaded Python would take a gigabyte of addresses before the limit is set.
     monkeypatch.setenv("MIMALLOC_ARENA_RESERVE", "0")
-    process = multiprocessing.get_context("spawn").Process(target=scenario, args=[tmp_path])
-    process.start()
-    process.join()
-    assert process.exitcode == 0
+    in_new_process(scenario, tmp_path)
