@@ -55,6 +55,7 @@ for _, layout in ipairs(LAYOUTS) do
       isolated(function(file, kind, write_names)
         local heap, fixtures = require "heap", require "support.fixture"
         local show = fixtures.show
+        if warn then warn("@off") end -- Lua warns of each finalizer that it has no memory to call
         for name in write_names:gmatch("%S+") do
           local call, model = fixtures.calls[name], fixtures.new(kind)
           local expected = show({pcall(call, model)}, model.z)
