@@ -84,6 +84,7 @@ enum {
     ZSET_BAD_FLAGS = 11,      /* a flag that the call does not take */
     ZSET_CLASHING_FLAGS = 12, /* NX with XX, GT or LT; GT with LT */
     ZSET_FULL = 13,           /* past ZSET_MAX_MEMBERS */
+    ZSET_UNEQUAL_LENGTHS = 14,
 
     ZSET_NAN = 20,
     ZSET_INEXACT = 21,   /* an integer past 2^53 in a float set */
@@ -531,6 +532,57 @@ ZSET_API zset_status zset_expire(zset *set, double now, size_t limit, size_t *re
  * earliest of its inputs', and snapshots have none. */
 ZSET_API double zset_time(const zset *set);
 
+/* ---- Arrays: batches from columns. Since 1.1 ---------------------------------------------------
+ * These give the same answers as single calls in order, with their cache misses overlapped. Members
+ * may repeat, and must not be borrowed from a set that is written. Each is O(k log n). */
+
+/* One of the pointers is set. Integers need no packing, and suit only integer members. */
+typedef struct {
+    size_t count;
+    const zset_member *members;
+    const int64_t *integers;
+} zset_member_array;
+
+/* One of the pointers is set, to `count` rows of `field_count` items. One row serves every member.
+ */
+typedef struct {
+    size_t count, field_count;
+    const zset_score *scores;
+    const double *reals;
+    const int64_t *integers;
+} zset_score_array;
+
+/* It is set whatever the status. */
+typedef struct {
+    size_t added, updated, done; /* as by zset_add_batch */
+    size_t invalid;              /* the index of the row that caused the error, or ZSET_ALL */
+} zset_batch_result;
+
+/* zset_put_many, with one `deadline` (or NULL) for all, and no payloads. Filling an empty set of
+ * one field takes 4 bytes a row beside the set, unless members repeat or most scores are equal.
+ * Flags: NX, XX, GT, LT. */
+ZSET_API zset_status zset_add_arrays(zset *set, const zset_member_array *members,
+                                     const zset_score_array *scores, const double *deadline,
+                                     uint32_t flags, zset_batch_result *result);
+
+/* zset_put_incr for each member, whole or not at all: even for want of memory, a failure leaves the
+ * entries as they were, though it may move zset_revision. `invalid` (unless NULL) is as above. */
+ZSET_API zset_status zset_incr_many(zset *set, const zset_member_array *members,
+                                    const zset_score_array *by, const double *deadline,
+                                    size_t *invalid);
+
+/* `removed` may be NULL. */
+ZSET_API zset_status zset_remove_many(zset *set, const zset_member_array *members, size_t *removed);
+
+/* An absent member's rank is -1. Flags: REVERSE, SHARED, DENSE. */
+ZSET_API zset_status zset_rank_many(const zset *set, const zset_member_array *members,
+                                    uint32_t flags, int64_t *ranks);
+
+/* Scores of one field, as doubles, and NaN for an absent member. An integer that no double equals
+ * is ZSET_INEXACT, with its index in `invalid` (unless NULL), and `reals` part written. O(k). */
+ZSET_API zset_status zset_get_reals(const zset *set, const zset_member_array *members,
+                                    double *reals, size_t *invalid);
+
 /* ---- Totals: dense ranks, sums and weighted draws. Since 1.1 ------------------------------- */
 
 /* Makes the set keep totals from now on, in O(n); O(1) if it does already. That is a write, for
@@ -688,6 +740,12 @@ ZSET_API zset_status zset_geo_add(zset *set, zset_member member, zset_point poin
 ZSET_API zset_status zset_geo_put(zset *set, const zset_record *record, zset_point point,
                                   uint32_t flags, zset_outcome *outcome);
 
+/* zset_add_arrays, of places. Flags: NX, XX. Since 1.1. */
+ZSET_API zset_status zset_geo_add_many(zset *set, const zset_member_array *members,
+                                       const double *lons, const double *lats,
+                                       const double *deadline, uint32_t flags,
+                                       zset_batch_result *result);
+
 /* These three are O(1). `hash` gets a standard geohash of 11 characters and a NUL. */
 ZSET_API zset_status zset_geo_position(const zset *set, zset_member member, zset_point *point);
 ZSET_API zset_status zset_geo_hash(const zset *set, zset_member member, char hash[12]);
@@ -825,13 +883,14 @@ ZSET_API void zset_save_release(zset_save_job *job);
  * Every change goes to one file, a snapshot followed by a journal, before it is applied. Each call,
  * a batch included, is there whole or not at all. A thread compacts the file when it is due.
  *
- * Writes     Any write, even a removal, can then return ZSET_SYSTEM. If the disk refused the
- * change, nothing has changed. If a sync failed, the change may or may not survive; reads go on,
- *            and every write is ZSET_FILE_FAILED until the file is opened again.
+ * Writes     Any write, even a removal, can return ZSET_SYSTEM. If the disk refused the change,
+ *            nothing has changed. If a sync failed, the change may or may not survive; reads go
+ *            on, and every write is ZSET_FILE_FAILED until the file is opened again.
  * Expiry     zset_expire never waits for the disk: what it removes is logged with the next write,
  *            sync or close that the disk has room for. Members that its limit left are not
- * recovered. Forks      A child may read the set, save it elsewhere and free it. Its writes are
- * ZSET_FORKED. Saves      Saving a set to its own path compacts and syncs the file. */
+ *            recovered.
+ * Forks      A child may read the set, save it elsewhere and free it. Its writes are ZSET_FORKED.
+ * Saves      Saving a set to its own path compacts and syncs the file. */
 
 /* An option that is left out comes from the file. These flags say which were given; if there are
  * none, those that are not 0 were. SCORES covers the kinds and the number of all the fields, and

@@ -45,15 +45,17 @@ static zset_status stage_each(const zset *set, staging *stage, const batch *all,
         size_t some = batch_split(set, all, done, members, keys);
         TRY(staging_prepare(stage, members, some, hashes));
         for (size_t i = 0; i < some; i++, done++) {
+            zset_score buffer[ZSET_MAX_FIELDS];
             bool added;
             staged *row = staging_put(stage, members[i], hashes[i], &added);
             uint64_t arrival = set->arrivals + outcomes[ZSET_ADDED] + outcomes[ZSET_UPDATED];
-            bool changes =
-                is_plain_batch(set, all)
-                    ? stage_entry(set, stage, row, added, keys[i], flags, arrival)
-                    : stage_record(set, stage, row, added, record_at(all, done), flags, arrival);
+            bool changes = is_plain_batch(set, all)
+                               ? stage_entry(set, stage, row, added, keys[i], flags, arrival)
+                               : stage_record(set, stage, row, added, record_at(all, done, buffer),
+                                              flags, arrival);
             outcomes[!changes ? ZSET_UNCHANGED : added ? ZSET_ADDED : ZSET_UPDATED]++;
-            if (set->has_file) log_row(set, stage, row, record_at(all, done).payload, added);
+            if (set->has_file)
+                log_row(set, stage, row, record_at(all, done, buffer).payload, added);
         }
     }
     return ZSET_OK;
@@ -64,7 +66,8 @@ INTERNAL bool suits_bulk(const zset *set, const batch *all, uint32_t flags) {
         all->count > MAX_ARRIVALS - set->arrivals)
         return false;
     for (size_t i = 0; set->layout.deadlines && i < all->count; i++) {
-        zset_record record = record_at(all, i);
+        zset_score buffer[ZSET_MAX_FIELDS];
+        zset_record record = record_at(all, i, buffer);
         if (deadline_for(set, &record, NULL) <= set->records->time) return false;
     }
     return !set->has_records || all->count <= set->records->max_size;
@@ -81,16 +84,11 @@ static zset_status fill_set(zset *set, staging *stage) {
 
 static zset_status stage_and_fill(zset *set, staging *stage, const batch *all, uint32_t flags,
                                   size_t *outcomes) {
-    journal *log = journal_of(set);
     zset_status status =
         staging_init(stage, set_allocator(set), set->layout, all->count, all->count);
     if (status == ZSET_OK) status = stage_each(set, stage, all, flags, outcomes);
-    if (log && status != ZSET_OK) record_abandon(log);
-    TRY(status);
-    if (log) TRY(record_append(log));
-    status = fill_set(set, stage);
-    if (log && status != ZSET_OK) record_shorten(log, 0);
-    return status;
+    TRY(append_logged(set, status));
+    return undo_logged(set, fill_set(set, stage));
 }
 
 INTERNAL zset_status write_in_bulk(zset *set, const batch *all, uint32_t flags, size_t *outcomes) {

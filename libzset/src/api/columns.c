@@ -73,10 +73,7 @@ zset_status zset_get_columns(const zset *set, const zset_member *members, size_t
     for (size_t row = 0; row < count;) {
         lookup some[CHUNK];
         size_t size = MIN(count - row, CHUNK);
-        if (size == 1)
-            set_find(set, members[row], some);
-        else
-            set_find_many(set, members + row, size, some);
+        set_find_many(set, members + row, size, some);
         for (size_t i = 0; i < size; i++, row++) {
             if ((found[row] = some[i].entry != NULL))
                 fill_row(set->layout, columns, row, some[i].entry);

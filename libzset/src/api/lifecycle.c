@@ -81,7 +81,7 @@ uint64_t zset_order_revision(const zset *set) {
 }
 
 size_t zset_memory_usage(const zset *set) {
-    return set->pool.memory.held;
+    return set->pool.memory.held + (set->is_watched ? watch_of(set)->retired_memory : 0);
 }
 
 const char *zset_encoding(const zset *set) {

@@ -1,6 +1,6 @@
 /* Reading scores, ranks and entries. */
-#include "../set/totals.h"
 #include "../set/walk.h"
+#include "rank.h"
 
 zset_status zset_get(const zset *set, zset_member member, zset_score *score) {
     lookup found;
@@ -25,29 +25,24 @@ zset_status zset_get_many(const zset *set, const zset_member *members, size_t co
     return ZSET_OK;
 }
 
-enum { TIED_RANKS = ZSET_SHARED | ZSET_DENSE };
-
-INLINE zset_status check_rank_flags(const zset *set, uint32_t flags) {
-    if (LIKELY(!(flags & ~ZSET_REVERSE))) return ZSET_OK;
-    TRY(allow_flags(flags, ZSET_REVERSE | TIED_RANKS));
-    if ((flags & TIED_RANKS) == TIED_RANKS) return ZSET_CLASHING_RANKS;
-    return flags & ZSET_DENSE ? set_expect_totals(set) : ZSET_OK;
-}
-
-/* The shared or the dense rank of an entry, which is at `index`. */
-NOINLINE size_t tied_rank(const zset *set, uint32_t flags, item entry, size_t index) {
-    bool downward = set_downward(set, flags);
-    return flags & ZSET_DENSE ? set_dense_rank(set, downward, index)
-                              : set_shared_rank(set, downward, &entry);
+/* Most scores are not tied, which the entry just ahead shows without a search. */
+INTERNAL size_t tied_rank(const zset *set, uint32_t flags, position at, size_t index) {
+    const bool downward = set_downward(set, flags);
+    if (flags & ZSET_DENSE) return set_dense_rank(set, downward, index);
+    const unsigned ahead = downward ? at.index + 1 : at.index - 1;
+    const item entry = block_item(at.in, at.index);
+    if (ahead < at.in->count) {
+        const item other = block_item(at.in, ahead);
+        if (score_compare(set->layout, &entry, &other)) return set_mirror(set, downward, index, 1);
+    }
+    return set_shared_rank(set, downward, &entry);
 }
 
 zset_status zset_rank(const zset *set, zset_member member, uint32_t flags, size_t *rank) {
     lookup found;
     TRY(check_rank_flags(set, flags));
     TRY(set_find_present(set, member, &found));
-    size_t index = flags & ZSET_SHARED ? 0 : set_index_of(set, &found);
-    *rank = UNLIKELY(flags & TIED_RANKS) ? tied_rank(set, flags, entry_item(found.entry), index)
-                                         : set_mirror(set, set_downward(set, flags), index, 1);
+    *rank = rank_of_found(set, &found, flags);
     return ZSET_OK;
 }
 
@@ -107,11 +102,11 @@ zset_status zset_read_ranks(const zset *set, zset_range range, uint32_t flags, s
 
     item items[CHUNK], before = {0};
     walk over = walk_range(set, range, flags);
+    const size_t first = set_mirror(set, set_downward(set, flags), range.first, 1);
     for (size_t done = 0, some; (some = walk_next(&over, items));) {
         for (size_t i = 0; i < some; before = items[i++], done++) {
             if (done == 0)
-                ranks[0] =
-                    tied_rank(set, flags, items[0], set_mirror(set, over.downward, range.first, 1));
+                ranks[0] = tied_rank(set, flags, set_seek(set, first), first);
             else if (!score_compare(set->layout, &before, &items[i]))
                 ranks[done] = ranks[done - 1];
             else if (flags & ZSET_DENSE)

@@ -105,8 +105,8 @@ zset_status zset_expire(zset *set, double now, size_t limit, size_t *removed) {
     state->time = MAX(state->time, now);
     size_t count = 0;
     if (UNLIKELY(state->earliest <= state->time)) {
+        note_expiry(set);
         count = set_expire(set, limit);
-        if (count || state->earliest <= state->time) note_expiry(set);
     }
     if (removed) *removed = count;
     return ZSET_OK;

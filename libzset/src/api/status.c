@@ -22,6 +22,7 @@ const char *zset_strerror(zset_status status) {
     case ZSET_BAD_FLAGS: return "a flag does not apply to this call, or to these arguments";
     case ZSET_CLASHING_FLAGS: return "flags clash: nx excludes xx, gt and lt, and gt excludes lt";
     case ZSET_FULL: return "the set is full: the limit is 2^31 - 1 members";
+    case ZSET_UNEQUAL_LENGTHS: return "the arrays have unequal lengths";
 
     case ZSET_NAN: return "a score, bound, weight or sum is NaN (not a number)";
     case ZSET_INEXACT:

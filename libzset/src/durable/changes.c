@@ -6,7 +6,7 @@ static void put_logged_place(journal *log, const zset *set, const item *entry) {
     put_place(&log->body, set, has_jobs(set->layout), entry);
 }
 
-static void log_member_removal(journal *log, zset_member member) {
+INTERNAL void log_member_removal(journal *log, zset_member member) {
     stream_put_byte(&log->body, CHANGE_REMOVE);
     put_member(&log->body, member);
 }

@@ -47,14 +47,16 @@ static zset_status write_new_snapshot(compaction *job, set_watch *watch, const z
     mutex_lock(&log->lock);
     job->copied = log->end;
     job->mends_truncation = log->was_truncated;
-    log->logged_expiry = -INFINITY; /* as the snapshot will have any members that its limit left */
     zset_status status = journal_check(log);
-    if (status == ZSET_OK) status = record_append_expiry(log);
     if (status == ZSET_OK)
         status = snapshot_begin(&pending, watch, set, &(journal_start){log->salt, job->copied});
+    const bool has_begun = status == ZSET_OK;
+    /* The snapshot may have members that an expiry has yet to reach, or that its limit left. */
+    log->logged_expiry = -INFINITY;
+    if (has_begun) status = record_append_expiry(log);
     mutex_unlock(&log->lock);
-    TRY(status);
-    status = snapshot_write_pending(job->next.file, &pending);
+    if (!has_begun) return status;
+    if (status == ZSET_OK) status = snapshot_write_pending(job->next.file, &pending);
     capture_end(&pending.entries);
     job->size = pending.header.size;
     return status;
@@ -84,7 +86,7 @@ static zset_status switch_files(compaction *job) {
     TRY(journal_check(log));
     journal_notice_truncation(log);
     if (log->was_truncated != job->mends_truncation) return fail_with(EIO); /* of what was copied */
-    if (!system_is_at(log->file, log->path)) return fail_with(ENOENT); /* nor replace another's */
+    if (!system_is_at(log->file, log->path)) return ZSET_SYSTEM; /* nor replace another's */
     TRY(copy_records(job, log->end));
     TRY(temporary_rename(&job->next, log->path));
 
@@ -126,15 +128,15 @@ static zset_status fill_and_switch(compaction *job, set_watch *watch, const zset
 }
 
 static zset_status compact(journal *log, set_watch *watch, const zset *set) {
-    compaction job = {.log = log};
+    compaction job = {log, .next.file = -1};
     struct stat old;
     TRY(journal_check(log));
     TRY(status_of_call(fstat(log->file, &old)));
-    TRY(temporary_open(&job.next, TEMPORARY_FOR_COMPACTION, log->path, &old));
-    log->next_file = job.next.file;
-    zset_status status = fill_and_switch(&job, watch, set);
-    log->next_file = -1;
+    log->next_file = &job.next.file;
+    zset_status status = temporary_open(&job.next, TEMPORARY_FOR_COMPACTION, log->path, &old);
+    if (status == ZSET_OK) status = fill_and_switch(&job, watch, set);
     temporary_close(&job.next);
+    log->next_file = NULL;
     return status;
 }
 

@@ -15,10 +15,15 @@ INLINE zset_status check_writable(const zset *set) {
     return UNLIKELY(set->has_file) ? journal_check(journal_of(set)) : ZSET_OK;
 }
 
-/* A write to a watched set is between these two. The first begins its record, if it has a journal.
- * The second syncs if need be, and returns `status` or else the sync's. */
+/* A write that may be to a watched set is between these two. The first begins its record, if it has
+ * a journal. The second syncs if need be, and returns `status` or else the sync's. */
 INTERNAL zset_status begin_write(zset *set);
 INTERNAL zset_status end_write(zset *set, zset_status status);
+
+/* Between those, a batch logs its changes and passes their `status` here, which appends them or,
+ * after a failure, drops them. It then applies them, and passes that status to undo_logged. */
+INTERNAL zset_status append_logged(const zset *set, zset_status status);
+INTERNAL zset_status undo_logged(const zset *set, zset_status status);
 
 INTERNAL zset_status watched_apply(zset *set, const set_change *what);
 
@@ -30,7 +35,7 @@ INLINE zset_status commit_change(zset *set, const set_change *what) {
 /* The same for removing `count` entries from `first` on, with indexes `step` apart. */
 INTERNAL zset_status commit_removal(zset *set, size_t first, size_t count, size_t step);
 
-/* After members have expired by the set's time. It does not wait. */
+/* Before members expire by the set's time. It does not wait. */
 INLINE void note_expiry(const zset *set) {
     if (set->has_file) journal_of(set)->expired_at = set->records->time;
 }

@@ -8,7 +8,7 @@ INTERNAL journal *journal_new(uint64_t salt) {
     memset(log, 0, sizeof *log);
     mutex_init(&log->lock);
     condition_init(&log->sync_ended);
-    log->file = log->next_file = -1;
+    log->file = -1;
     log->salt = salt;
     log->expired_at = log->logged_expiry = -INFINITY;
     return log;
@@ -26,8 +26,9 @@ INTERNAL void journal_reset_after_fork(journal *log) {
     mutex_init(&log->lock);
     condition_init(&log->sync_ended);
     if (log->file >= 0) file_close(log->file);
-    if (log->next_file >= 0) file_close(log->next_file);
-    log->file = log->next_file = -1;
+    if (log->next_file && *log->next_file >= 0) file_close(*log->next_file);
+    log->file = -1;
+    log->next_file = NULL;
     log->is_forked = true;
 }
 

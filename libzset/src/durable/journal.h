@@ -21,7 +21,7 @@ typedef struct {
     mutex lock;
     condition sync_ended;
     int file;
-    int next_file; /* a compaction's, or -1 */
+    int *next_file; /* where a compaction keeps its own, or NULL */
     uint64_t salt;
 
     /* Positions, which carry on across compactions. */
@@ -106,6 +106,7 @@ INTERNAL void record_shorten(journal *log, uint64_t size);
 /* ---- changes.c ---- */
 
 INTERNAL void log_expiry(journal *log, double time);
+INTERNAL void log_member_removal(journal *log, zset_member member);
 
 /* `set` supplies only its options. */
 INTERNAL void log_change(journal *log, const zset *set, const set_change *what);

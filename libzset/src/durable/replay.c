@@ -74,7 +74,7 @@ static bool replay_removal(const replay *state, byte_reader *in, uint8_t kind) {
     switch (kind) {
     case CHANGE_REMOVE:
         if (!take_member(in, state->set, &member)) return false;
-        set_remove(state->set, member);
+        set_remove_member(state->set, member);
         return true;
     case CHANGE_REMOVE_RANGE: return replay_remove_range(state, in);
     case CHANGE_EXPIRE: return replay_expire(state->set, in);

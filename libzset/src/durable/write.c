@@ -33,15 +33,24 @@ INTERNAL zset_status end_write(zset *set, zset_status status) {
     return status;
 }
 
+INTERNAL zset_status append_logged(const zset *set, zset_status status) {
+    journal *log = journal_of(set);
+    if (log && status != ZSET_OK) record_abandon(log);
+    return log && status == ZSET_OK && record_size(log) ? record_append(log) : status;
+}
+
+INTERNAL zset_status undo_logged(const zset *set, zset_status status) {
+    if (UNLIKELY(status != ZSET_OK) && set->has_file) record_shorten(journal_of(set), 0);
+    return status;
+}
+
 static zset_status log_and_apply(zset *set, const set_change *what) {
     journal *log = journal_of(set);
     if (!log) return set_apply(set, what);
     if (set->has_lanes && what->found->entry) skiplist_prefetch_leaf_of(what->found->match);
     log_change(log, set, what);
     TRY(record_append(log));
-    zset_status status = set_apply(set, what);
-    if (UNLIKELY(status != ZSET_OK)) record_shorten(log, 0);
-    return status;
+    return undo_logged(set, set_apply(set, what));
 }
 
 INTERNAL zset_status watched_apply(zset *set, const set_change *what) {

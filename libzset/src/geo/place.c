@@ -1,4 +1,5 @@
 /* The calls on single places. */
+#include "../set/set.h"
 #include "grid.h"
 
 zset_status zset_geo_unit(const char *unit, double *metres) {
@@ -39,6 +40,27 @@ zset_status zset_geo_put(zset *set, const zset_record *record, zset_point point,
 zset_status zset_geo_add(zset *set, zset_member member, zset_point point, uint32_t flags,
                          zset_outcome *outcome) {
     return zset_geo_put(set, &(zset_record){.member = member}, point, flags, outcome);
+}
+
+zset_status zset_geo_add_many(zset *set, const zset_member_array *members, const double *lons,
+                              const double *lats, const double *deadline, uint32_t flags,
+                              zset_batch_result *result) {
+    *result = (zset_batch_result){.invalid = ZSET_ALL};
+    TRY(allow_flags(flags, ZSET_NX | ZSET_XX));
+    TRY(geo_check_set(set));
+    for (size_t i = 0; i < members->count; i++) {
+        zset_status status = geo_check_point((zset_point){lons[i], lats[i]});
+        if (status != ZSET_OK) result->invalid = i;
+        TRY(status);
+    }
+    double *hashes = scratch_allocate(set_allocator(set), members->count + 1, sizeof *hashes);
+    if (!hashes) return ZSET_NO_MEMORY;
+    for (size_t i = 0; i < members->count; i++)
+        hashes[i] = (double)geohash_of((zset_point){lons[i], lats[i]}, MAX_LAT);
+    zset_score_array scores = {members->count, 1, .reals = hashes};
+    zset_status status = zset_add_arrays(set, members, &scores, deadline, flags, result);
+    scratch_release(set_allocator(set), hashes, members->count + 1, sizeof *hashes);
+    return status;
 }
 
 zset_status zset_geo_position(const zset *set, zset_member member, zset_point *point) {

@@ -33,7 +33,7 @@ INTERNAL zset_status file_open_locked(const char *path, int flags, lock_kind kin
         file_unlock_and_close(opened);
         if (only_shared)
             thread_sleep(PAUSE_MICROSECONDS);
-        else if (!locked)
+        else if (!locked || errno != ENOENT)
             return errno == EWOULDBLOCK ? ZSET_LOCKED : ZSET_SYSTEM;
     }
     return fail_as(ZSET_LOCKED, EWOULDBLOCK);

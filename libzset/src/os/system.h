@@ -29,7 +29,7 @@ INTERNAL int system_lock(int file, lock_kind kind);
 /* Both files may be open. */
 INTERNAL int system_rename(const char *from, const char *to);
 
-/* Whether `path` names this open file. */
+/* Whether `path` names this open file. If it names another, errno is ENOENT. */
 INTERNAL bool system_is_at(int file, const char *path);
 
 /* A path that does not depend on the working folder. With `resolve`, the file must exist, and the

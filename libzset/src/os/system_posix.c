@@ -53,6 +53,7 @@ INTERNAL int system_rename(const char *from, const char *to) {
 
 INTERNAL bool system_is_at(int file, const char *path) {
     struct stat opened, named;
+    errno = ENOENT;
     return fstat(file, &opened) == 0 && stat(path, &named) == 0 && opened.st_dev == named.st_dev &&
            opened.st_ino == named.st_ino;
 }

@@ -112,6 +112,7 @@ INTERNAL int system_rename(const char *from, const char *to) {
 INTERNAL bool system_is_at(int file, const char *path) {
     BY_HANDLE_FILE_INFORMATION opened, named;
     HANDLE other = open_shared(path, 0, OPEN_EXISTING);
+    errno = ENOENT;
     if (other == INVALID_HANDLE_VALUE) return false;
     bool known = GetFileInformationByHandle(handle_of_file(file), &opened) &&
                  GetFileInformationByHandle(other, &named);

@@ -175,8 +175,9 @@ INTERNAL zset_status temporary_open(temporary_file *temporary, temporary_kind ki
 
 INTERNAL void temporary_close(temporary_file *temporary) {
     unlink_temporary(temporary);
-    if (temporary->file >= 0) file_unlock_and_close(temporary->file);
-    temporary->file = -1;
+    int file = temporary->file;
+    temporary->file = -1; /* first, or the child of a fork could close the number's next file */
+    if (file >= 0) file_unlock_and_close(file);
 }
 
 /* ---- Orphans ---- */

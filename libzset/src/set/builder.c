@@ -16,7 +16,8 @@ INTERNAL zset_status builder_begin(builder *build, zset *set, size_t expected, b
     return ZSET_OK;
 }
 
-NOINLINE zset_status append_waiting(builder *build) {
+INTERNAL zset_status builder_flush(builder *build) {
+    if (!build->count) return ZSET_OK;
     skiplist *list = build->set->list;
     size_t count = build->count;
     build->count = 0;
@@ -36,12 +37,12 @@ ALWAYS_INLINE zset_status builder_put(builder *build, item entry, zset_member pa
     if (!set->has_lanes) return put_in_block(set, entry);
     build->items[build->count++] = entry;
     set_note_growth(set, set->list->size + build->count, entry.member);
-    return build->count == LEAF_CAPACITY ? append_waiting(build) : ZSET_OK;
+    return build->count == LEAF_CAPACITY ? builder_flush(build) : ZSET_OK;
 }
 
 INTERNAL zset_status builder_finish(builder *build, zset_status status) {
     zset *set = build->set;
-    if (status == ZSET_OK && set->has_lanes) status = append_waiting(build);
+    if (status == ZSET_OK) status = builder_flush(build);
     if (status != ZSET_OK) {
         set_release_entries(set);
         set->outgrown = build->was_outgrown;

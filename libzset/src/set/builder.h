@@ -18,8 +18,11 @@ typedef struct {
  * without it, none may. */
 INTERNAL zset_status builder_begin(builder *build, zset *set, size_t expected, bool verify);
 
-/* The member must stay where it is until the set is finished. The payload is given apart. */
+/* The member must stay where it is until the builder is flushed or finished. The payload is given
+ * apart. */
 ALWAYS_INLINE zset_status builder_put(builder *build, item entry, zset_member payload);
+
+INTERNAL zset_status builder_flush(builder *build);
 
 /* Completes the set if `status`, that of the calls so far, is ZSET_OK. Otherwise, or if that fails,
  * it aborts: the set is empty again, as it was. */

@@ -5,7 +5,7 @@
 #include "watch.h"
 
 enum {
-    MAX_STEPS = IF_TINY(3, 2048), /* with the lock held */
+    MAX_STEPS = IF_TINY(3, 1024), /* with the lock held */
 
     /* A mutex is not fair. After a write has had to wait, this lets it in, and many after it. */
     PAUSE_MICROSECONDS = 100,

@@ -26,7 +26,7 @@ ALWAYS_INLINE void set_find(const zset *set, zset_member member, lookup *found) 
 INTERNAL void set_find_many(const zset *set, const zset_member *members, size_t count,
                             lookup *found) {
     ASSERT(count <= CHUNK);
-    if (!set->has_lanes) {
+    if (!set->has_lanes || count == 1) {
         for (size_t i = 0; i < count; i++) set_find(set, members[i], &found[i]);
         return;
     }
@@ -46,6 +46,11 @@ ALWAYS_INLINE position set_seek(const zset *set, size_t index) {
 
 ALWAYS_INLINE size_t set_index_of(const zset *set, const lookup *found) {
     return set->has_lanes ? skiplist_rank_of_entry(set->list, found->match) : found->index;
+}
+
+ALWAYS_INLINE position set_position_of(const zset *set, const lookup *found) {
+    return set->has_lanes ? skiplist_position_of(found->match)
+                          : (position){set->pack, found->index};
 }
 
 INTERNAL item set_item_at(const zset *set, size_t index) {

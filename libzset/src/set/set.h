@@ -181,6 +181,7 @@ INLINE zset_status set_find_present(const zset *set, zset_member member, lookup 
 
 ALWAYS_INLINE position set_seek(const zset *set, size_t index);
 ALWAYS_INLINE size_t set_index_of(const zset *set, const lookup *found);
+ALWAYS_INLINE position set_position_of(const zset *set, const lookup *found);
 INTERNAL item set_item_at(const zset *set, size_t index);
 
 /* How many entries precede a gap, or have a lower key. */
@@ -233,8 +234,17 @@ ALWAYS_INLINE bool set_remove(zset *set, zset_member member);
 ALWAYS_INLINE void set_remove_indexes(zset *set, size_t first, size_t count);
 
 /* The same in any set; and as expiry does it, which loops do not notice. */
+INTERNAL void set_remove_member(zset *set, zset_member member);
 INTERNAL void set_remove_range(zset *set, size_t first, size_t count);
 INTERNAL void set_remove_quietly(zset *set, size_t first, size_t count);
+
+/* The parts of a write, for a transaction. The first adds an entry even if the member has one,
+ * while `leaving` others wait to be removed. Nothing is compacted, and no revision moves, until the
+ * last. */
+INTERNAL zset_status set_add_entry(zset *set, const lookup *found, const item *entry,
+                                   zset_member payload, size_t leaving);
+INTERNAL void set_unlink_range(zset *set, size_t first, size_t count);
+INTERNAL void set_finish_removal(zset *set);
 
 /* Removes every entry, and starts afresh as a listpack. */
 INTERNAL void set_clear(zset *set);

@@ -54,10 +54,14 @@ static void radix_sort(staged *rows, staged *spare, size_t count) {
     }
 }
 
+static size_t tie_pieces_size(const staging *stage) {
+    return (stage->layout.tie_size + PIECE - 1U) / PIECE * PIECE;
+}
+
 /* Seven bytes and how many are left, so that equal pieces mean more to come. Tie bytes all have one
  * size, so the member's pieces can simply follow theirs. */
 static uint64_t piece_of(const staging *stage, const staged *row, size_t offset) {
-    size_t tie_pieces = (stage->layout.tie_size + PIECE - 1) / PIECE * PIECE;
+    size_t tie_pieces = tie_pieces_size(stage);
     if (offset < tie_pieces)
         return member_window((zset_member){staged_extras(stage, row), stage->layout.tie_size},
                              offset) >>
@@ -86,9 +90,14 @@ static void sort_by_key(staged *rows, staged *spare, size_t count) {
     insertion_sort(rows, count);
 }
 
-/* Sorts rows that are equal before `offset`. A group of more than half of them is left to the outer
- * loop, which keeps the recursion shallow. */
-static void sort_by_pieces(const staging *stage, staged *rows, staged *spare, size_t count,
+/* Whether the piece at `offset` ends its member. */
+static bool is_last_piece(const staging *stage, size_t offset, uint64_t piece) {
+    return offset >= tie_pieces_size(stage) && (piece & low_mask(8)) <= PIECE;
+}
+
+/* Sorts rows that are equal before `offset`, or returns false for two that are equal throughout. A
+ * group of more than half of them is left to the outer loop, which keeps the recursion shallow. */
+static bool sort_by_pieces(const staging *stage, staged *rows, staged *spare, size_t count,
                            size_t offset) {
     for (; count > 1; offset += PIECE) {
         load_pieces(stage, rows, count, offset);
@@ -96,31 +105,40 @@ static void sort_by_pieces(const staging *stage, staged *rows, staged *spare, si
         size_t major_start = 0, major_count = 0;
         for (size_t start = 0, end; start < count; start = end) {
             end = end_of_group(rows, count, start);
-            if (end - start <= count / 2) {
-                sort_by_pieces(stage, rows + start, spare, end - start, offset + PIECE);
-            } else {
+            if (end - start == 1) continue;
+            if (is_last_piece(stage, offset, rows[start].key)) return false;
+            if (end - start > count / 2) {
                 major_start = start;
                 major_count = end - start;
+            } else if (!sort_by_pieces(stage, rows + start, spare, end - start, offset + PIECE)) {
+                return false;
             }
         }
         rows += major_start;
         count = major_count;
     }
+    return true;
+}
+
+INTERNAL bool sort_staged_with(staging *stage, staged *spare) {
+    staged *rows = stage->rows;
+    sort_by_key(rows, spare, stage->count);
+    for (size_t start = 0, end; start < stage->count; start = end) {
+        uint64_t key = rows[start].key;
+        end = end_of_group(rows, stage->count, start);
+        if (end - start == 1) continue;
+        if (!sort_by_pieces(stage, rows + start, spare, end - start, 0)) return false;
+        for (size_t i = start; i < end; i++) rows[i].key = key;
+    }
+    return true;
 }
 
 INTERNAL bool sort_staged(staging *stage) {
-    staged *rows = stage->rows, *spare = NULL;
-    size_t count = stage->count;
-    if (count > FEW_ROWS && !(spare = scratch_allocate(stage->allocator, count, sizeof *spare)))
+    staged *spare = NULL;
+    if (stage->count > FEW_ROWS &&
+        !(spare = scratch_allocate(stage->allocator, stage->count, sizeof *spare)))
         return false;
-    sort_by_key(rows, spare, count);
-    for (size_t start = 0, end; start < count; start = end) {
-        uint64_t key = rows[start].key;
-        end = end_of_group(rows, count, start);
-        if (end - start == 1) continue;
-        sort_by_pieces(stage, rows + start, spare, end - start, 0);
-        for (size_t i = start; i < end; i++) rows[i].key = key;
-    }
-    scratch_release(stage->allocator, spare, count, sizeof *spare);
+    sort_staged_with(stage, spare);
+    scratch_release(stage->allocator, spare, stage->count, sizeof *spare);
     return true;
 }

@@ -8,4 +8,7 @@
 /* False if memory is short. */
 INTERNAL bool sort_staged(staging *stage);
 
+/* The same, given room for as many rows. False, with the keys spoilt, if two rows are equal. */
+INTERNAL bool sort_staged_with(staging *stage, staged *spare);
+
 #endif

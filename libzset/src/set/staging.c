@@ -1,7 +1,6 @@
 #include "staging.h"
 
 #include "../os/random.h"
-#include "builder.h"
 #include "sort.h"
 
 INLINE uint32_t *home_slot(const staging *stage, uint64_t hash) {
@@ -77,6 +76,16 @@ INTERNAL zset_status staging_init(staging *stage, const zset_allocator *allocato
     return reserve_rows(stage, MIN(MAX(expected, 1), ZSET_MAX_MEMBERS));
 }
 
+INTERNAL zset_status staging_init_list(staging *stage, const zset_allocator *allocator,
+                                       entry_layout layout, size_t most) {
+    *stage = (staging){allocator, layout, .capacity = MAX(most, 1)};
+    stage->rows =
+        scratch_allocate(allocator, stage->capacity, sizeof(staged) + staged_extras_size(stage));
+    if (!stage->rows) return ZSET_NO_MEMORY;
+    stage->extras = (uint8_t *)(stage->rows + stage->capacity);
+    return ZSET_OK;
+}
+
 INTERNAL zset_status staging_prepare(staging *stage, const zset_member *members, size_t count,
                                      uint64_t *hashes) {
     size_t needed = stage->count + count;
@@ -107,23 +116,27 @@ ALWAYS_INLINE staged *staging_put(staging *stage, zset_member member, uint64_t h
     return add_row(stage, member);
 }
 
-INTERNAL staged *staging_append(staging *stage, const zset_member *members, size_t count) {
+ALWAYS_INLINE staged *staging_append(staging *stage, const zset_member *members, size_t count) {
     for (size_t i = 0; i < count; i++) add_row(stage, members[i]);
     return stage->rows + stage->count - count;
 }
 
-INTERNAL zset_status staging_finish(staging *stage, zset *set) {
+INTERNAL zset_status staging_put_rows(const staging *stage, builder *build) {
     enum { AHEAD = LEAF_CAPACITY };
-    release_table(stage);
-    if (!sort_staged(stage)) return ZSET_NO_MEMORY;
-    builder build;
-    zset_status status = builder_begin(&build, set, stage->count, false);
-    for (size_t i = 0; status == ZSET_OK && i < stage->count; i++) {
+    for (size_t i = 0; i < stage->count; i++) {
         const staged *row = &stage->rows[i],
                      *later = &stage->rows[MIN(i + AHEAD, stage->count - 1)];
         prefetch(later->member);
         if (staged_extras_size(stage)) prefetch(staged_extras(stage, later));
-        status = builder_put(&build, staged_item(stage, row), staged_payload(stage, row));
+        TRY(builder_put(build, staged_item(stage, row), staged_payload(stage, row)));
     }
-    return builder_finish(&build, status);
+    return ZSET_OK;
+}
+
+INTERNAL zset_status staging_finish(staging *stage, zset *set) {
+    release_table(stage);
+    if (!sort_staged(stage)) return ZSET_NO_MEMORY;
+    builder build;
+    zset_status status = builder_begin(&build, set, stage->count, false);
+    return builder_finish(&build, status == ZSET_OK ? staging_put_rows(stage, &build) : status);
 }

@@ -4,7 +4,7 @@
 #ifndef ZSET_STAGING_H
 #define ZSET_STAGING_H
 
-#include "set.h"
+#include "builder.h"
 
 typedef struct {
     uint64_t key;
@@ -29,6 +29,10 @@ typedef struct {
 /* With room for `expected` entries, of `most` in all. Call staging_free either way. */
 INTERNAL zset_status staging_init(staging *stage, const zset_allocator *allocator,
                                   entry_layout layout, size_t expected, size_t most);
+
+/* The same without the table, for rows that are only appended. */
+INTERNAL zset_status staging_init_list(staging *stage, const zset_allocator *allocator,
+                                       entry_layout layout, size_t most);
 INTERNAL void staging_free(staging *stage);
 
 /* Makes room for up to CHUNK more members, hashes them, and starts loading their slots. */
@@ -43,7 +47,10 @@ ALWAYS_INLINE staged *staging_put(staging *stage, zset_member member, uint64_t h
 
 /* Adds rows for members that will not come again, and for which there is room. Returns the first.
  */
-INTERNAL staged *staging_append(staging *stage, const zset_member *members, size_t count);
+ALWAYS_INLINE staged *staging_append(staging *stage, const zset_member *members, size_t count);
+
+/* For rows that are sorted. */
+INTERNAL zset_status staging_put_rows(const staging *stage, builder *build);
 
 /* Sorts the rows and fills an empty set, which on failure stays as it was. */
 INTERNAL zset_status staging_finish(staging *stage, zset *set);

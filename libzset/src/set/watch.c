@@ -26,6 +26,7 @@ static void free_retired(set_watch *watch) {
             continue;
         }
         *link = retired->next;
+        watch->retired_memory -= retired->set.pool.memory.held;
         set_release_entries(&retired->set);
         private_release(retired, sizeof *retired);
     }
@@ -124,6 +125,7 @@ static void retire_entries(zset *set) {
     if (set->has_lanes) set->list->dict.pool = &retired->set.pool;
     set->pool.classes = NULL;
     set->pool.memory.held = size_of_set(set->has_records);
+    watch->retired_memory += retired->set.pool.memory.held -= set->pool.memory.held;
     set->pack = NULL;
     set->has_lanes = false;
 }

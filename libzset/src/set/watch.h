@@ -33,6 +33,7 @@ typedef struct {
     atomic_bool write_has_waited;
     capture *captures;
     retired_entries *retired; /* what captures are still reading of a set that was emptied */
+    size_t retired_memory;
 
     /* Of the members and the payloads, and `entry_bytes` more for each entry. It counts from 0
      * unless watch_count_bytes is called. */

@@ -18,7 +18,7 @@ INLINE zset_status insert_into_block(zset *set, entry_layout layout, const item 
     return LIKELY(done) ? ZSET_OK : ZSET_NO_MEMORY;
 }
 
-/* The entry past `max_size` is there only until the caller evicts one, so it changes no encoding.
+/* Entries past `max_size` are there only until the caller removes some, so they change no encoding.
  */
 INLINE zset_status insert(zset *set, entry_layout layout, const lookup *absent, const item *entry,
                           uint64_t max_size) {
@@ -33,9 +33,19 @@ INLINE zset_status insert(zset *set, entry_layout layout, const lookup *absent, 
     return ZSET_OK;
 }
 
+NOINLINE zset_status insert_any(zset *set, const lookup *absent, const item *entry,
+                                size_t leaving) {
+    uint64_t max_size = set->has_records ? set->records->max_size : UINT64_MAX;
+    size_t size = (size_t)MIN(max_size, set_size(set) + 1 - leaving);
+    if (LIKELY(set->has_lanes || set_size(set) <= ZSET_MAX_LISTPACK_ENTRIES))
+        return insert(set, set->layout, absent, entry, size);
+    TRY(set_grow_lanes(set, *entry, ZSET_ALL)); /* a block has no room for so many columns */
+    set_note_growth(set, size, entry->member);
+    return ZSET_OK;
+}
+
 INTERNAL zset_status set_insert(zset *set, const lookup *absent, const item *entry) {
-    return insert(set, set->layout, absent, entry,
-                  set->has_records ? set->records->max_size : UINT64_MAX);
+    return insert_any(set, absent, entry, 0);
 }
 
 /* The search may refit a run, so it takes the lock as a write does. */
@@ -87,16 +97,21 @@ ALWAYS_INLINE zset_status set_write(zset *set, const lookup *found, const item *
     return ZSET_OK;
 }
 
-INLINE zset_status put_new(zset *set, const lookup *absent, const item *given,
-                           zset_member payload) {
+INLINE zset_status put_new(zset *set, const lookup *absent, const item *given, zset_member payload,
+                           size_t leaving) {
     item entry = item_copy(given);
     uint8_t extras[MAX_EXTRAS_SIZE];
     if (!set_keep_entry(set, &entry, payload, extras)) return ZSET_NO_MEMORY;
-    zset_status status = set_insert(set, absent, &entry);
+    zset_status status = insert_any(set, absent, &entry, leaving);
     if (status == ZSET_OK) return ZSET_OK;
     set_free_value(set, entry.member, KIND_LONG_MEMBER);
     set_free_value(set, extras_payload(set->layout, extras), KIND_LONG_PAYLOAD);
     return status;
+}
+
+INTERNAL zset_status set_add_entry(zset *set, const lookup *found, const item *entry,
+                                   zset_member payload, size_t leaving) {
+    return put_new(set, found, entry, payload, leaving);
 }
 
 static zset_status replace_in_block(zset *set, const lookup *found, const item *entry) {
@@ -180,7 +195,7 @@ NOINLINE zset_status put(zset *set, const lookup *found, const item *entry,
     double deadline = item_deadline(set->layout, entry);
     zset_status status = found->entry
                              ? put_again(set, found, entry, payload, reorders)
-                             : put_new(set, found, entry, payload ? *payload : (zset_member){0});
+                             : put_new(set, found, entry, payload ? *payload : (zset_member){0}, 0);
     if (status != ZSET_OK) return status == ZSET_SKIPPED ? ZSET_OK : status;
     set->arrivals += set->arrival && reorders;
     if (set->has_records) {
@@ -230,7 +245,7 @@ INLINE void finish_removal(zset *set) {
 
 /* Any range, a block at a time. Long values are freed after the dict has done with their hashes.
  */
-NOINLINE void remove_range(zset *set, size_t first, size_t count) {
+INTERNAL void set_unlink_range(zset *set, size_t first, size_t count) {
     if (count == set_size(set)) {
         set_release_entries(set);
         count = 0;
@@ -254,18 +269,18 @@ NOINLINE void remove_range(zset *set, size_t first, size_t count) {
             set_free_value(set, payloads[i], KIND_LONG_PAYLOAD);
         }
     }
+}
+
+INTERNAL void set_finish_removal(zset *set) {
     finish_removal(set);
 }
 
 INTERNAL void set_remove_range(zset *set, size_t first, size_t count) {
-    if (LIKELY(!set->is_watched)) {
-        remove_range(set, first, count);
-        return;
-    }
-    set_watch *watch = watch_lock(set);
-    int64_t growth = watch_before_removal(set, first, count);
-    remove_range(set, first, MIN(count, set_size(set))); /* a capture may have taken them all */
-    watch_unlock(watch, growth);
+    set_watch *watch = UNLIKELY(set->is_watched) ? watch_lock(set) : NULL;
+    int64_t growth = watch ? watch_before_removal(set, first, count) : 0;
+    set_unlink_range(set, first, MIN(count, set_size(set))); /* a capture may have taken them all */
+    set_finish_removal(set);
+    if (watch) watch_unlock(watch, growth);
 }
 
 INTERNAL void set_clear(zset *set) {
@@ -295,6 +310,16 @@ ALWAYS_INLINE bool set_remove(zset *set, zset_member member) {
         listpack_remove(&set->pool.memory, set->layout, &set->pack, found.index, 1);
     finish_removal(set);
     return true;
+}
+
+INTERNAL void set_remove_member(zset *set, zset_member member) {
+    if (LIKELY(!set->is_watched)) {
+        set_remove(set, member);
+        return;
+    }
+    lookup found;
+    set_find_many(set, &member, 1, &found);
+    if (found.entry) set_remove_range(set, set_index_of(set, &found), 1);
 }
 
 ALWAYS_INLINE void set_remove_indexes(zset *set, size_t first, size_t count) {

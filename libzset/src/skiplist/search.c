@@ -119,6 +119,10 @@ ALWAYS_INLINE void skiplist_prefetch_leaf_of(dict_match found) {
     prefetch_rows(leaf_of(found.in));
 }
 
+ALWAYS_INLINE position skiplist_position_of(dict_match found) {
+    return (position){found.in, index_in_leaf(found)};
+}
+
 ALWAYS_INLINE size_t skiplist_rank_of_entry(const skiplist *list, dict_match found) {
     const leaf *in = leaf_of(found.in);
     size_t rank = index_in_leaf(found) - popped_before(list, in);

@@ -121,6 +121,7 @@ INTERNAL void skiplist_finish_appending(skiplist *list);
 ALWAYS_INLINE size_t skiplist_rank_of_gap(const skiplist *list, const search_key *gap);
 ALWAYS_INLINE size_t skiplist_rank_of_entry(const skiplist *list, dict_match found);
 
+ALWAYS_INLINE position skiplist_position_of(dict_match found);
 ALWAYS_INLINE position skiplist_seek(const skiplist *list, size_t rank);
 
 /* The next leaf's block in either direction, which must exist. */
