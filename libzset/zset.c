@@ -21,6 +21,7 @@
 #include "src/api/files.c"
 #include "src/api/find.c"
 #include "src/api/increments.c"
+#include "src/api/keys.c"
 #include "src/api/lifecycle.c"
 #include "src/api/lookups.c"
 #include "src/api/read.c"

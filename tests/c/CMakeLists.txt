@@ -63,14 +63,14 @@ list(TRANSFORM save_link_flags PREPEND -Wl,--wrap=)
 add_harness(plain)
 add_variant(shared HARNESS plain LIBRARY zset
   RUN vectors model records large allocation memory shapes record_shapes collisions errors cursor geo
-      sample weighted record_edges snapshot fixtures geo_dense geo_cost)
+      sample weighted record_edges keys snapshot fixtures geo_dense geo_cost)
 add_variant(portable HARNESS plain DEFINE ZSET_VECTOR_BITS=0 RUN vectors model large)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64") # the others have one width
   add_variant(vector128 HARNESS plain DEFINE ZSET_VECTOR_BITS=128 RUN model large)
   add_variant(vector256 HARNESS plain DEFINE ZSET_VECTOR_BITS=256 RUN model large)
 endif()
 
-set(on_usual_sizes vectors model records errors cursor geo record_edges snapshot fixtures save)
+set(on_usual_sizes vectors model records errors cursor geo record_edges keys snapshot fixtures save)
 set(on_tiny_sizes vectors model records allocation geo_dense)
 if(ZSET_SANITIZERS)
   add_harness(asan -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
