@@ -1,9 +1,13 @@
 # Each FOLDER/test_NAME.c is a cmocka program, run as VARIANT.NAME on one or more builds of the library.
 #
-#   abi/       a caller built on 1.0's header      snapshot/  the format, old files and saving
-#   api/       single calls and their errors       vectors/   the runner of tests/vectors
-#   engine/    memory, worst cases and invariants  driver/    draws random calls and checks them
-#   random/    seeded runs of the driver           model/     the naive model; support/ has helpers
+#   abi/       a caller built on 1.0's header      snapshot/    the format, old files and saving
+#   api/       single calls and their errors       vectors/     the runner of tests/vectors
+#   durable/   crashes, journals and threads       driver/      draws random calls and checks them
+#   engine/    memory, worst cases and invariants  model/       the naive model; support/ has helpers
+#   queue/     the job queue                       simulation/  a disk that fails or loses power, and
+#   random/    seeded runs of the driver                        threads that take turns
+#
+# With ZSET_SOAK=N in the environment, the seeded tests of durable/ and queue/ run N times as long.
 
 option(ZSET_SANITIZERS "Run the C suite under ASan, UBSan and TSan too" ON)
 
@@ -57,8 +61,19 @@ endfunction()
 
 set(vectors_extra_sources ${vector_sources})
 set(save_extra_sources snapshot/disk.c)
-set(save_link_flags read write fchmod fchown flock fsync linkat open64 rename)
+set(save_link_flags pread64 pwrite64 fchmod fchown flock fsync linkat open64 rename)
 list(TRANSFORM save_link_flags PREPEND -Wl,--wrap=)
+
+# The simulation stands under the library's system calls. Its programs link it through these flags.
+file(GLOB simulation_sources CONFIGURE_DEPENDS simulation/*.c)
+add_library(simulation OBJECT ${simulation_sources})
+set(wrapped open64 pread64 pwrite64 ftruncate64 fsync fdatasync fstat64 stat64 flock linkat rename
+  unlink close nanosleep pthread_create pthread_join pthread_mutex_lock pthread_mutex_unlock
+  pthread_cond_wait pthread_cond_signal pthread_cond_broadcast)
+list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
+target_link_options(simulation INTERFACE ${wrapped})
+set(crash_link_flags simulation)
+set(lockstep_link_flags simulation -Wl,--wrap=malloc)
 
 add_harness(plain)
 add_variant(shared HARNESS plain LIBRARY zset
@@ -70,17 +85,20 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64") # the others have one width
   add_variant(vector256 HARNESS plain DEFINE ZSET_VECTOR_BITS=256 RUN model large)
 endif()
 
-set(on_usual_sizes vectors model records errors cursor geo record_edges keys snapshot fixtures save)
-set(on_tiny_sizes vectors model records allocation geo_dense)
+set(on_usual_sizes vectors model records errors cursor geo record_edges keys snapshot fixtures save
+  durable journal)
+set(on_tiny_sizes vectors model records allocation geo_dense crash lockstep concurrent queue)
 if(ZSET_SANITIZERS)
   add_harness(asan -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_harness(tsan -O1 -g1 -fsanitize=thread)
   add_variant(asan HARNESS asan RUN ${on_usual_sizes})
   add_variant(asan_tiny HARNESS asan DEFINE ZSET_TINY RUN ${on_tiny_sizes})
-  add_variant(tsan HARNESS tsan DEFINE ZSET_TINY RUN threads)
+  add_variant(tsan HARNESS tsan DEFINE ZSET_TINY RUN threads concurrent)
+  target_link_libraries(simulation PRIVATE asan_harness)
 else()
-  add_variant(static HARNESS plain LIBRARY zset_static RUN save)
+  add_variant(static HARNESS plain LIBRARY zset_static RUN save durable journal)
   add_variant(tiny HARNESS plain DEFINE ZSET_TINY RUN ${on_tiny_sizes} threads)
+  target_link_libraries(simulation PRIVATE plain_harness)
 endif()
 
 # A program built on 1.0's header runs on today's library, and on one whose structs have grown.

@@ -12,15 +12,17 @@ TEST(the_library_is_the_version_of_its_header) {
 
 TEST(every_status_has_its_own_message) {
     static const zset_status spans[][2] = {
-        {ZSET_OK, ZSET_MOUNT_POINT},
-        {ZSET_BAD_OPTIONS, ZSET_FULL},
+        {ZSET_OK, ZSET_FORKED},
+        {ZSET_BAD_OPTIONS, ZSET_UNEQUAL_LENGTHS},
         {ZSET_NAN, ZSET_BAD_SCORE},
         {ZSET_WRONG_MEMBER_KIND, ZSET_MEMBER_TOO_LONG},
-        {ZSET_LEX_UNEQUAL_SCORES, ZSET_CLASHING_BOUNDS},
+        {ZSET_LEX_UNEQUAL_SCORES, ZSET_BAD_STEP},
         {ZSET_NO_INPUTS, ZSET_BAD_AGGREGATE},
         {ZSET_BAD_COORDINATES, ZSET_NO_SHAPE},
-        {ZSET_NOT_A_SNAPSHOT, ZSET_SNAPSHOT_TOO_NEW},
+        {ZSET_NOT_A_SNAPSHOT, ZSET_DURABLE},
         {ZSET_WRONG_FIELD_COUNT, ZSET_BAD_WEIGHT},
+        {ZSET_OTHER_SCORES, ZSET_OVER_CAP},
+        {ZSET_NOT_A_QUEUE, ZSET_BAD_LEASE},
     };
     const char *unknown = zset_strerror(-1);
     assert_true(strlen(unknown) > 0);

@@ -35,6 +35,7 @@ void op_cast_members(driver *d, subject *s) {
     int32_t from = s->model.options.members, to = (int32_t)choose_below(&d->choices, 3);
     expect_if(d, (from == ZSET_INTEGER_MEMBERS) != (to == ZSET_INTEGER_MEMBERS),
               ZSET_WRONG_MEMBER_KIND);
+    expect_if(d, zset_path(s->set) && to != from, ZSET_DURABLE);
     if (!SUCCEEDED(d, zset_cast_members(s->set, to))) return;
     s->model.options.members = to;
     require_match(s->set, &s->model);
@@ -47,6 +48,7 @@ void op_cast_members(driver *d, subject *s) {
 void op_cast_payloads(driver *d, subject *s) {
     int32_t from = s->model.options.payloads, to = 1 + (int32_t)choose_below(&d->choices, 2);
     expect_if(d, !from, ZSET_NO_PAYLOADS);
+    expect_if(d, zset_path(s->set) && to != from, ZSET_DURABLE);
     if (!SUCCEEDED(d, zset_cast_payloads(s->set, to))) return;
     s->model.options.payloads = to;
     require_match(s->set, &s->model);
@@ -58,7 +60,7 @@ void op_cast_payloads(driver *d, subject *s) {
 void op_set_own_clock(driver *d, subject *s) {
     int32_t from = s->model.options.own_clock, to = choose_one_in(&d->choices, 2);
     zset_set_own_clock(s->set, to);
-    s->model.options.own_clock = to && s->model.options.ttl;
+    if (!zset_path(s->set)) s->model.options.own_clock = to && s->model.options.ttl;
     require_match(s->set, &s->model);
 
     zset_set_own_clock(s->set, from);

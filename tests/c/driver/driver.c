@@ -27,6 +27,7 @@ static const weighted_operation operations[] = {
     {OPERATION(geo_add), 4, 1, WRITES | ALLOCATES, 0},
     {OPERATION(remove), 10, 70, WRITES, 0},
     {OPERATION(remove_range), 3, 16, WRITES, 0},
+    {OPERATION(remove_every), 1, 5, WRITES, 0},
     {OPERATION(pop), 4, 24, WRITES, 0},
     {OPERATION(clear), 1, 1, WRITES | LINEAR, 0},
     {OPERATION(cast_members), 1, 1, WRITES, 0},
@@ -100,10 +101,10 @@ bool check_status(driver *d, zset_status status, const char *file, int line) {
 
     bool ran_out =
         status == ZSET_NO_MEMORY && d->may_run_out && d->heap.failures > d->earlier_failures;
-    if (status != wanted && !d->errors[status] && !ran_out) {
-        fprintf(stderr, "\"%s\", not \"%s\"", zset_strerror(status), zset_strerror(wanted));
-        require_failed(file, line);
-    }
+    if (d->disk_may_fail && (status == ZSET_SYSTEM || status == ZSET_FILE_FAILED))
+        d->refusal = status;
+    else if (!d->errors[status] && !ran_out)
+        require_status(status, wanted, file, line);
     forget_errors(d);
     return status == ZSET_OK;
 }
@@ -162,6 +163,15 @@ static void install(driver *d, subject *s, zset *set, model contents) {
     record_state(d, s);
 }
 
+zset *driver_exchange(driver *d, zset *set, model contents) {
+    subject *s = &d->subjects[0];
+    zset *old = s->set;
+    s->set = NULL;
+    s->cursor.size = 0;
+    install(d, s, set, contents);
+    return old;
+}
+
 void adopt(driver *d, zset *set, model contents, const saved_gap *cursor) {
     require_match(set, &contents);
     if (d->reads_only || choose_one_in(&d->choices, 3)) {
@@ -171,7 +181,9 @@ void adopt(driver *d, zset *set, model contents, const saved_gap *cursor) {
     }
     /* Only its own copy or snapshot replaces the first set, which so keeps its options and size. */
     subject *s = &d->subjects[1 + choose_below(&d->choices, SUBJECT_COUNT - 1)];
-    if (cursor == &d->subjects[0].cursor && choose_one_in(&d->choices, 4)) s = &d->subjects[0];
+    subject *first = &d->subjects[0];
+    if (cursor == &first->cursor && !zset_path(first->set) && choose_one_in(&d->choices, 4))
+        s = first;
 
     install(d, s, set, contents);
     if (cursor)
@@ -220,6 +232,7 @@ static bool audit_is_due(const driver *d) {
 
 static size_t weight_of(const driver *d, const weighted_operation *candidate) {
     if (d->reads_only && candidate->traits & WRITES) return 0;
+    if (d->plan.writes_only && !(candidate->traits & WRITES)) return 0;
     if (!audit_is_due(d) && candidate->traits & LINEAR) return 0;
     if (!d->plan.file && candidate->run == op_save) return 0;
     if (candidate->feature & ~d->plan.features) return d->steps % 4 == 0;
@@ -249,15 +262,18 @@ static void advance_phase(driver *d) {
 
 void driver_step(driver *d) {
     const weighted_operation *chosen = draw_operation(d);
-    subject *s =
-        &d->subjects[choose_one_in(&d->choices, 4) ? choose_below(&d->choices, SUBJECT_COUNT) : 0];
+    bool any_subject = !d->plan.writes_only && choose_one_in(&d->choices, 4);
+    subject *s = &d->subjects[any_subject ? choose_below(&d->choices, SUBJECT_COUNT) : 0];
     current_position = (run_position){d->choices.seed, d->steps, chosen->name};
     d->may_run_out = chosen->traits & ALLOCATES;
     d->earlier_failures = d->heap.failures;
+    d->refusal = ZSET_OK;
+    d->only_expired = chosen->run == op_expire;
 
     chosen->run(d, s);
 
     free_scratch(d);
+    if (d->refusal) return;
     for (size_t i = 0; i < SUBJECT_COUNT; i++) audit_revision(d, &d->subjects[i]);
     audit_memory(d);
     if (audit_is_due(d)) require_match(s->set, &s->model);

@@ -70,6 +70,7 @@ typedef struct {
     size_t ceiling;
     size_t audit_interval; /* steps between O(n) checks, and between O(n) calls */
     bool default_allocator;
+    bool writes_only; /* and only to the first set */
     const char *file; /* to save to and load from, or NULL */
 } plan;
 
@@ -111,6 +112,12 @@ typedef struct {
     bool draining;
     bool reads_only;
 
+    /* With this, a write may return ZSET_SYSTEM or ZSET_FILE_FAILED. That step then leaves the
+     * model as it was and the set unchecked, and its status in `refusal`. */
+    bool disk_may_fail;
+    zset_status refusal;
+    bool only_expired; /* the last step was a zset_expire */
+
     /* The step under way. */
     bool errors[STATUS_LIMIT]; /* the call must return one of these, if there are any */
     bool may_run_out;
@@ -131,6 +138,9 @@ plan draw_plan_with(choice_stream *input, unsigned features, size_t ceiling);
 
 driver *driver_new(plan run, choice_stream input);
 void driver_step(driver *d);
+
+/* Puts another set, with its model, in place of the first, which it returns. */
+zset *driver_exchange(driver *d, zset *set, model contents);
 
 /* Frees the sets, and requires that nothing leaked. */
 void driver_free(driver *d);

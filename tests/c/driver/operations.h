@@ -87,8 +87,8 @@ const item *expect_present(driver *d, const model *m, zset_member member);
 
 typedef void operation(driver *d, subject *s);
 
-operation op_add, op_add_fresh, op_add_many, op_incr, op_remove, op_remove_range, op_pop, op_clear,
-    op_cast_members;
+operation op_add, op_add_fresh, op_add_many, op_incr, op_remove, op_remove_range, op_remove_every,
+    op_pop, op_clear, op_cast_members;
 operation op_set_payload, op_cast_payloads, op_set_deadline, op_expire, op_set_own_clock;
 operation op_get, op_get_many, op_get_columns, op_rank, op_read, op_read_columns, op_read_ranks,
     op_each, op_sample;

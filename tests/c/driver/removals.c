@@ -23,6 +23,26 @@ void op_remove_range(driver *d, subject *s) {
     while (range.count--) model_remove(&s->model, model_at(&s->model, range.first, flags));
 }
 
+void op_remove_every(driver *d, subject *s) {
+    model *m = &s->model;
+    zset_range range = draw_range(d, m);
+    size_t step = draw_count(d, m), most = most_to_lose(d, s);
+    if (step && model_clamp(m, range).count / step >= most && !may_lose_much(d, s))
+        range.count = most * step;
+    uint32_t flags = draw_flags(d, ZSET_REVERSE);
+    expect_if(d, !step, ZSET_BAD_STEP);
+
+    size_t removed = SIZE_MAX, expected = 0;
+    if (!SUCCEEDED(d, zset_remove_every(s->set, range, step, flags, &removed)) || !step) return;
+    range = model_clamp(m, range);
+    for (size_t i = range.count; i--;) {
+        if (i % step) continue;
+        model_remove(m, model_at(m, range.first + i, flags));
+        expected++;
+    }
+    REQUIRE(removed == expected);
+}
+
 void op_pop(driver *d, subject *s) {
     bool highest = choose_one_in(&d->choices, 2);
     model *m = &s->model;
@@ -40,12 +60,15 @@ void op_pop(driver *d, subject *s) {
         require_entry(&entry, expected);
         model_remove(m, expected);
     }
-    REQUIRE(entry.member.size == needed);
+    REQUIRE(d->refusal || entry.member.size == needed);
 }
 
 void op_clear(driver *d, subject *s) {
     if (!may_lose_much(d, s)) return;
-    zset_clear(s->set);
+    if (!d->disk_may_fail && d->steps % 2)
+        zset_clear(s->set);
+    else if (!SUCCEEDED(d, zset_remove_all(s->set)))
+        return;
     model_clear(&s->model);
     s->cursor.size = s->mark.size = 0;
 }

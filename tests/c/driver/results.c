@@ -61,7 +61,7 @@ void op_serialize(driver *d, subject *s) {
     uint8_t *snapshot = step_allocate(d, capacity);
     expect_if(d, capacity < size, ZSET_SHORT_BUFFER);
     if (!SUCCEEDED(d, zset_serialize(s->set, snapshot, capacity, &written))) return;
-    REQUIRE(written == size);
+    REQUIRE(written == size && size <= zset_memory_usage(s->set) + 128);
 
     model documented;
     REQUIRE(format_read(snapshot, size, &documented) == ZSET_OK);

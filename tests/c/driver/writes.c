@@ -138,7 +138,9 @@ void op_add_many(driver *d, subject *s) {
                                    : apply(s->set, &rows, flags, &added, &updated, &done);
     bool whole = SUCCEEDED(d, status);
     if (!whole && status != ZSET_NO_MEMORY) {
-        REQUIRE(uncounted || done == 0);
+        /* A sync fails after the batch has been applied. */
+        bool applied = d->refusal && zset_revision(s->set) != s->revision;
+        REQUIRE(uncounted || done == (applied ? count : 0));
         return;
     }
     REQUIRE(whole ? done == count : done < count);
@@ -189,7 +191,7 @@ void op_incr(driver *d, subject *s) {
     zset_status status = plain ? zset_incr(s->set, given.member, given.score[0], flags, result)
                                : zset_put_incr(s->set, &given, flags, result);
     if (SUCCEEDED(d, status)) model_put(m, &write, 0);
-    REQUIRE(previewed == (status == ZSET_NO_MEMORY ? ZSET_OK : status));
+    REQUIRE(d->refusal || previewed == (status == ZSET_NO_MEMORY ? ZSET_OK : status));
     require_result(preview, previewed, &write.score, count);
     require_result(result, status, &write.score, count);
 }

@@ -1,5 +1,7 @@
 #include "model/format.h"
 
+#include "model/journal.h"
+
 #include <math.h>
 
 #define XXH_INLINE_ALL
@@ -17,12 +19,16 @@ void format_put(uint8_t *field, size_t width, uint64_t value) {
     for (size_t i = 0; i < width; i++) field[i] = (uint8_t)(value >> 8 * i);
 }
 
-__attribute__((nonnull)) static uint64_t header_checksum(const uint8_t *snapshot) {
-    return XXH64(snapshot, AT_HEADER_CHECKSUM, 0);
+uint64_t format_checksum(const uint8_t *bytes, size_t size) {
+    return XXH64(bytes, size, 0);
 }
 
-__attribute__((nonnull)) static uint64_t entries_checksum(const uint8_t *snapshot, size_t size) {
-    return XXH64(snapshot + AT_ENTRIES, size - EMPTY_SNAPSHOT_SIZE, 0);
+static uint64_t header_checksum(const uint8_t *snapshot) {
+    return format_checksum(snapshot, AT_HEADER_CHECKSUM);
+}
+
+static uint64_t entries_checksum(const uint8_t *snapshot, size_t size) {
+    return format_checksum(snapshot + AT_ENTRIES, size - EMPTY_SNAPSHOT_SIZE);
 }
 
 void format_seal_header(uint8_t *snapshot) {
@@ -58,22 +64,17 @@ static bool read_options(const uint8_t *snapshot, model *contents) {
     *contents = model_new(options);
     contents->next_arrival = format_get(snapshot + AT_NEXT_ARRIVAL, 8);
     return format_get(snapshot + AT_COUNT, 8) <= ZSET_MAX_MEMBERS &&
-           contents->next_arrival <= (options.ties ? UINT64_C(1) << 62 : 0);
+           contents->next_arrival <= (options.ties ? MAX_ARRIVALS : 0);
 }
 
-typedef struct {
-    const uint8_t *next;
-    size_t left;
-} reader;
-
-static const uint8_t *take(reader *in, uint64_t size) {
+static const uint8_t *take(byte_reader *in, uint64_t size) {
     if (size > in->left) return NULL;
     in->left -= (size_t)size;
     in->next += size;
     return in->next - size;
 }
 
-static bool read_word(reader *in, uint64_t *word) {
+static bool read_word(byte_reader *in, uint64_t *word) {
     const uint8_t *field = take(in, 8);
     if (field) *word = format_get(field, 8);
     return field;
@@ -83,6 +84,13 @@ static double real_of(uint64_t bits) {
     double real;
     memcpy(&real, &bits, sizeof real);
     return real;
+}
+
+bool format_read_real(byte_reader *in, double *real) {
+    uint64_t bits;
+    if (!read_word(in, &bits)) return false;
+    *real = real_of(bits);
+    return true;
 }
 
 /* ---- Sections ------------------------------------------------------------------------------- */
@@ -97,7 +105,9 @@ static bool read_fields(const uint8_t *bytes, size_t size, zset_options *options
     return true;
 }
 
-static bool read_section(uint64_t id, const uint8_t *bytes, size_t size, zset_options *options) {
+static bool read_section(uint64_t id, const uint8_t *bytes, size_t size, model *contents,
+                         journal_section *journal) {
+    zset_options *options = &contents->options;
     switch (id) {
     case FIELDS_SECTION: return read_fields(bytes, size, options);
     case PAYLOADS_SECTION:
@@ -113,11 +123,16 @@ static bool read_section(uint64_t id, const uint8_t *bytes, size_t size, zset_op
         if (size != 8) return false;
         options->max_size = (int64_t)format_get(bytes, 8);
         return options->max_size > 0;
+    case JOURNAL_SECTION:
+        if (size != 16) return false;
+        *journal = (journal_section){true, format_get(bytes, 8), format_get(bytes + 8, 8)};
+        return journal->position < UINT64_C(1) << 62;
+    case QUEUE_SECTION: contents->is_queue = true; return size == 0;
     default: return true;
     }
 }
 
-static zset_status read_sections(reader *in, zset_options *options) {
+static zset_status read_sections(byte_reader *in, model *contents, journal_section *journal) {
     for (uint64_t previous = 0, id;; previous = id) {
         const uint8_t *field = take(in, 4);
         if (!field) return ZSET_SNAPSHOT_DAMAGED;
@@ -127,14 +142,15 @@ static zset_status read_sections(reader *in, zset_options *options) {
 
         size_t size = (size_t)format_get(field, 4);
         const uint8_t *bytes = take(in, size);
-        if (!bytes || !read_section(id, bytes, size, options)) return ZSET_SNAPSHOT_DAMAGED;
-        if (id > CAP_SECTION && id % 2) return ZSET_SNAPSHOT_TOO_NEW;
+        if (!bytes || !read_section(id, bytes, size, contents, journal))
+            return ZSET_SNAPSHOT_DAMAGED;
+        if (id > QUEUE_SECTION && id % 2) return ZSET_SNAPSHOT_TOO_NEW;
     }
 }
 
 /* ---- Entries -------------------------------------------------------------------------------- */
 
-static bool read_score(reader *in, const zset_options *options, tuple *score) {
+static bool read_score(byte_reader *in, const zset_options *options, tuple *score) {
     score->count = field_count(options);
     for (size_t i = 0; i < score->count; i++) {
         uint64_t bits;
@@ -148,14 +164,7 @@ static bool read_score(reader *in, const zset_options *options, tuple *score) {
     return true;
 }
 
-static bool read_deadline(reader *in, double *deadline) {
-    uint64_t bits;
-    if (!read_word(in, &bits)) return false;
-    *deadline = real_of(bits);
-    return *deadline > -INFINITY;
-}
-
-static bool read_size(reader *in, uint64_t *size) {
+static bool read_size(byte_reader *in, uint64_t *size) {
     *size = 0;
     for (int shift = 0;; shift += 7) {
         const uint8_t *byte = take(in, 1);
@@ -165,34 +174,47 @@ static bool read_size(reader *in, uint64_t *size) {
     }
 }
 
-static bool read_bytes(reader *in, uint64_t size, zset_member *bytes) {
+static bool read_bytes(byte_reader *in, uint64_t size, zset_member *bytes) {
     *bytes = (zset_member){take(in, size), (size_t)size};
     return bytes->data;
 }
 
-static bool read_entry(reader *in, const model *contents, item *entry) {
-    const zset_options *options = &contents->options;
-    if (!read_score(in, options, &entry->score)) return false;
-    if (options->ties == ZSET_ARRIVAL_TIES &&
-        (!read_word(in, &entry->arrival) || entry->arrival >= contents->next_arrival))
-        return false;
-    if (options->ttl && !read_deadline(in, &entry->deadline)) return false;
-
+bool format_read_member(byte_reader *in, const model *contents, zset_member *member) {
     uint64_t size;
-    if (!read_size(in, &size) || !read_bytes(in, size, &entry->member) ||
-        model_validate_member(options, entry->member) != ZSET_OK)
+    return read_size(in, &size) && read_bytes(in, size, member) &&
+           model_validate_member(&contents->options, *member) == ZSET_OK;
+}
+
+bool format_read_place(byte_reader *in, const model *contents, item *place) {
+    const zset_options *options = &contents->options;
+    *place = (item){.deadline = INFINITY};
+    if (!read_score(in, options, &place->score)) return false;
+    if (options->ties == ZSET_ARRIVAL_TIES &&
+        (!read_word(in, &place->arrival) || place->arrival >= MAX_ARRIVALS))
         return false;
-    if (!options->payloads) return true;
+    if (contents->is_queue && (!read_word(in, &place->attempts) || !read_word(in, &place->lease)))
+        return false;
+    if (options->ttl && (!format_read_real(in, &place->deadline) || !(place->deadline > -INFINITY)))
+        return false;
+    return format_read_member(in, contents, &place->member);
+}
+
+bool format_read_entry(byte_reader *in, const model *contents, item *entry) {
+    uint64_t size;
+    if (!format_read_place(in, contents, entry)) return false;
+    if (!contents->options.payloads) return true;
     return read_size(in, &size) && (size == 0 || read_bytes(in, size - 1, &entry->payload));
 }
 
-static bool read_entries(reader *in, uint64_t count, model *contents) {
+static bool read_entries(byte_reader *in, uint64_t count, model *contents) {
     int direction = contents->options.descending ? -1 : 1;
     item previous = {0};
     if (contents->options.max_size && count > (uint64_t)contents->options.max_size) return false;
     for (uint64_t i = 0; i < count; i++) {
-        item entry = {.deadline = INFINITY};
-        if (!read_entry(in, contents, &entry) || model_find(contents, entry.member)) return false;
+        item entry;
+        if (!format_read_entry(in, contents, &entry) || model_find(contents, entry.member))
+            return false;
+        if (contents->options.ties && entry.arrival >= contents->next_arrival) return false;
         if (i && direction * model_order(contents, &previous, &entry) >= 0) return false;
         model_insert(contents, &entry);
         previous = entry;
@@ -200,8 +222,27 @@ static bool read_entries(reader *in, uint64_t count, model *contents) {
     return in->left == 0;
 }
 
-zset_status format_read(const uint8_t *snapshot, size_t size, model *contents) {
+/* ---- Whole files ---------------------------------------------------------------------------- */
+
+static bool has_queue_options(const zset_options *options) {
+    return options->scores == ZSET_FLOAT_SCORES && !options->descending &&
+           options->ties == ZSET_ARRIVAL_TIES && !options->more_field_count && !options->ttl &&
+           !options->max_size;
+}
+
+bool format_suits_queue(const model *contents) {
+    if (!has_queue_options(&contents->options)) return false;
+    for (size_t rank = 0; rank < contents->size; rank++) {
+        const item *job = model_at(contents, rank, 0);
+        if (isinf(job->score.fields[0].real) || (job->lease && !job->attempts)) return false;
+    }
+    return true;
+}
+
+zset_status format_read_snapshot(const uint8_t *snapshot, size_t size, model *contents,
+                                 journal_section *journal) {
     *contents = (model){0};
+    *journal = (journal_section){0};
     zset_member start = {snapshot, size < sizeof format_magic ? size : sizeof format_magic};
     if (!starts_with((zset_member){format_magic, sizeof format_magic}, start))
         return ZSET_NOT_A_SNAPSHOT;
@@ -214,13 +255,25 @@ zset_status format_read(const uint8_t *snapshot, size_t size, model *contents) {
     if (version > 2) return ZSET_SNAPSHOT_TOO_NEW;
     if (size < declared_size) return ZSET_SNAPSHOT_TRUNCATED;
     if (version < 1 || !read_options(snapshot, contents)) return ZSET_SNAPSHOT_DAMAGED;
-    if (size > declared_size || size < EMPTY_SNAPSHOT_SIZE ||
-        format_get(snapshot + size - CHECKSUM_SIZE, 8) != entries_checksum(snapshot, size))
+    size_t end = (size_t)declared_size;
+    if (end < EMPTY_SNAPSHOT_SIZE ||
+        format_get(snapshot + end - CHECKSUM_SIZE, 8) != entries_checksum(snapshot, end))
         return ZSET_SNAPSHOT_DAMAGED;
 
-    reader in = {snapshot + AT_ENTRIES, size - EMPTY_SNAPSHOT_SIZE};
-    zset_status status = version == 2 ? read_sections(&in, &contents->options) : ZSET_OK;
+    byte_reader in = {snapshot + AT_ENTRIES, end - EMPTY_SNAPSHOT_SIZE};
+    zset_status status = version == 2 ? read_sections(&in, contents, journal) : ZSET_OK;
     if (status != ZSET_OK) return status;
+    if ((size > end && !journal->present) ||
+        (contents->is_queue && !has_queue_options(&contents->options)))
+        return ZSET_SNAPSHOT_DAMAGED;
     return read_entries(&in, format_get(snapshot + AT_COUNT, 8), contents) ? ZSET_OK
                                                                            : ZSET_SNAPSHOT_DAMAGED;
+}
+
+zset_status format_read(const uint8_t *snapshot, size_t size, model *contents) {
+    journal_section journal;
+    zset_status status = format_read_snapshot(snapshot, size, contents, &journal);
+    if (status != ZSET_OK || !journal.present) return status;
+    size_t end = (size_t)format_get(snapshot + AT_SIZE, 8);
+    return journal_replay(journal, (byte_reader){snapshot + end, size - end}, contents);
 }

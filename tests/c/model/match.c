@@ -80,6 +80,10 @@ void require_match(const zset *set, const model *m) {
     }
 }
 
+void take_encoding(model *m, const zset *set) {
+    m->is_skiplist = strcmp(zset_encoding(set), "skiplist") == 0;
+}
+
 void require_written_as_documented(const zset *set, const model *m) {
     blob written = blob_of_set(set), documented = format_write(m);
     REQUIRE(written.size == documented.size);
@@ -95,15 +99,60 @@ void require_read_as_documented(const uint8_t *snapshot, size_t size) {
     zset *set = NULL;
     zset_status expected = format_read(snapshot, size, &contents);
     zset_status status = zset_deserialize(snapshot, size, &memory.allocator, &set);
-    if (status != expected)
-        FAIL("\"%s\", not \"%s\"", zset_strerror(status), zset_strerror(expected));
+    REQUIRE_STATUS(status, expected);
     REQUIRE(memory.peak <= format_memory_allowance(size));
 
     if (status == ZSET_OK) {
+        contents.is_queue = false;
+        if (format_get(snapshot + AT_SIZE, 8) < size) take_encoding(&contents, set);
         require_match(set, &contents);
         require_written_as_documented(set, &contents);
     }
     zset_free(set);
     model_free(&contents);
     REQUIRE(memory.held == 0);
+}
+
+void require_queue_read_as_documented(const uint8_t *snapshot, size_t size) {
+    heap memory;
+    heap_init(&memory);
+    model contents;
+    zset_queue *queue = NULL;
+    zset_status expected = format_read(snapshot, size, &contents);
+    zset_status status = zset_queue_deserialize(snapshot, size, &memory.allocator, &queue);
+    /* Of a damaged file that is no queue's, a reader may say either. */
+    if (!format_suits_queue(&contents) && (expected == ZSET_OK || status == ZSET_NOT_A_QUEUE))
+        expected = ZSET_NOT_A_QUEUE;
+    REQUIRE_STATUS(status, expected);
+    REQUIRE(memory.peak <= format_memory_allowance(size));
+
+    if (queue) require_jobs(queue, &contents);
+    REQUIRE(zset_queue_close(queue) == ZSET_OK && memory.held == 0);
+    model_free(&contents);
+}
+
+model model_of_snapshot(const zset *set) {
+    blob snapshot = blob_of_set(set);
+    model contents;
+    REQUIRE_STATUS(format_read(snapshot.bytes, snapshot.size, &contents), ZSET_OK);
+    free(snapshot.bytes);
+    return contents;
+}
+
+void require_jobs(const zset_queue *queue, const model *m) {
+    const zset *jobs = zset_queue_jobs(queue);
+    model listed = *m, saved = model_of_snapshot(jobs);
+    take_encoding(&listed, jobs);
+    require_match(jobs, &listed);
+
+    bool delivered = false;
+    REQUIRE(fingerprint_of(&saved) == fingerprint_of(m));
+    for (size_t rank = 0; rank < m->size; rank++) {
+        const item *job = model_at(m, rank, 0);
+        REQUIRE(model_at(&saved, rank, 0)->lease == job->lease);
+        delivered |= job->attempts || job->lease;
+    }
+    REQUIRE(zset_path(jobs) || saved.is_queue == (delivered || m->options.payloads));
+    require_written_as_documented(jobs, &saved);
+    model_free(&saved);
 }

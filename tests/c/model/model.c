@@ -44,6 +44,7 @@ model model_like(const model *source) {
     model empty = model_new(source->options);
     empty.next_arrival = source->next_arrival;
     empty.time = source->time;
+    empty.is_queue = source->is_queue;
     return empty;
 }
 
@@ -192,8 +193,8 @@ void model_replace(model *m, const item *present, const item *successor) {
 }
 
 void model_amend(model *m, const item *present, zset_member payload, double deadline) {
-    if (deadline == present->deadline && !payload.data == !present->payload.data &&
-        compare_members(payload, present->payload) == 0)
+    if (identical_scores(zset_real(deadline), zset_real(present->deadline)) &&
+        !payload.data == !present->payload.data && compare_members(payload, present->payload) == 0)
         return;
     item amended = *present;
     amended.payload = payload;
@@ -207,4 +208,9 @@ void model_amend(model *m, const item *present, zset_member payload, double dead
 void model_expire(model *m, const item *present) {
     model_remove(m, present);
     m->reorderings--;
+}
+
+void model_expire_until(model *m, double time) {
+    for (size_t rank = m->size; rank--;)
+        if (m->by_rank[rank]->deadline <= time) model_expire(m, m->by_rank[rank]);
 }

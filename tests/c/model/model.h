@@ -47,6 +47,11 @@ typedef struct {
     uint64_t arrival;
     double deadline; /* INFINITY in a set without expiry */
     tuple score;
+
+    /* Of a queue's job. */
+    uint64_t attempts, lease;
+    bool delayed;     /* it is due by the monotonic clock, */
+    double delay_end; /* at this time */
 } item;
 
 typedef struct {
@@ -57,6 +62,7 @@ typedef struct {
     uint64_t changes, reorderings; /* what zset_revision and zset_order_revision follow */
     double time;
     bool is_skiplist, keeps_totals;
+    bool is_queue; /* its snapshot has attempts and leases */
 } model;
 
 model model_new(zset_options options);
@@ -96,6 +102,9 @@ void model_amend(model *m, const item *present, zset_member payload, double dead
 
 /* Removes an item without that counting as a reordering. */
 void model_expire(model *m, const item *present);
+
+/* The same for every item whose deadline is not after `time`. */
+void model_expire_until(model *m, double time);
 
 /* ---- Writes: they take fields that model_validate_field has converted ----------------------- */
 
@@ -156,5 +165,20 @@ void require_valid(const zset *set);
 
 /* The options, the encoding, the time and every entry. */
 void require_match(const zset *set, const model *m);
+
+/* The same for a queue, with each job's attempts and lease, and the form of its snapshot. */
+void require_jobs(const zset_queue *queue, const model *m);
+
+/* Whether a replayed set that would fit a listpack is one is the library's choice. */
+void take_encoding(model *m, const zset *set);
+
+/* What the set's snapshot, or a file, holds by the documented format. */
+model model_of_snapshot(const zset *set);
+model model_of_file(const char *path);
+
+/* A hash of what a file must keep: the options, and the items that are not due, in order. The
+ * numbers of arrivals and leases are the library's choice, and are left out. */
+uint64_t fingerprint_of(const model *m);
+uint64_t fingerprint_of_file(const char *path);
 
 #endif

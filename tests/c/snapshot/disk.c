@@ -7,11 +7,12 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/types.h>
 
-ssize_t __real_read(int file, void *buffer, size_t size);
-ssize_t __real_write(int file, const void *data, size_t size);
+ssize_t __real_pread64(int file, void *buffer, size_t size, off64_t offset);
+ssize_t __real_pwrite64(int file, const void *data, size_t size, off64_t offset);
 int __real_fchmod(int file, mode_t mode);
 int __real_fchown(int file, uid_t owner, gid_t group);
 int __real_flock(int file, int operation);
@@ -86,13 +87,13 @@ static bool admit_transfer(char letter, size_t *size) {
     return disk.calls % 2 == 0;
 }
 
-ssize_t __wrap_read(int file, void *buffer, size_t size) {
-    return admit_transfer('r', &size) ? __real_read(file, buffer, size) : -1;
+ssize_t __wrap_pread64(int file, void *buffer, size_t size, off64_t offset) {
+    return admit_transfer('r', &size) ? __real_pread64(file, buffer, size, offset) : -1;
 }
 
-ssize_t __wrap_write(int file, const void *data, size_t size) {
-    if (is_due(DISK_KILLS)) REQUIRE(__real_write(file, data, size / 2) >= 0);
-    return admit_transfer('w', &size) ? __real_write(file, data, size) : -1;
+ssize_t __wrap_pwrite64(int file, const void *data, size_t size, off64_t offset) {
+    if (is_due(DISK_KILLS)) REQUIRE(__real_pwrite64(file, data, size / 2, offset) >= 0);
+    return admit_transfer('w', &size) ? __real_pwrite64(file, data, size, offset) : -1;
 }
 
 int __wrap_fchmod(int file, mode_t mode) {
@@ -104,6 +105,7 @@ int __wrap_fchown(int file, uid_t owner, gid_t group) {
 }
 
 int __wrap_flock(int file, int operation) {
+    if (operation == LOCK_UN) return __real_flock(file, operation); /* closing does that too */
     return !lacks(DISK_NO_LOCKS, ENOLCK) && admit('k') ? __real_flock(file, operation) : -1;
 }
 

@@ -6,10 +6,9 @@
 #include "support/entropy.h"
 #include "support/suite.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <sched.h>
 #include <signal.h>
@@ -21,50 +20,29 @@
 #include <unistd.h>
 
 static const char board[] = "board.zset";
-static char folder[sizeof "save-XXXXXX"];
 static zset *old_set, *new_set; /* the new one takes several writes */
-static size_t open_files;
 
-static size_t count_entries(const char *path) {
-    DIR *listing = opendir(path);
-    REQUIRE(listing);
-    size_t count = 0;
-    while (readdir(listing)) count++;
-    closedir(listing);
-    return count - 2; /* . and .. */
-}
-
-static int enter_folder(void **state) {
-    (void)state;
+static int set_up(void **state) {
     old_set = set_filled((zset_options){0}, 5);
     new_set = set_filled((zset_options){0}, 12000);
-    REQUIRE(mkdtemp(memcpy(folder, "save-XXXXXX", sizeof folder)) && chdir(folder) == 0);
-    open_files = count_entries("/dev/fd");
+    enter_folder(state);
     umask(022);
     REQUIRE(zset_save(old_set, board) == ZSET_OK);
     disk_inject(DISK_HEALTHY, 0);
     return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
-static int leave_folder(void **state) {
-    (void)state;
+static int tear_down(void **state) {
     disk_inject(DISK_HEALTHY, 0);
     disk_restrict(0);
     zset_free(old_set);
     zset_free(new_set);
-    REQUIRE(count_entries("/dev/fd") == open_files);
-    return chdir("..") || nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    return leave_folder(state);
 }
 
 static bool holds(const char *path, const zset *set) {
-    blob found = blob_of_file(path), expected = blob_of_set(set);
-    bool same = found.size == expected.size && memcmp(found.bytes, expected.bytes, found.size) == 0;
-    free(found.bytes);
+    blob expected = blob_of_set(set);
+    bool same = file_holds(path, expected);
     free(expected.bytes);
     return same;
 }
@@ -73,11 +51,6 @@ static mode_t mode_of(const char *path) {
     struct stat status;
     assert_int_equal(lstat(path, &status), 0);
     return status.st_mode;
-}
-
-static void assert_system_error(zset_status status, int error) {
-    assert_int_equal(errno, error);
-    assert_status(status, ZSET_SYSTEM);
 }
 
 static void assert_folder_untouched(void) {
@@ -91,20 +64,11 @@ static void require_anonymous_files(void) {
     close(file);
 }
 
-/* Returns the status of a child process that exits with what `action` returns. */
-static int in_child(int (*action)(size_t), size_t argument) {
-    pid_t child = fork();
-    if (child == 0) _exit(action(argument));
-    int status = 0;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    return status;
-}
-
 static void assert_saves_by(const char *path, const char *calls) {
     size_t before = count_entries(".");
     disk_inject(DISK_HEALTHY, 0);
     assert_ok(zset_save(new_set, path));
-    assert_string_equal(disk_record(), calls);
+    assert_int_equal(fnmatch(calls, disk_record(), FNM_EXTMATCH), 0);
     assert_true(holds(path, new_set));
     assert_int_equal(count_entries("."), before + 1);
 }
@@ -120,7 +84,7 @@ TEST(an_anonymous_file_is_linked_last_or_else_written_again_with_a_name) {
     require_anonymous_files();
     assert_saves_by("anonymous.zset", "kwflmfd");
     disk_restrict(DISK_NO_LINKS);
-    assert_saves_by("named.zset", "kwfkwfmd");
+    assert_saves_by("named.zset", "kwfk+(rw)fmd");
 }
 
 TEST(a_path_may_be_absolute_or_in_another_folder) {
@@ -448,37 +412,37 @@ TEST(each_read_of_a_load_fails_in_turn) {
     zset_free(loaded);
 }
 
-#define IN_A_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_folder, leave_folder)
+#define WITH_A_BOARD(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        IN_A_FOLDER(a_save_writes_then_syncs_then_renames_then_syncs_the_folder),
-        IN_A_FOLDER(an_anonymous_file_is_linked_last_or_else_written_again_with_a_name),
-        IN_A_FOLDER(a_path_may_be_absolute_or_in_another_folder),
-        IN_A_FOLDER(a_name_may_be_as_long_as_the_system_allows),
-        IN_A_FOLDER(a_new_file_obeys_the_umask_and_an_old_one_keeps_its_permissions),
-        IN_A_FOLDER(a_group_that_cannot_be_kept_passes_its_rights_to_no_other),
-        IN_A_FOLDER(without_chmod_a_save_works_if_a_new_file_can_have_the_old_mode),
-        IN_A_FOLDER(a_read_only_file_is_not_replaced),
-        IN_A_FOLDER(a_busy_target_is_reported_as_a_mount_point),
-        IN_A_FOLDER(a_bind_mounted_file_is_reported_as_a_mount_point),
-        IN_A_FOLDER(symbolic_links_are_followed),
-        IN_A_FOLDER(a_link_to_nothing_gets_its_target_made),
-        IN_A_FOLDER(a_loop_of_links_is_reported),
-        IN_A_FOLDER(a_path_that_cannot_be_a_file_is_reported),
-        IN_A_FOLDER(a_path_too_long_for_the_system_is_reported),
-        IN_A_FOLDER(a_named_pipe_is_neither_waited_for_nor_replaced),
-        IN_A_FOLDER(a_save_without_entropy_is_reported),
-        IN_A_FOLDER(a_full_disk_leaves_the_old_file),
-        IN_A_FOLDER(each_system_call_of_a_save_fails_in_turn),
-        IN_A_FOLDER(sigterm_at_each_system_call_leaves_a_whole_file_and_no_other),
-        IN_A_FOLDER(sigkill_leaves_an_orphan_only_between_the_link_and_the_rename),
-        IN_A_FOLDER(without_anonymous_files_the_next_save_removes_each_orphan),
-        IN_A_FOLDER(a_save_in_the_middle_of_another_spares_its_temporary_file),
-        IN_A_FOLDER(only_an_unlocked_file_of_a_save_s_own_naming_is_removed),
-        IN_A_FOLDER(an_orphan_in_a_large_folder_is_removed_in_the_end),
-        IN_A_FOLDER(interrupted_and_short_transfers_are_resumed),
-        IN_A_FOLDER(each_read_of_a_load_fails_in_turn),
+        WITH_A_BOARD(a_save_writes_then_syncs_then_renames_then_syncs_the_folder),
+        WITH_A_BOARD(an_anonymous_file_is_linked_last_or_else_written_again_with_a_name),
+        WITH_A_BOARD(a_path_may_be_absolute_or_in_another_folder),
+        WITH_A_BOARD(a_name_may_be_as_long_as_the_system_allows),
+        WITH_A_BOARD(a_new_file_obeys_the_umask_and_an_old_one_keeps_its_permissions),
+        WITH_A_BOARD(a_group_that_cannot_be_kept_passes_its_rights_to_no_other),
+        WITH_A_BOARD(without_chmod_a_save_works_if_a_new_file_can_have_the_old_mode),
+        WITH_A_BOARD(a_read_only_file_is_not_replaced),
+        WITH_A_BOARD(a_busy_target_is_reported_as_a_mount_point),
+        WITH_A_BOARD(a_bind_mounted_file_is_reported_as_a_mount_point),
+        WITH_A_BOARD(symbolic_links_are_followed),
+        WITH_A_BOARD(a_link_to_nothing_gets_its_target_made),
+        WITH_A_BOARD(a_loop_of_links_is_reported),
+        WITH_A_BOARD(a_path_that_cannot_be_a_file_is_reported),
+        WITH_A_BOARD(a_path_too_long_for_the_system_is_reported),
+        WITH_A_BOARD(a_named_pipe_is_neither_waited_for_nor_replaced),
+        WITH_A_BOARD(a_save_without_entropy_is_reported),
+        WITH_A_BOARD(a_full_disk_leaves_the_old_file),
+        WITH_A_BOARD(each_system_call_of_a_save_fails_in_turn),
+        WITH_A_BOARD(sigterm_at_each_system_call_leaves_a_whole_file_and_no_other),
+        WITH_A_BOARD(sigkill_leaves_an_orphan_only_between_the_link_and_the_rename),
+        WITH_A_BOARD(without_anonymous_files_the_next_save_removes_each_orphan),
+        WITH_A_BOARD(a_save_in_the_middle_of_another_spares_its_temporary_file),
+        WITH_A_BOARD(only_an_unlocked_file_of_a_save_s_own_naming_is_removed),
+        WITH_A_BOARD(an_orphan_in_a_large_folder_is_removed_in_the_end),
+        WITH_A_BOARD(interrupted_and_short_transfers_are_resumed),
+        WITH_A_BOARD(each_read_of_a_load_fails_in_turn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

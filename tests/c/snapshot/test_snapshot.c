@@ -266,7 +266,7 @@ TEST(an_unknown_section_is_skipped_if_even_and_too_new_if_odd) {
     assert_sections(SECTION("\x06", "\x03") "xyz" CAP_OF_9 SECTION("\x08", "\x01") "x" END,
                     ZSET_OK);
     assert_sections(CAP_OF_9 "\xfe\xff\xff\xff\0\0\0\0" END, ZSET_OK);
-    assert_sections(SECTION("\x09", "\x00") END, ZSET_SNAPSHOT_TOO_NEW);
+    assert_sections(SECTION("\x0d", "\x00") END, ZSET_SNAPSHOT_TOO_NEW);
     assert_sections(CAP_OF_9 "\xff\xff\xff\xff\x01\0\0\0x" END, ZSET_SNAPSHOT_TOO_NEW);
 }
 

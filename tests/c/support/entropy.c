@@ -3,8 +3,10 @@
 #include "support/choices.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 
-static _Thread_local choice_stream stream = {.size = SIZE_MAX};
+static atomic_uint unseeded_threads;
+static _Thread_local choice_stream stream;
 static _Thread_local int failure;
 
 void entropy_seed(uint64_t seed) {
@@ -21,6 +23,7 @@ int getentropy(void *buffer, size_t size) {
         errno = failure;
         return -1;
     }
+    if (choices_ended(&stream)) entropy_seed((uint64_t)unseeded_threads++ << 32);
     for (size_t i = 0; i < size; i++) ((uint8_t *)buffer)[i] = choose_byte(&stream);
     return 0;
 }

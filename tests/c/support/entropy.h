@@ -1,5 +1,5 @@
 /* Stands in for getentropy, the library's one source of randomness, so that runs repeat exactly.
- * Each thread has its own stream. */
+ * Each thread has its own stream, which differs from the others' until it is seeded. */
 #ifndef ENTROPY_H
 #define ENTROPY_H
 

@@ -14,14 +14,18 @@ static bool must_fail(const heap *memory, size_t request) {
     return memory->failure == FAIL_FROM_THEN_ON && request >= memory->failing_request;
 }
 
+bool heap_grants(heap *memory) {
+    bool fails = must_fail(memory, memory->requests++);
+    memory->failures += fails;
+    return !fails;
+}
+
 static void *allocate(void *context, size_t size) {
     heap *memory = context;
-    if (must_fail(memory, memory->requests++)) {
-        memory->failures++;
-        return NULL;
-    }
+    REQUIRE(pthread_equal(memory->owner, pthread_self()));
+    if (!heap_grants(memory)) return NULL;
     REQUIRE(size < SIZE_MAX / 2);
-    uint64_t *header = malloc(sizeof *header + size);
+    uint64_t *header = calloc(1, sizeof *header + size);
     if (!header) FAIL("the library asked for %zu bytes", size);
     *header = size;
     memory->held += size;
@@ -31,6 +35,7 @@ static void *allocate(void *context, size_t size) {
 
 static void release(void *context, void *block, size_t size) {
     heap *memory = context;
+    REQUIRE(pthread_equal(memory->owner, pthread_self()));
     REQUIRE(block);
     uint64_t *header = (uint64_t *)block - 1;
     if (*header != size) FAIL("%zu bytes were released as %zu", (size_t)*header, size);
@@ -39,7 +44,7 @@ static void release(void *context, void *block, size_t size) {
 }
 
 void heap_init(heap *memory) {
-    *memory = (heap){.allocator = {allocate, release, memory}};
+    *memory = (heap){.allocator = {allocate, release, memory}, .owner = pthread_self()};
 }
 
 void heap_fail(heap *memory, failure how, size_t granted) {

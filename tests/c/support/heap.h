@@ -3,6 +3,7 @@
 #ifndef HEAP_H
 #define HEAP_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <zset.h>
 
@@ -10,6 +11,7 @@ typedef enum { FAIL_NEVER, FAIL_ONCE, FAIL_FROM_THEN_ON } failure;
 
 typedef struct {
     zset_allocator allocator;
+    pthread_t owner;   /* the one thread that may call it */
     size_t held, peak; /* in bytes */
     size_t requests, failures;
     failure failure;
@@ -21,5 +23,8 @@ void heap_init(heap *memory);
 
 /* Grants `granted` more requests, then fails as told. */
 void heap_fail(heap *memory, failure how, size_t granted);
+
+/* Counts a request, and says whether it is to be granted. */
+bool heap_grants(heap *memory);
 
 #endif

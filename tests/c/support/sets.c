@@ -2,6 +2,7 @@
 
 #include "support/require.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -52,6 +53,19 @@ zset *set_filled(zset_options options, size_t count) {
     return set;
 }
 
+zset *set_open(const char *path, zset_options options, uint32_t flags) {
+    options.size = sizeof options;
+    zset *set = NULL;
+    REQUIRE_STATUS(zset_open(path, &options, flags, NULL, &set), ZSET_OK);
+    return set;
+}
+
+zset *set_load(const char *path) {
+    zset *set = NULL;
+    REQUIRE_STATUS(zset_load(path, NULL, &set), ZSET_OK);
+    return set;
+}
+
 zset *set_reload(zset *set) {
     blob snapshot = blob_of_set(set);
     zset_free(set);
@@ -62,6 +76,15 @@ zset *set_reload(zset *set) {
 
 void set_add(zset *set, zset_member member, double score) {
     REQUIRE(zset_add(set, member, zset_real(score), 0, NULL) == ZSET_OK);
+}
+
+zset_status set_try_add(zset *set, zset_member member, double score) {
+    zset_options options = {.size = sizeof options};
+    zset_get_options(set, &options);
+    const zset_score fields[ZSET_MAX_FIELDS] = {zset_real(score)};
+    const double never = INFINITY;
+    zset_record given = {member, fields, zset_field_count(set), NULL, options.ttl ? &never : NULL};
+    return zset_put(set, &given, 0, NULL);
 }
 
 zset_entry set_at(const zset *set, size_t rank) {
@@ -94,4 +117,11 @@ void blob_to_file(blob contents, const char *path) {
     if (!file) FAIL("cannot write %s", path);
     REQUIRE(fwrite(contents.bytes, 1, contents.size, file) == contents.size);
     REQUIRE(fclose(file) == 0);
+}
+
+bool file_holds(const char *path, blob contents) {
+    blob found = blob_of_file(path);
+    bool same = found.size == contents.size && memcmp(found.bytes, contents.bytes, found.size) == 0;
+    free(found.bytes);
+    return same;
 }

@@ -2,6 +2,7 @@
 #ifndef SETS_H
 #define SETS_H
 
+#include <stdbool.h>
 #include <zset.h>
 
 /* `options.size` may be left out. */
@@ -19,10 +20,18 @@ zset_member numbered(size_t number);
  * short. */
 zset *set_filled(zset_options options, size_t count);
 
+/* zset_open, with `options.size` filled in. */
+zset *set_open(const char *path, zset_options options, uint32_t flags);
+zset *set_load(const char *path);
+
 /* Frees `set`, and returns what its snapshot loads as. */
 zset *set_reload(zset *set);
 
 void set_add(zset *set, zset_member member, double score);
+
+/* Suits any set: the later fields are 0, and the member never expires. */
+zset_status set_try_add(zset *set, zset_member member, double score);
+
 zset_entry set_at(const zset *set, size_t rank);
 
 /* Bytes to pass to free. */
@@ -34,5 +43,8 @@ typedef struct {
 blob blob_of_set(const zset *set);
 blob blob_of_file(const char *path);
 void blob_to_file(blob contents, const char *path);
+
+/* Whether the file holds just these bytes. */
+bool file_holds(const char *path, blob contents);
 
 #endif
