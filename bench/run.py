@@ -13,6 +13,8 @@ from functools import partial
 
 from calls.sections import batches, calls, server
 from cliffs.sections import GROUPS, cliffs
+from durable.sections import PARTS as DURABLE_PARTS
+from durable.sections import durable
 from features.sections import PARTS as FEATURE_PARTS
 from features.sections import features
 from harness.programs import BENCH
@@ -24,7 +26,7 @@ from workload.release import members, release
 PAGE = BENCH.parent / "docs/performance.md"
 
 Section = Callable[[], str]
-WITH_TARGETS = (release, members, batches, memory, pauses, cliffs, features)
+WITH_TARGETS = (release, members, batches, memory, pauses, cliffs, features, durable)
 SECTIONS: dict[str, Section] = {
     section.__name__: section
     for section in (*WITH_TARGETS, peers, sizes, options, python, server, lua, calls)
@@ -32,6 +34,7 @@ SECTIONS: dict[str, Section] = {
 # These print some rows of a section, so they have no place in the page.
 PARTS: dict[str, Section] = {f"cliffs/{group}": partial(cliffs, group) for group in GROUPS}
 PARTS |= {f"features/{name}": part for name, part in FEATURE_PARTS.items()}
+PARTS |= {f"durable/{name}": partial(durable, name) for name in DURABLE_PARTS}
 
 
 def write(name: str, text: str) -> None:
