@@ -8,3 +8,7 @@ files["lua/zset.d.lua"] = {unused_args = false, ignore = {"241/%a*Set", "241/Sav
 files["tests/lua/**/*_spec.lua"] = {std = "+busted"}
 files["examples/love_game"] = {globals = {"love"}}
 files["tests/lua/love"] = {globals = {"love"}}
+files["python/zset/redis/lua"] = {
+    std = "lua51",
+    read_globals = {"ARGV", "KEYS", "cmsgpack", "redis", "struct"},
+}

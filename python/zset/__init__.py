@@ -1,5 +1,6 @@
 """Redis's sorted set as a library: a mapping from members to scores, kept in order."""
 
+from ._like import ZSetLike
 from ._outcome import Outcome
 from ._protocols import register_types as _register_types
 from ._zset import (
@@ -19,6 +20,7 @@ __all__ = [
     "ZSet",
     "ZSetItems",
     "ZSetKeys",
+    "ZSetLike",
     "ZSetValues",
     "difference",
     "intersection",

@@ -1,118 +1,102 @@
-"""GEO searches of a set that is in Redis.
-
-GEOSEARCH misses members near the poles and longitude 180, and has no nearest-k search. So the
-server only supplies candidates, and a ZSet searches those. They come from GEOSEARCH for a circle
-that is clear of those places, and otherwise from the score ranges that cover the shape.
-"""
+"""Places."""
 
 from __future__ import annotations
 
-import math
-from itertools import chain
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from .. import ZSet
+from .._arrays import rows
+from .._outcome import Outcome
 from .._scalars import plain
-from .._zset import _EARTH_RADIUS, _geo_cover, _metres_in
-from ._codec import ALL, clamp
-from ._key import RANGES
-from ._mapping import RedisMapping
-
-_MARGIN = 1.0  # metres added to a circle, and the least that a search narrows to
-_ROUNDING = 1e-4  # metres, more than two builds' distances can differ by
-_SPARE = 256  # members that a search with a limit may fetch, beyond four times that limit
-
-Hits = list[tuple[Any, float]]
+from .._zset import ZSet
+from ._base import Calls, checked, seconds
+from ._batches import naming_index, zip_columns
+from ._geo_search import Search
+from ._members import OUTCOMES
+from ._store import Local, Row
 
 
-class Covering(NamedTuple):
-    """zset_geo_covering. Points are (lon, lat), and a range is its (min, max) scores."""
-
-    centre: tuple[float, float]
-    south_west: tuple[float, float]
-    north_east: tuple[float, float]
-    ranges: list[tuple[float, float]]
-
-    def is_safe_for_geosearch(self) -> bool:
-        """Whether the nine cells that GEOSEARCH reads are sure to cover a circle in this box."""
-        (west, south), (east, north) = self.south_west, self.north_east
-        return max(-west, east) < 179 and max(-south, north) < 70
+def _geohash(lon: Any, lat: Any) -> float:
+    place: Local = ZSet()
+    place.geo_add("", lon=lon, lat=lat)
+    return float(place[""])
 
 
-class Search:
-    """One try at `query`, the keywords of ZSet.geo_search. `centre` holds its `member`, if any.
+class GeoCalls(Calls):
+    @checked
+    async def geo_add(
+        self,
+        member: Any,
+        *,
+        lon: float,
+        lat: float,
+        nx: bool = False,
+        xx: bool = False,
+        payload: Any = None,
+        ttl: Any = None,
+    ) -> Outcome:
+        row = member, _geohash(lon, lat), payload
+        return OUTCOMES[await self._store.add(row, (nx, xx, False, False), seconds(ttl))]
 
-    Distances here are in the query's unit.
-    """
+    async def geo_add_many(
+        self,
+        members: Iterable[Any],
+        lons: Iterable[float],
+        lats: Iterable[float],
+        *,
+        nx: bool = False,
+        xx: bool = False,
+    ) -> tuple[int, int]:
+        """Adds or moves places as if one by one. Returns how many were added and how many moved."""
+        scratch = self._empty.copy()
+        scratch.geo_search(lon=0, lat=0, limit=0)  # raises for a set that can have no places
+        scratch.add_many((), nx=nx, xx=xx)
+        unchecked = zip_columns(members=members, lons=lons, lats=lats)
+        places: list[Row] = []
+        with naming_index(places):
+            for member, lon, lat in unchecked:
+                scratch.geo_add(member, lon=lon, lat=lat, xx=True)
+                places.append((member, _geohash(lon, lat)))
+        return await self._store.add_many(places, (plain(nx), plain(xx), False, False), None)
 
-    def __init__(self, board: RedisMapping[Any], centre: ZSet[Any], query: dict[str, Any]) -> None:
-        centre.geo_search(**query)  # raises what ZSet would
-        self._board, self._centre, self._query = board, centre, query
-        self._metres = _metres_in(query["unit"])
-        self._limit = clamp(plain(query["limit"]))
+    async def _places(self, *members: Any) -> Local:
+        return await self._store.subset(list(map(self._store.encode_member, members)), whole=False)
 
-    def hits(self) -> Hits | None:
-        """The answer at one instant, or None if the centre moved meanwhile."""
-        wants_nearest = self._query["polygon"] is None and not plain(self._query["reverse"])
-        if wants_nearest and (hits := self._by_geosearch()) is not None:
-            return hits
-        return self._by_ranges(4 * self._limit + _SPARE if wants_nearest else ALL)
+    @checked
+    async def geo_position(self, member: Any) -> tuple[float, float] | None:
+        return (await self._places(member)).geo_position(member)
 
-    def _by_geosearch(self) -> Hits | None:
-        """The places in a circle, or None unless GEOSEARCH is sure to have supplied them all."""
-        if self._query["radius"] is None:
-            return None
-        covering = self._cover(math.inf)
-        if not covering.is_safe_for_geosearch():
-            return None
-        metres = float(plain(self._query["radius"])) * self._metres + _MARGIN
-        circle = b"FROMLONLAT", *covering.centre, b"BYRADIUS", metres, b"m"
-        reply = self._board._key.read("GEOSEARCH", *circle, b"COUNT", self._limit + 1, b"WITHHASH")
-        decode = self._board._codec.decode
-        places = self._board._local([(decode(member), float(score)) for member, score in reply])
-        hits = self._search(places, self._limit + 1)
-        if hits is None or len(reply) <= self._limit:
-            return hits
-        # GEOSEARCH cuts equal distances anywhere, so the one to spare must be clearly farther.
-        last_two = [distance * self._metres for _, distance in hits[self._limit - 1 :]]
-        return hits[:-1] if len(last_two) == 2 and last_two[1] - last_two[0] > _ROUNDING else None
+    @checked
+    async def geo_hash(self, member: Any) -> str | None:
+        return (await self._places(member)).geo_hash(member)
 
-    def _by_ranges(self, max_count: int) -> Hits | None:
-        """Shrinks the reach to at most `max_count` places, then grows it until they suffice."""
-        reach = full_reach = self._full_reach()
+    @checked
+    async def geo_distance(self, a: Any, b: Any, *, unit: Any = "m") -> float | None:
+        return (await self._places(a, b)).geo_distance(a, b, unit=unit)
+
+    async def geo_search(
+        self,
+        *,
+        lon: float | None = None,
+        lat: float | None = None,
+        member: Any = None,
+        radius: float | None = None,
+        width: float | None = None,
+        height: float | None = None,
+        polygon: Iterable[Iterable[float]] | None = None,
+        unit: Any = "m",
+        limit: int | None = None,
+        reverse: bool = False,
+        with_payloads: bool = False,
+    ) -> list[Any]:
+        """The places in a shape and their distances, nearest first, exactly as ZSet finds them."""
+        if polygon is not None:  # it is read more than once, which an iterator would not survive
+            corners = rows(polygon, "polygon")
+            polygon = [tuple(pair) if isinstance(pair, Iterator) else pair for pair in corners]
+        query: dict[str, Any] = {"lon": lon, "lat": lat, "member": member, "unit": unit}
+        query |= {"limit": limit, "reverse": reverse, "with_payloads": with_payloads}
+        query |= {"radius": radius, "width": width, "height": height, "polygon": polygon}
         while True:
-            is_whole = reach >= full_reach
-            ranges = self._cover(math.inf if is_whole else reach).ranges
-            ranges += [(score, score) for score in self._centre.values()]
-            reply = self._board._key.read_script(
-                RANGES, b"gather", max_count, *chain.from_iterable(ranges)
-            )
-            if isinstance(reply, int):
-                reach *= math.sqrt(max_count / reply) / 2
-                max_count = max_count if reach * self._metres > _MARGIN else ALL
-                continue
-            hits = self._search(self._board._local(self._board._codec.entries(reply)), self._limit)
-            if hits is None or is_whole:
+            centre = self._empty if member is None else await self._places(member)
+            if (hits := await Search(self._store, centre, query).hits()) is not None:
                 return hits
-            if sum(distance < reach for _, distance in hits) == self._limit:
-                return hits
-            reach, max_count = 2 * reach, ALL
-
-    def _full_reach(self) -> float:
-        """About how far the shape extends from its centre."""
-        sizes = {"radius": 1, "width": 0.5, "height": 0.5}
-        given = [
-            float(plain(self._query[name])) * part
-            for name, part in sizes.items()
-            if self._query[name] is not None
-        ]
-        return min(max(given, default=math.inf), math.pi * _EARTH_RADIUS / self._metres)
-
-    def _cover(self, reach: float) -> Covering:
-        return Covering(*_geo_cover(self._centre, reach, **self._query))
-
-    def _search(self, places: ZSet[Any], limit: int) -> Hits | None:
-        if any(places.get(member) != score for member, score in self._centre.items()):
-            return None
-        query: dict[str, Any] = self._query | {"limit": limit}
-        return places.geo_search(**query)

@@ -4,38 +4,35 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import ItemsView, Iterator, KeysView, Sequence, ValuesView
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar, overload
+from collections.abc import ItemsView, Iterator, KeysView, Mapping, Sequence, ValuesView
+from typing import Any, SupportsIndex, TypeVar, overload
 
 from .._protocols import count, index
 from .._scalars import search_key
-from ._codec import Member, clamp, score_bounds
-from ._key import RANGES
-
-if TYPE_CHECKING:
-    from ._mapping import RedisMapping
+from ._store import ALL, Store, clamp
+from ._transport import finish
 
 _Item = TypeVar("_Item")
+_Member = TypeVar("_Member")
+_Score = TypeVar("_Score")
 
 
-def _inclusive(down: bool, ranks: slice) -> tuple[bool, int, int, int]:
-    """A slice as Redis takes it: a direction, the first and the last rank, and a positive step."""
+def _forward(down: bool, ranks: slice) -> tuple[int, int, bool, int]:
+    """A slice as a start, a stop, a direction and a positive step."""
     ranks.indices(0)  # raises for a step of 0, and for what is no integer
-    start, stop, step = ranks.start, ranks.stop, 1 if ranks.step is None else clamp(ranks.step)
-    start, stop = (None if rank is None else clamp(rank) for rank in (start, stop))
+    step = 1 if ranks.step is None else clamp(ranks.step)
+    start, stop = (None if rank is None else clamp(rank) for rank in (ranks.start, ranks.stop))
     if step < 0:
         start, stop = (None if rank is None else ~rank for rank in (start, stop))
         down, step = not down, -step
-    if stop == 0:
-        return down, 1, 0, step
-    return down, start or 0, (stop or 0) - 1, step
+    return start or 0, ALL if stop is None else stop, down, step
 
 
 class _View(Sequence[_Item]):
-    """Iterating reads the whole set in one command, and sees no later write."""
+    """Iterating reads the whole set at one instant, and sees no later write."""
 
-    def __init__(self, board: RedisMapping[Any], down: bool) -> None:
-        self._mapping = board
+    def __init__(self, board: Mapping[Any, Any], store: Store, down: bool) -> None:
+        self._mapping, self._store = board, store
         self._down = down  # whether ranks count from the highest score
 
     # Sequence's own would make a round trip for each rank.
@@ -50,24 +47,20 @@ class _View(Sequence[_Item]):
     def __getitem__(self, ranks: slice) -> list[_Item]: ...
     def __getitem__(self, ranks: SupportsIndex | slice) -> _Item | list[_Item]:
         if isinstance(ranks, slice):
-            down, first, last, step = _inclusive(self._down, ranks)
-            return self._read("ZREVRANGE" if down else "ZRANGE", first, last)[::step]
+            start, stop, down, step = _forward(self._down, ranks)
+            return self._read(start, stop, down)[::step]
         rank = clamp(operator.index(ranks))
-        if found := self[rank : rank + 1 or None]:
-            return found[0]
+        if found := self._read(rank, rank + 1 or ALL, self._down):
+            return found[0]  # type: ignore[no-any-return]
         raise IndexError("rank out of range")
 
     def __delitem__(self, ranks: SupportsIndex | slice) -> None:
-        if not isinstance(ranks, slice):
-            rank = clamp(operator.index(ranks))
-            if not self._remove(self._down, rank, rank):
-                raise IndexError("rank out of range")
+        if isinstance(ranks, slice):
+            finish(self._store.remove_by_rank(*_forward(self._down, ranks)))
             return
-        down, first, last, step = _inclusive(self._down, ranks)
-        if step == 1:
-            self._remove(down, first, last)
-        else:
-            self._mapping._key.write_script(RANGES, b"remove_every", int(down), first, last, step)
+        rank = clamp(operator.index(ranks))
+        if not finish(self._store.remove_by_rank(rank, rank + 1 or ALL, self._down)):
+            raise IndexError("rank out of range")
 
     def __iter__(self) -> Iterator[_Item]:
         return iter(self[:])
@@ -75,39 +68,40 @@ class _View(Sequence[_Item]):
     def __reversed__(self) -> Iterator[_Item]:
         return iter(self[::-1])
 
-    def _remove(self, down: bool, first: int, last: int) -> int:
-        ranks = (~last, ~first) if down else (first, last)
-        return int(self._mapping._key.write("ZREMRANGEBYRANK", *ranks))
-
-    def _read(self, command: str, first: int, last: int) -> list[Any]:
-        board = self._mapping
-        return board._codec.entries(board._key.read(command, first, last, "WITHSCORES"))
+    def _read(self, start: int, stop: int, down: bool) -> list[Any]:
+        return finish(self._store.range_by_rank(start, stop, down))
 
 
-class Keys(_View[Member], KeysView[Member]):
+class Keys(_View[_Member], KeysView[_Member]):
     def __contains__(self, member: object) -> bool:
         return member in self._mapping
 
-    def _read(self, command: str, first: int, last: int) -> list[Member]:
-        board = self._mapping
-        return list(map(board._codec.decode, board._key.read(command, first, last)))
+    def _read(self, start: int, stop: int, down: bool) -> list[Any]:
+        return finish(self._store.members_by_rank(start, stop, down))
 
 
-class Values(_View[float], ValuesView[float]):
+class Values(_View[_Score], ValuesView[_Score]):
     def __contains__(self, score: object) -> bool:
-        if (key := search_key(score)) is None:
-            return score in self[:]
-        if math.isnan(key):
+        store = self._store
+        if isinstance(store.empty.scores, tuple):
+            is_exact = type(score) is tuple and {int, float}.issuperset(map(type, score))
+            key: Any = score if is_exact else None
+        elif (key := search_key(score)) is not None and math.isnan(key):
             return False
-        bounds = score_bounds(key, key, False, False)
-        beside = self._mapping._key.read_script(RANGES, b"scores_beside", *bounds)
-        return any(float(candidate) == score for candidate in beside)
+        try:
+            cut = None if key is None else store.cut(key, False)
+        except (ValueError, OverflowError):  # a tuple that is no bound
+            cut = None
+        if cut is None:
+            return score in self[:]
+        _, beside = store.rows(finish(store.read((b"beside", cut))), False)
+        return any(candidate == score for _, candidate in beside)
 
-    def _read(self, command: str, first: int, last: int) -> list[float]:
-        return [score for _, score in super()._read(command, first, last)]
+    def _read(self, start: int, stop: int, down: bool) -> list[Any]:
+        return [score for _, score in super()._read(start, stop, down)]
 
 
-class Items(_View[tuple[Member, float]], ItemsView[Member, float]):
+class Items(_View[tuple[_Member, _Score]], ItemsView[_Member, _Score]):
     def __contains__(self, entry: object) -> bool:
         if not isinstance(entry, tuple) or len(entry) != 2:
             return False

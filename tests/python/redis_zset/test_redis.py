@@ -14,7 +14,6 @@ from unittest import mock
 import pytest
 import redis
 import redis.asyncio
-from redis_server import redis_cluster
 from sought_scores import SOUGHT_SCORES, STORED_SCORES
 from zset import Outcome, ZSet, union
 from zset.redis import RedisZSet
@@ -66,16 +65,6 @@ def test_expire(client, board):
     assert 0 < client.pttl("board") <= 3_600_500
     assert board.expire(0)
     assert len(board) == 0
-
-
-@pytest.mark.parametrize(("option", "value"), [("scores", int), ("ties", "arrival")])
-def test_what_redis_cannot_hold_raises(client, board, option, value):
-    board["old"] = 1
-    with pytest.raises(ValueError, match=option):
-        RedisZSet(client, "board", **{option: value})
-    with pytest.raises(ValueError, match=option):
-        board.upload(ZSet({"new": 1}, **{option: value}))
-    assert board == {"old": 1}
 
 
 def test_wrong_kinds_raise(client, board):
@@ -143,42 +132,22 @@ def test_a_copy_is_local(board, duplicate):
     assert (type(local), local.popitem(), board) == (ZSet, ("tom", 1), {"tom": 1})
 
 
-LOCAL_KEYWORDS = {"before", "dense", "payload", "ttl", "weighted", "with_payloads"}
-
-
 @pytest.mark.parametrize(
-    "options", [{"scores": (float, float)}, {"payloads": str}, {"ttl": 9}, {"max_size": 9}], ids=str
+    "options",
+    [
+        *({"scores": int}, {"ties": "arrival"}, {"scores": (float, float)}),
+        *({"payloads": str}, {"ttl": 9}, {"max_size": 9}),
+    ],
+    ids=str,
 )
-def test_an_option_that_redis_would_lose_is_refused(board, client, options):
+def test_an_upload_that_would_lose_an_option_raises(board, options):
     class Hiding(ZSet):
         payloads = ttl = max_size = None
 
-    words = "several fields" if "scores" in options else f"the {min(options)} option"
     board["tom"] = 1
-    with pytest.raises(ValueError, match=words):
-        RedisZSet(client, "board", **options)
     for local in ZSet(**options), Hiding(**options):
-        with pytest.raises(ValueError, match=words):
+        with pytest.raises(ValueError, match=f"the same {min(options)} option"):
             board.upload(local)
-    assert board == {"tom": 1}
-
-
-def test_a_call_that_only_a_local_set_has_is_refused(board):
-    board["tom"] = 1
-    for call, words in [
-        (lambda: board.add("amy", 1, payload="Amy"), "takes no payload="),
-        (lambda: board.incr("tom", ttl=5), "takes no ttl="),
-        (lambda: board.add_many([("amy", 1, "Amy")]), "payloads option"),
-        (lambda: board.add_many([("amy", 1)], ttl=5), "'ttl'"),
-        (lambda: board.rank("tom", dense=True), "takes no dense="),
-        (lambda: board.sample(1, weighted=True), "takes no weighted="),
-        (lambda: board.page(1, before="AA"), "takes no before="),
-        (lambda: board.trim(0, with_payloads=True), "takes no with_payloads="),
-    ]:
-        with pytest.raises(TypeError, match=words):
-            call()
-    with pytest.raises(AttributeError, match="only a local ZSet"):
-        board.sum_by_score()
     assert board == {"tom": 1}
 
 
@@ -189,7 +158,10 @@ def test_keywords_are_named_as_zsets_are(board):
 
     for name in set(dir(ZSet)) & set(dir(RedisZSet)) - {"pop"}:  # which has no signature
         if not name.startswith("_") and inspect.ismethod(method := getattr(board, name)):
-            assert keywords(method) == keywords(getattr(ZSet(), name)) - LOCAL_KEYWORDS, name
+            assert keywords(method) - {"scores"} == keywords(getattr(ZSet(), name)) - {
+                "out",
+                "scores",
+            }, name
     board["tom"] = 1
     assert (board.get(member="tom"), board.get(member="?", default=7)) == (1, 7)
     assert (board.pop(member="tom"), board.pop(member="tom", default=7)) == (1, 7)
@@ -241,6 +213,7 @@ def test_a_slice_points_to_the_views(board):
 
 def test_every_flag_rejects_a_string(client, board):
     required = {"member": "tom", "score": 1, "items": [], "lon": 0, "lat": 0}
+    required |= {"members": [], "lons": [], "lats": []}
     required |= dict.fromkeys(["limit", "each_side", "size", "count"], 1)
     flags = set()
     for z, name in itertools.product([board, ZSet()], dir(RedisZSet)):
@@ -315,14 +288,14 @@ def test_a_sample_is_uniform(board, replace):
 def test_a_search_starts_again_if_its_centre_moves(board, limit):
     for name, lon in ("me", 0), ("near", 0.01), ("far", 90.01):
         board.geo_add(name, lon=lon, lat=0)
-    subset = board.subset
+    subset = board._store.subset
 
-    def read_then_move(members):
-        centre = subset(members)
+    async def read_then_move(members, whole):
+        centre = await subset(members, whole)
         board.geo_add("me", lon=90, lat=0)
         return centre
 
-    with mock.patch.object(board, "subset", read_then_move):
+    with mock.patch.object(board._store, "subset", read_then_move):
         hits = board.geo_search(member="me", radius=5000, limit=limit)
     assert [name for name, _ in hits] == ["me", "far"]
 
@@ -382,17 +355,12 @@ def test_a_download_never_sees_half_an_upload(board):
         uploads.result()
 
 
-@pytest.fixture(scope="module")
-def cluster_url():
-    with redis_cluster() as url:
-        yield url
-
-
 @pytest.mark.parametrize(("protocol", "decodes"), [(2, False), (2, True), (3, False), (3, True)])
 def test_a_cluster_holds_any_key(cluster_url, protocol, decodes):
     with redis.RedisCluster.from_url(
         cluster_url, protocol=protocol, decode_responses=decodes
     ) as cluster:
+        cluster.flushall()
         assert len({cluster.get_node_from_key(key).name for key in ODD_KEYS}) == 3
         for key in ODD_KEYS:
             local, remote = players(1100, descending=True), RedisZSet(cluster, key, descending=True)

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import math
+from functools import partial
 from unittest import mock
 
 import pytest
@@ -10,7 +11,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.connection import AbstractConnection
 from redis.retry import Retry
-from redis_server import redis_cluster
+from redis_clients import connect
 from zset import ZSet
 from zset.redis import RedisZSet
 
@@ -18,27 +19,21 @@ OLD = {"a": 1, "b": 2, "c": 3}
 NEW = ZSet((f"p{number}", number) for number in range(2500))
 
 
-@pytest.fixture(scope="module", params=["server", "cluster"])
-def client(request, redis_socket):
-    with contextlib.ExitStack() as stack:
-        retry = Retry(NoBackoff(), 3)
-        if request.param == "server":
-            client = redis.Redis(unix_socket_path=redis_socket, retry=retry)
-        else:
-            client = redis.RedisCluster.from_url(stack.enter_context(redis_cluster()), retry=retry)
-        yield stack.enter_context(client)
+@pytest.fixture
+def client(redis_url):
+    with connect(redis_url, retry=Retry(NoBackoff(), 3)) as client:
+        yield client
 
 
 @pytest.fixture
 def board(client):
-    client.flushdb()
     board = RedisZSet(client, "board")
     board.update(OLD)
     return board
 
 
 @contextlib.contextmanager
-def losing_replies(first, last, meanwhile=lambda: None):
+def losing_replies(first, last):
     """Drops the connection in place of those replies to commands on the board, counted from 0."""
     numbers, pack, read = (
         itertools.count(),
@@ -54,7 +49,6 @@ def losing_replies(first, last, meanwhile=lambda: None):
         reply = read(connection, *arguments, **options)
         if getattr(connection, "is_about_board", False) and first <= next(numbers) <= last:
             connection.disconnect()
-            meanwhile()
             raise redis.ConnectionError("lost")
         return reply
 
@@ -87,7 +81,7 @@ def test_a_write_is_not_repeated(board, write):
     assert board == once
 
 
-@pytest.mark.parametrize("first", range(5))
+@pytest.mark.parametrize("first", [0, 2, 4])
 def test_an_upload_that_is_cut_off_leaves_the_old_key_whole(client, board, first):
     with losing_replies(first, math.inf), pytest.raises(redis.ConnectionError):
         board.upload(NEW)
@@ -110,7 +104,13 @@ def test_an_upload_whose_last_reply_is_lost_has_happened(client, board):
 
 
 def test_an_upload_whose_temporary_key_is_evicted_raises(client, board):
-    evicting = losing_replies(1, 1, meanwhile=lambda: client.delete(*temporary_keys(client)))
+    def evict_then_run(run, *arguments):
+        client.delete(*temporary_keys(client))
+        return run(*arguments)
+
+    evicting = mock.patch.object(
+        board._store.transport, "run", partial(evict_then_run, board._store.transport.run)
+    )
     with evicting, pytest.raises(redis.ResponseError, match="evicted"):
         board.upload(NEW)
     assert board == OLD

@@ -1,18 +1,22 @@
-"""RedisZSet against ZSet on seeded random calls: the same answers and the same errors."""
+"""RedisZSet and AsyncRedisZSet against ZSet on seeded random calls: the same answers and errors.
 
-import itertools
+$REDIS_SEEDS sets how many sets of options each kind of client gets.
+"""
+
 import math
 import operator
+import os
 import random
+from datetime import timedelta
 from fractions import Fraction
+from functools import partial
 
 import numpy
 import pytest
-import redis
-from zset import ZSet
-from zset.redis import RedisZSet
+from redis_clients import FUTURE, connect, server_clock, sets_on
+from zset import Outcome, ZSet
 
-STEPS = 1500
+STEPS, SEEDS = 300, int(os.environ.get("REDIS_SEEDS", "12"))
 MEMBERS = {
     str: [
         "",
@@ -46,19 +50,24 @@ MEMBERS = {
     ],
     int: [-(2**63), -10, -9, -1, 0, 1, 9, 10, 255, 256, 2**53 + 1, 2**63 - 1],
 }
+MEMBERS[int].append(int.from_bytes(b"12345678", "big") - 2**63)
 ODD_MEMBERS = ["a", b"a", bytearray(b"a"), 1, 1.0, 1.5, True, None, 2**63, "\ud800", numpy.int64(9)]
 ODD_SCORES = [-0.0, 0.1, 1 / 3, 5e-324, 1.7976931348623157e308, math.inf, -math.inf, math.nan]
 ODD_SCORES += [2**53, 2**53 - 1, -(2**53), 2**53 + 1, 2.0**53 + 2, 2**53 + 3, -(2**53) - 1]
 ODD_SCORES += [2**63 - 1, 2.0**63, 2**64, "1", None, True, Fraction(1, 2), numpy.float32(0.1)]
 ODD_SCORES += [Fraction(2**53 + 1), Fraction(2**54 + 3, 2), numpy.int64(2**53 + 1)]
+ODD_SCORES += [2**62, -(2**63), 2**32 - 1, -(2**32), -1, -2.5, (1,), [1, 2], ()]
+ODD_TTLS = [0, -1, math.inf, -math.inf, math.nan, "1", timedelta(seconds=3)]
+PAYLOADS = {str: ["", "Tom", "мир" * 99], bytes: [b"", b"\xff\0", bytearray(b"+")], None: [None]}
 ODD_COUNTS = [-1, 2**31, 2**63 - 1, 2**70, -(2**70), 1.0, True, None, numpy.int8(2)]
 
 
 class Calls:
     """Random calls, as a function of a set, its arguments and its keywords."""
 
-    def __init__(self, seed, members):
-        self.rng, self.members = random.Random(seed), members
+    def __init__(self, rng, z, has_views):
+        self.rng, self.z, self.members, self.has_views = rng, z, z.members, has_views
+        self.fields = len(z.scores) if isinstance(z.scores, tuple) else 1
         self.cursors = [None, "", "nonsense"]
         self.top_score = 0
 
@@ -68,8 +77,30 @@ class Calls:
     def member(self):
         return self.either(self.rng.choice(MEMBERS[self.members]), ODD_MEMBERS, 0.03)
 
+    def field(self):
+        odds = self.top_score / 16 / self.fields
+        return self.either(self.rng.randint(0, self.top_score), ODD_SCORES, odds)
+
     def score(self):
-        return self.either(self.rng.randint(0, self.top_score), ODD_SCORES, self.top_score / 16)
+        fields = tuple(self.field() for _ in range(self.fields))
+        return self.either(fields, fields, 0.05) if self.fields > 1 else fields[0]
+
+    def bound(self):
+        score = self.score()
+        is_cut = self.fields > 1 and isinstance(score, tuple)
+        return score[: self.rng.randint(0, self.fields)] if is_cut else score
+
+    def payload(self):
+        return self.either(self.rng.choice(PAYLOADS[self.z.payloads]), [None, 1, "a", b"a"])
+
+    def ttl(self):
+        return self.either(self.rng.randint(1, 40) / 4, ODD_TTLS, 0.2)
+
+    def extras(self, *names):
+        """Mostly those that the set allows."""
+        allowed = {"payload": self.z.payloads, "ttl": self.z.ttl}
+        odds = {name: 0.5 if allowed[name] else 0.02 for name in names}
+        return {name: getattr(self, name)() for name in names if self.rng.random() < odds[name]}
 
     def count(self):
         return self.either(self.rng.randrange(8), ODD_COUNTS)
@@ -87,22 +118,27 @@ class Calls:
         return [make() for _ in range(self.rng.randrange(12))]
 
     def entries(self):
-        return self.several(lambda: (self.member(), self.score()))
+        return self.several(lambda: (self.member(), self.score(), *self.extras("payload").values()))
 
     def flags(self, names):
-        return {name: True for name in names.split() if self.rng.random() < 0.25}
+        odds = {"with_payloads": 0.5 if self.z.payloads else 0.02}
+        return {name: True for name in names.split() if self.rng.random() < odds.get(name, 0.25)}
 
     def some(self, **makers):
         return {name: make() for name, make in makers.items() if self.rng.random() < 0.5}
 
     def bounded(self, name, bound, **more):
-        flags = "exclude_min exclude_max" + (" reverse" if "limit" in more else "")
+        rows = " reverse with_payloads" if self.z.payloads else " reverse"
+        flags = "exclude_min exclude_max" + (rows if "limit" in more else "")
         if self.rng.random() < 0.3:
             return name, [bound() for _ in range(self.either(2, [1]))], self.flags(flags)
         return name, [], self.some(min=bound, max=bound, **more) | self.flags(flags)
 
     def on_view(self, action, *arguments):
         name, flags = self.rng.choice(["keys", "values", "items"]), self.flags("reverse")
+        if not self.has_views:
+            name, arguments = "items", [slice(self.rng.randint(-12, 12), self.rng.randint(-12, 12))]
+            action = operator.delitem if action is operator.delitem else operator.getitem
         return (
             lambda z, *_: action(getattr(z, name)(**flags), *arguments),
             [name, action, *arguments],
@@ -112,13 +148,15 @@ class Calls:
     def __next__(self):
         member, score, count, flags = self.member, self.score, self.count, self.flags
         window = {"offset": count, "limit": count}
-        after = {"after": self.rng.choice(self.cursors[-6:])}
+        cursor = {self.rng.choice(["after", "before"]): self.rng.choice(self.cursors[-6:])}
+        extras, ranking = self.extras("payload", "ttl"), "reverse shared dense"
+        rows = f"{ranking} with_payloads"
         calls = [
-            lambda: ("add", [member(), score()], flags("nx xx gt lt")),
-            lambda: ("add_many", [self.entries()], flags("nx xx gt lt")),
+            lambda: ("add", [member(), score()], flags("nx xx gt lt") | extras),
+            lambda: ("add_many", [self.entries()], flags("nx xx gt lt") | self.extras("ttl")),
             lambda: ("add_many", [self.entries()], {}),
             lambda: ("update", [self.entries()], {}),
-            lambda: ("incr", [member(), score()], flags("nx xx gt lt")),
+            lambda: ("incr", [member(), score()], flags("nx xx gt lt") | extras),
             lambda: ("incr", [member(), score()], {}),
             lambda: (
                 self.rng.choice(["__setitem__", "setdefault", "pop", "get"]),
@@ -133,19 +171,35 @@ class Calls:
             lambda: (self.rng.choice(["get", "pop", "discard", "setdefault"]), [member()], {}),
             lambda: (self.rng.choice(["get_many", "subset"]), [self.several(member)], {}),
             lambda: (
-                self.rng.choice(["pop_min", "pop_max", "popitem", "copy", "serialize"]),
+                self.rng.choice(["popitem", "copy"]),
                 [],
                 {},
             ),
-            lambda: ("rank", [member()], flags("reverse shared")),
-            lambda: ("standings", [count()], self.some(offset=count) | flags("reverse shared")),
-            lambda: ("around", [member(), count()], flags("reverse shared")),
-            lambda: ("page", [count()], after | flags("reverse")),
-            lambda: ("sample", [self.rng.randint(-1, 20)], {"seed": 7} | flags("replace")),
-            lambda: ("trim", [count()], flags("reverse")),
-            lambda: self.bounded("range_by_score", score, **window),
-            lambda: self.bounded("pop_by_score", score, limit=count),
-            lambda: self.bounded(self.rng.choice(["count_by_score", "remove_by_score"]), score),
+            lambda: (self.rng.choice(["pop_min", "pop_max"]), [], flags("with_payloads")),
+            lambda: (self.rng.choice(["get_payload", "get_ttl"]), [member()], {}),
+            lambda: ("set_payload", [member(), self.payload()], {}),
+            lambda: ("set_ttl", [member(), self.ttl()], {}),
+            lambda: ("cursor", [member()], flags("reverse")),
+            lambda: ("sum_by_rank", [self.rank(), self.rank()], flags("reverse")),
+            lambda: (add_columns, [self.several(lambda: (member(), score()))], flags("nx gt")),
+            lambda: (incr_many, [self.several(lambda: (member(), score()))], self.extras("ttl")),
+            lambda: (discard_many, [self.several(member)[:3]], {}),
+            lambda: (rank_many, [self.several(member)], flags(ranking)),
+            lambda: ("rank", [member()], flags(ranking)),
+            lambda: ("standings", [count()], self.some(offset=count) | flags(rows)),
+            lambda: ("around", [member(), count()], flags(rows)),
+            lambda: ("page", [count()], cursor | flags("reverse with_payloads")),
+            lambda: (
+                "sample",
+                [self.rng.randint(-1, 20)],
+                {"seed": 7} | flags("replace weighted with_payloads"),
+            ),
+            lambda: ("trim", [count()], flags("reverse with_payloads")),
+            lambda: self.bounded("range_by_score", self.bound, **window),
+            lambda: self.bounded("pop_by_score", self.bound, limit=count),
+            lambda: self.bounded(
+                self.rng.choice(["count_by_score", "remove_by_score", "sum_by_score"]), self.bound
+            ),
             lambda: self.bounded("range_by_lex", member, prefix=member, **window),
             lambda: self.bounded(
                 self.rng.choice(["count_by_lex", "remove_by_lex"]), member, prefix=member
@@ -160,36 +214,156 @@ class Calls:
         return self.rng.choice(calls)()
 
 
+# Batches that ZSet lacks. It makes single calls in their place, on a copy first, so that an error
+# changes nothing. A null is absent to a lookup, and a ValueError to a write.
+
+
+def singly(z, call, rows):
+    if any(value is None or value != value for row in rows for value in flatten(row)):
+        raise ValueError
+    for target in z.copy(), z:
+        results = [call(target, *row) for row in rows]
+    return results
+
+
+def flatten(row):
+    return [item for value in row for item in (value if type(value) in (tuple, list) else [value])]
+
+
+def add_columns(z, rows, **flags):
+    if not isinstance(z, ZSet):
+        return z.add_many((row[0] for row in rows), [row[1] for row in rows], **flags)
+    z.add_many([], **flags)
+    outcomes = singly(z, lambda z, *row: z.add(*row, **flags), rows)
+    return outcomes.count(Outcome.ADDED), outcomes.count(Outcome.UPDATED)
+
+
+def incr_many(z, rows, **ttl):
+    if not isinstance(z, ZSet):
+        return z.incr_many((row[0] for row in rows), [row[1] for row in rows], **ttl)
+    z.add_many([], **ttl)
+    singly(z, lambda z, *row: z.incr(*row, **ttl), rows)
+    return None
+
+
+def discard_many(z, members):
+    if not isinstance(z, ZSet):
+        return z.discard_many(iter(members))
+    return sum(singly(z, ZSet.discard, [[member] for member in members if member is not None]))
+
+
+def rank_many(z, members, **flags):
+    if not isinstance(z, ZSet):
+        return z.rank_many(iter(members), **flags)
+    z.standings(0, **flags)
+    return [None if member is None else z.rank(member, **flags) for member in members]
+
+
+def contents(z):
+    return z.range_by_score(with_payloads=z.payloads is not None)
+
+
 def answer(z, call, arguments, keywords):
     """What a call returns, or the type of what it raises and a ValueError's words."""
     try:
-        result = call(z, *arguments) if callable(call) else getattr(z, call)(*arguments, **keywords)
+        result = (partial(call, z) if callable(call) else getattr(z, call))(*arguments, **keywords)
     except (ValueError, TypeError, LookupError, OverflowError) as error:
+        if call in (add_columns, incr_many):  # of several bad rows, either may be the one named
+            return Exception, None
         return type(error), str(error) if isinstance(error, ValueError) else None
-    return result.items()[:] if isinstance(result, ZSet) else result
+    return contents(result) if isinstance(result, ZSet) else result
+
+
+def draw_options(rng, number):
+    """Each option alone, and then any together."""
+    kinds = [rng.choice([int, float]) for _ in range(rng.choice([2, 2, 3, 8]))]
+    choices = [
+        {},
+        {"scores": int},
+        {"ties": "arrival"},
+        {"scores": tuple(kinds), "descending": tuple(rng.random() < 0.5 for _ in kinds)},
+        {"payloads": rng.choice([str, bytes])},
+        {"ttl": rng.choice([5, math.inf])},
+        {"max_size": rng.choice([1, 3, 6])},
+    ]
+    options = {"members": rng.choice([str, bytes, int]), "descending": rng.random() < 0.5}
+    for choice in choices[number : number + 1] or [c for c in choices if rng.random() < 0.7]:
+        options |= choice
+    return options
+
+
+def compare_calls(rng, remote, options, has_views):
+    now = FUTURE
+    local = ZSet(**options, clock=lambda: now) if "ttl" in options else ZSet(**options)
+    calls, fresh = Calls(rng, local, has_views), local.copy()
+    with server_clock(lambda: now):
+        for step in range(STEPS):
+            if step % 100 == 0:  # lex ranges need a spell of equal scores
+                calls.top_score = 4 if step else 0
+            if not local:  # an empty set has no keys, so its arrival numbers start again
+                local = fresh.copy()
+            now += 2 * (rng.random() < 0.1)
+            call = next(calls)
+            expected, where = answer(local, *call), (options, step, call)
+            if call[0] == "copy" and "ttl" not in options and local:
+                assert remote.serialize() == local.serialize(), where
+            assert repr(answer(remote, *call)) == repr(expected), where
+            assert repr(contents(remote)) == repr(contents(local)), where
+            if call[0] == "page" and isinstance(expected[0], list):
+                calls.cursors.append(expected[1])
+            elif call[0] == "cursor" and isinstance(expected, str):
+                calls.cursors.append(expected)
+
+
+@pytest.mark.parametrize("is_async", [False, True], ids=["blocking", "asyncio"])
+def test_random_calls(redis_url, is_async):
+    for number in range(SEEDS):
+        rng = random.Random(f"{redis_url[:4]} {is_async} {number}")
+        options = draw_options(rng, number)
+        client_options = {"protocol": 2 + number % 2, "decode_responses": rng.random() < 0.5}
+        with sets_on(redis_url, is_async, **client_options) as new_set:
+            remote = new_set(f"random:{number}", **options)
+            compare_calls(rng, remote, options, has_views=not is_async)
+            remote.remove_by_score()
+    with connect(redis_url) as client:
+        assert list(client.scan_iter()) == []
 
 
 @pytest.mark.parametrize("descending", [False, True])
 @pytest.mark.parametrize("members", [str, bytes, int])
-@pytest.mark.parametrize(("protocol", "decodes"), list(itertools.product([2, 3], [False, True])))
-def test_random_calls(redis_socket, protocol, decodes, members, descending):
+def test_random_calls_on_an_ordinary_sorted_set(redis_socket, members, descending):
     options = {"members": members, "descending": descending}
-    calls = Calls(f"{protocol} {decodes} {options}", members)
-    with redis.Redis(
-        unix_socket_path=redis_socket, protocol=protocol, decode_responses=decodes
-    ) as client:
-        local, remote = ZSet(**options), RedisZSet(client, "random", **options)
-        for step in range(STEPS):
-            if step % 250 == 0:  # lex ranges need a spell of equal scores
-                calls.top_score = 4 if step % 750 else 0
-                local.clear()
-                remote.clear()
-            call = next(calls)
-            expected = answer(local, *call)
-            assert repr(answer(remote, *call)) == repr(expected), (step, call)
-            assert repr(remote.items()[:]) == repr(local.items()[:]), (step, call)
-            if call[0] == "page" and isinstance(expected[0], list):
-                calls.cursors.append(expected[1])
+    with sets_on(f"unix://{redis_socket}", protocol=2 + descending) as new_set:
+        remote = new_set("ordinary", **options)
+        remote.clear()
+        compare_calls(random.Random(str(options)), remote, options, has_views=True)
+
+
+@pytest.mark.parametrize("options", [{}, {"ties": "arrival", "ttl": math.inf}], ids=str)
+def test_reads_of_a_large_set(redis_socket, options):
+    """Past a chunk of entries, and with more expired members among them than a read may skip."""
+    rng, now = random.Random(5), FUTURE
+    local = ZSet(members=int, **options, **({"clock": lambda: now} if options else {}))
+    rows = [(member, int(rng.expovariate(0.002)) * (member % 3 > 0)) for member in range(4000)]
+    with sets_on(f"unix://{redis_socket}") as new_set, server_clock(lambda: now):
+        remote = new_set(f"large {options}", members=int, **options)
+        for z in local, remote:
+            z.add_many(rows)
+            for number, count in enumerate([60, 30, 2500] if options else []):
+                z.add_many(rows[number::3][:count], ttl=number + 1)
+        for _ in range(4 if options else 1):
+            members, reverse = rng.sample(range(4100), 20), rng.random() < 0.5
+            for call in [
+                (rank_many, [members], {"dense": True, "reverse": reverse}),
+                (rank_many, [members], {"shared": True, "reverse": reverse}),
+                ("standings", [1500], {"offset": 900, "dense": True, "reverse": reverse}),
+                ("range_by_score", [3, 700], {"offset": 7, "reverse": reverse}),
+                ("sum_by_rank", [5, -5], {}),
+                ("copy", [], {}),
+            ]:
+                assert answer(remote, *call) == answer(local, *call), call
+            now += 1
+        assert remote.trim(10) == local.trim(10)
 
 
 def place(rng):
@@ -227,20 +401,29 @@ def geo_query(rng):
     )
 
 
-def test_random_geo_calls(redis_socket):
+@pytest.mark.parametrize(
+    ("options", "is_async"), [({}, False), ({"scores": int, "payloads": str}, True)], ids=str
+)
+def test_random_geo_calls(redis_socket, options, is_async):
     rng = random.Random(3)
-    with redis.Redis(unix_socket_path=redis_socket) as client:
-        local, remote = ZSet(members=int), RedisZSet(client, "places", members=int)
-        for member in range(2000):
-            local.geo_add(member, **place(rng))
-        local.update({-1: -5, -2: 2.0**54, -3: 0.5, -4: 2.0**54 - 2, -5: math.inf})
+    with sets_on(f"unix://{redis_socket}", is_async) as new_set:
+        local, remote = ZSet(members=int, **options), new_set("places", members=int, **options)
         remote.upload(local)
-        for step in range(STEPS // 3):
+        places = [place(rng) for _ in range(2000)]
+        for member, point in enumerate(places):
+            local.geo_add(member, **point)
+        columns = ([point[name] for point in places] for name in ("lon", "lat"))
+        assert remote.geo_add_many(range(2000), *columns) == (2000, 0)
+        for z in local, remote:
+            z.update({-1: -5, -2: 2.0**54, -4: 2.0**54 - 2})
+            z.update({} if options else {-3: 0.5, -5: math.inf})
+        for step in range(STEPS):
             a, b = rng.randrange(-9, 2100), rng.randrange(-9, 2100)
+            flags = {"nx": rng.random() < 0.2, "xx": rng.random() < 0.2}
             for call in [
-                ("geo_add", [a], place(rng) | {"nx": rng.random() < 0.2, "xx": rng.random() < 0.2}),
+                ("geo_add", [a], place(rng) | flags | ({"payload": str(a)} if options else {})),
                 (rng.choice(["geo_position", "geo_hash"]), [b], {}),
                 ("geo_distance", [a, b], {"unit": rng.choice(["ft", "km", "league"])}),
-                ("geo_search", [], geo_query(rng)),
+                ("geo_search", [], geo_query(rng) | {"with_payloads": step % 9 == 0}),
             ]:
                 assert answer(remote, *call) == answer(local, *call), (step, call)
