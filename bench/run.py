@@ -20,13 +20,15 @@ from features.sections import features
 from harness.programs import BENCH
 from memory.sections import memory
 from pauses.sections import pauses
+from queues.sections import PARTS as QUEUE_PARTS
+from queues.sections import queues
 from workload.peers import CHART, lua, options, peers, python, sizes
 from workload.release import members, release
 
 PAGE = BENCH.parent / "docs/performance.md"
 
 Section = Callable[[], str]
-WITH_TARGETS = (release, members, batches, memory, pauses, cliffs, features, durable)
+WITH_TARGETS = (release, members, batches, memory, pauses, cliffs, features, durable, queues)
 SECTIONS: dict[str, Section] = {
     section.__name__: section
     for section in (*WITH_TARGETS, peers, sizes, options, python, server, lua, calls)
@@ -35,6 +37,7 @@ SECTIONS: dict[str, Section] = {
 PARTS: dict[str, Section] = {f"cliffs/{group}": partial(cliffs, group) for group in GROUPS}
 PARTS |= {f"features/{name}": part for name, part in FEATURE_PARTS.items()}
 PARTS |= {f"durable/{name}": partial(durable, name) for name in DURABLE_PARTS}
+PARTS |= {f"queues/{name}": part for name, part in QUEUE_PARTS.items()}
 
 
 def write(name: str, text: str) -> None:

@@ -14,7 +14,8 @@
     X(a) X(after) X(aggregate) X(b) X(before) X(by) X(clock) X(count) X(data) X(default)           \
     X(each_side) X(height) X(items) X(lat) X(limit) X(lon) X(max) X(member) X(members) X(min)      \
     X(offset) X(path) X(payload) X(payloads) X(polygon) X(prefix) X(radius) X(score) X(seed)       \
-    X(sets) X(size) X(start) X(stop) X(ttl) X(unit) X(weights) X(width)
+    X(sets) X(size) X(start) X(stop) X(ttl) X(unit) X(weights) X(width)                             \
+    X(monotonic) X(time)
 // clang-format on
 
 #define KEYWORD_CONSTANT(name) KW_##name,

@@ -14,6 +14,7 @@ typedef enum { AS_MEMBER, AS_SCORE, AS_ITEM, FORM_COUNT } entry_form;
 
 struct module_state {
     PyObject *set_type, *iterator_type, *view_types[FORM_COUNT];
+    PyObject *queue_type, *shut_down;
     PyObject *mapping_abc;
     PyObject *arrays;                  /* the module zset._arrays */
     PyObject *converters, *search_key; /* from zset._scalars */
@@ -118,6 +119,8 @@ extern PyMethodDef constructor_methods[], set_methods[], mapping_methods[], scor
     record_methods[], range_methods[], board_methods[], geo_methods[], snapshot_methods[],
     durable_methods[], algebra_functions[], redis_functions[];
 extern PyType_Spec set_spec, iterator_spec, view_specs[FORM_COUNT];
+extern PyMethodDef queue_job_methods[], queue_waker_methods[], queue_file_methods[];
+extern PyType_Spec queue_spec;
 
 Py_ssize_t mapping_length(set_object *self);
 int mapping_contains(set_object *self, PyObject *member);

@@ -63,6 +63,17 @@ static bool add_types(PyObject *module, module_state *state) {
     return added;
 }
 
+static bool add_queue_types(PyObject *module, module_state *state) {
+    PyMethodDef *tables[] = {queue_job_methods, queue_waker_methods, queue_file_methods};
+    bool added = add_type(module, &queue_spec, &state->queue_type);
+    for (size_t i = 0; added && i < Py_ARRAY_LENGTH(tables); i++)
+        added = add_methods((PyTypeObject *)state->queue_type, tables[i]);
+    if (!added) return false;
+    state->shut_down = PyErr_NewExceptionWithDoc(
+        "zset.queue.ShutDown", "Raised by get and reserve once a queue is shut down.", NULL, NULL);
+    return PyModule_AddObjectRef(module, "ShutDown", state->shut_down) == 0;
+}
+
 static bool find_outcomes(module_state *state) {
     OWNED *outcome = import_from("zset._outcome", "Outcome");
     for (int i = 0; outcome && i <= ZSET_UPDATED; i++)
@@ -82,7 +93,7 @@ static int module_exec(PyObject *module) {
         !(state->search_key = import_from("zset._scalars", "search_key")) ||
         !(state->duration = import_from("zset._times", "duration")) ||
         !(state->arrays = PyImport_ImportModule("zset._arrays")) || !find_outcomes(state) ||
-        !add_types(module, state))
+        !add_types(module, state) || !add_queue_types(module, state))
         return -1;
     OWNED *radius = PyFloat_FromDouble(ZSET_EARTH_RADIUS);
     if (PyModule_AddObjectRef(module, "_EARTH_RADIUS", radius) < 0 ||

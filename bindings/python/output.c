@@ -28,6 +28,10 @@ static inline PyObject *from_bytes(int32_t kind, zset_member bytes) {
     return text;
 }
 
+PyObject *from_member_of_kind(int32_t kind, zset_member member) {
+    return from_bytes(kind, member);
+}
+
 PyObject *from_member(const set_object *self, zset_member member) {
     return from_bytes(self->shape.members, member);
 }

@@ -44,10 +44,10 @@ EXPECTED = {
         "points since last idle: [(1, 500), (2, 450), (3, 200)]",
     ],
     "delay_queue": lambda: [
-        "doing: ship the order",
-        "doing: send the receipt",
-        "doing: ask for a review",
-        "pending: 0",
+        "doing: ship the order (2 books)",
+        "the mail server is busy",
+        "doing: send the receipt (tom@example.com)",
+        "pending: ['ask for a review']",
     ],
     "leaderboard": lambda: [
         "top: #1 Spike 95/30s, #2 Tom 90/12.5s, #3 Jerry 90/12.5s, #4 Butch 72/20s",

@@ -12,6 +12,7 @@ from pathlib import Path
 import zset
 from typing_extensions import assert_type
 from zset import Outcome, ZSet
+from zset.queue import DelayQueue
 
 board = ZSet()
 ids = ZSet(members=int, scores=int)
@@ -115,3 +116,10 @@ ZSet(ties="first")  # type: ignore
 forgot_the_option: ZSet[int, float] = ZSet()  # type: ignore
 zset.union([board, ids])  # type: ignore
 zset.union([board], aggregate="mean")  # type: ignore
+
+timers, mail = DelayQueue(members=int), DelayQueue.open("mail", payloads=bytes)
+assert_type(timers.get(), int)
+assert_type(mail.get(), tuple[str, bytes | None])
+assert_type(mail.reserve(lease=timedelta(minutes=1)).payload, bytes | None)
+timers.put("tom")  # type: ignore
+mail.put("tom", payload="text")  # type: ignore

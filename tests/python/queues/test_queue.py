@@ -1,43 +1,19 @@
 """What both delay queues promise of times, order and snapshots, on clocks that the tests set."""
 
-import asyncio
 import math
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
 from fractions import Fraction
+from unittest import mock
 
 import numpy
 import pytest
-import zset.queue
+from queue_helpers import HOUR, NOON, Clocks, done, due
+from queue_model import RandomCalls
 from zset import ZSet
-from zset.queue import AsyncDelayQueue, DelayQueue
-
-NOON = 1_800_000_000
-
-
-class Clocks:
-    """Stands in for the time module."""
-
-    def __init__(self):
-        self.elapsed, self.started = 0, NOON
-
-    def monotonic(self):
-        return 500.0 + self.elapsed
-
-    def time(self):
-        return float(self.started + self.elapsed)
-
-
-@pytest.fixture
-def clocks(monkeypatch):
-    monkeypatch.setattr(zset.queue, "time", clocks := Clocks())
-    return clocks
-
-
-@pytest.fixture(params=[DelayQueue, AsyncDelayQueue])
-def kind(request):
-    return request.param
+from zset.queue import DelayQueue
 
 
 @pytest.fixture
@@ -46,17 +22,7 @@ def queue(kind, clocks):
 
 
 def get(queue, timeout=0):
-    job = queue.get(timeout=timeout)
-    return asyncio.run(job) if isinstance(queue, AsyncDelayQueue) else job
-
-
-def due(queue):
-    jobs = []
-    try:
-        while True:
-            jobs.append(get(queue))
-    except TimeoutError:
-        return jobs
+    return done(queue.get(timeout=timeout))
 
 
 @pytest.mark.parametrize(
@@ -136,22 +102,43 @@ def test_setting_the_clock_moves_dates_but_not_delays(queue, clocks):
     assert due(queue) == ["delayed"]
 
 
-def test_random_calls_agree_with_a_dict(queue, clocks):
-    rng, pending = random.Random(1), {}
-    for step in range(2000):
-        job, wait = f"job{rng.randrange(40)}", rng.randrange(-5, 60) + step / 4096
-        match rng.randrange(8):
-            case 0:
-                assert queue.cancel(job) == (pending.pop(job, None) is not None)
-            case 1:
-                clocks.elapsed += rng.randrange(6)
-                ready = sorted((j for j in pending if pending[j] <= clocks.time()), key=pending.get)
-                assert due(queue) == ready
-                pending = {j: at for j, at in pending.items() if j not in ready}
-            case _:
-                pending[job] = clocks.time() + wait
-                queue.put(job, **rng.choice([{"delay": wait}, {"at": pending[job]}]))
-        assert (len(queue), job in queue) == (len(pending), job in pending)
+def test_patching_the_time_module_sets_the_clocks(kind):
+    clocks, queue = Clocks(), kind()
+    with mock.patch("time.time", clocks.time), mock.patch("time.monotonic", clocks.monotonic):
+        queue.put("job", delay=HOUR)
+        assert (queue.peek(), due(queue)) == (("job", NOON + HOUR), [])
+        clocks.elapsed = HOUR
+        assert due(queue) == ["job"]
+
+
+@pytest.mark.parametrize("storage", ["memory", "snapshots", "file"])
+@pytest.mark.parametrize(("members", "payloads"), [(str, None), (bytes, str), (int, bytes)])
+def test_random_calls_agree_with_a_model(
+    kind, clocks, finish, tmp_path, storage, members, payloads
+):
+    options, path = {"members": members, "payloads": payloads}, tmp_path / "jobs"
+    queue = kind.open(path, sync=False, **options) if storage == "file" else kind(**options)
+    calls = RandomCalls(queue, clocks.time(), f"{storage} {members}", finish)
+    for _ in range(1200):
+        calls.step()
+        if (chance := calls.rng.random()) < 0.2:
+            clocks.elapsed += calls.seconds(least=0)
+            calls.model.now = clocks.time()
+        elif chance < 0.22:
+            clocks.started += (step := calls.rng.choice([-3, -1.5, 1.5, 3]))
+            calls.model.set_clock(step)
+            calls.compare()
+        elif chance < 0.24 and storage != "memory":
+            old = calls.queue
+            old.close()
+            calls.queue = (
+                kind.open(path, sync=False) if old.path else kind.deserialize(old.serialize())
+            )
+            calls.leases.clear()
+            calls.model.reopen()
+            calls.compare()
+    assert calls.met_every_outcome()
+    calls.queue.close()
 
 
 @pytest.mark.parametrize(("members", "job"), [(str, ""), (bytes, b""), (int, 0)])
@@ -172,6 +159,8 @@ def test_a_false_job_is_delivered(kind, members, job):
         ({"at": timedelta(1)}, TypeError, "as delay"),
         ({"delay": datetime.now(timezone.utc)}, TypeError, "datetime"),
         ({"delay": "5"}, TypeError, "str"),
+        ({"nx": "no"}, TypeError, "nx must be True or False"),
+        ({"payload": "p"}, TypeError, "make the queue with payloads="),
     ],
 )
 def test_a_failed_put_leaves_the_job_as_it_was(queue, when, error, words):
@@ -181,10 +170,45 @@ def test_a_failed_put_leaves_the_job_as_it_was(queue, when, error, words):
     assert due(queue) == ["job"]
 
 
-def test_a_job_of_the_wrong_kind_raises(queue):
-    with pytest.raises(TypeError, match="members"):
-        queue.put(7)
-    assert (7 in queue, len(queue)) == (False, 0)
+@pytest.mark.parametrize(
+    ("members", "job", "payload", "error", "words"),
+    [
+        (str, 7, None, TypeError, "this queue has members=str, so a job cannot be int"),
+        (bytes, None, None, TypeError, "a job cannot be NoneType$"),
+        (int, 2**63, None, OverflowError, "a job that is an int must fit in 64 bits"),
+        (str, "\ud800", None, UnicodeEncodeError, "for job"),
+        (str, "job", b"", TypeError, "this queue has payloads=str, so a payload cannot be bytes"),
+    ],
+)
+def test_errors_speak_of_jobs(kind, members, job, payload, error, words):
+    queue = kind(members=members, payloads=str)
+    with pytest.raises(error, match=words):
+        queue.put(job, payload=payload)
+    assert (job in queue, queue.due_at(job), len(queue)) == (False, None, 0)
+
+
+def test_repr_is_short(kind, clocks, tmp_path):
+    queue, name, path = kind(), kind.__name__, tmp_path / "jobs"
+    assert repr(queue) == f"<{name}: 0 jobs>"
+    queue.put("later", delay=90)
+    assert repr(queue) == f"<{name}: 1 job, next 'later' in 90 s>"
+    queue.put("x" * 10**6)
+    queue.shutdown()
+    assert repr(queue) == f"<{name}: 2 jobs, next '{'x' * 12}...{'x' * 13}' is due, shut down>"
+    with kind.open(path) as durable:
+        assert repr(durable) == f"<{name} at '{path}': 0 jobs>"
+    assert repr(durable) == f"<{name} at '{path}': closed>"
+
+
+def test_a_subclass_that_knows_nothing_of_payloads_loads():
+    class Timers(DelayQueue[int]):
+        def __init__(self, *, members=int):
+            super().__init__(members=members)
+            self.path = "its own"
+
+    (timers := Timers()).put(7)
+    loaded = Timers.deserialize(timers.serialize())
+    assert (type(loaded), loaded.path, due(loaded)) == (Timers, "its own", [7])
 
 
 @pytest.mark.parametrize("timeout", [-1, math.nan, timedelta(seconds=-1)])
@@ -230,8 +254,41 @@ def test_a_snapshot_of_something_else_raises(kind, other):
 
 
 @pytest.mark.parametrize(
-    "options", [{"scores": (float, float)}, {"payloads": str}, {"ttl": 9}, {"max_size": 9}], ids=str
+    "options", [{"scores": (float, float)}, {"ttl": 9}, {"max_size": 9}], ids=str
 )
 def test_a_snapshot_with_more_than_jobs_and_times_is_refused(options):
     with pytest.raises(ValueError, match="not a delay queue's snapshot"):
         DelayQueue.deserialize(ZSet(ties="arrival", **options).serialize())
+
+
+def test_a_snapshot_from_release_1_0_loads_and_opens(kind, tmp_path):
+    saved = bytes.fromhex(
+        "895a5345540d0a1a0100000000000001800000004000000003000000000000000300000000000000"
+        "77000000000000008a9c50b11365d2bc000000000000f83f00000000000000000162000000000000"
+        "f83f010000000000000001610000000065cded41020000000000000002c3a94d2c2d1fd242714d"
+    )
+    (tmp_path / "jobs").write_bytes(saved)
+    with kind.open(tmp_path / "jobs") as opened:
+        for queue in opened, kind.deserialize(saved):
+            assert queue.items() == [("b", 1.5), ("a", 1.5), ("é", 4e9)]
+            assert queue.serialize() == saved
+
+
+@pytest.mark.parametrize("size", [1, 300])
+def test_a_plain_queues_snapshot_is_in_format_1(queue, size):
+    for number in range(size):
+        queue.put(str(number), at=-number)
+    plain = ZSet(((str(number), -number) for number in range(size)), ties="arrival")
+    assert queue.serialize() == plain.serialize()
+
+
+def test_four_threads_that_put_and_save_leave_every_job_in_the_file(kind, tmp_path):
+    def work(job):
+        queue.put(job)
+        queue.save(tmp_path / "jobs")
+
+    with ThreadPoolExecutor(4) as pool:
+        for _ in range(10):
+            queue = kind()
+            list(pool.map(work, "abcd"))
+            assert len(kind.load(tmp_path / "jobs")) == 4

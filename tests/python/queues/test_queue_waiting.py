@@ -4,62 +4,68 @@ import asyncio
 import gc
 import math
 import random
-import threading
 import time
 import weakref
-from concurrent.futures import Future
 from datetime import timedelta
+from types import SimpleNamespace
 from unittest import mock
 
 import pytest
+from queue_helpers import HOUR, done, in_thread
 from redis_server import WAIT_SECONDS, wait_until
-from zset.queue import AsyncDelayQueue, DelayQueue
-
-HOUR = 3600
-
-
-@pytest.fixture(params=[DelayQueue, AsyncDelayQueue])
-def queue(request):
-    return request.param()
+from zset.queue import AsyncDelayQueue, DelayQueue, ShutDown, _waiting
+from zset.queue._waiting import MAX_SLEEP
 
 
-def in_thread(work):
-    """A future of `work()`. The thread is a daemon, so that a lost wake-up cannot hang."""
-    future = Future()
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    """Counts the consumers that wait, and their looks. No timer hides a lost wake-up."""
+    counts = SimpleNamespace(consumers=0, looks=0)
 
-    def run():
-        try:
-            result = work()
-            future.set_result(asyncio.run(result) if asyncio.iscoroutine(result) else result)
-        except Exception as error:
-            future.set_exception(error)
+    def counted(wait):
+        def counted_wait(waiters, jobs, look, timeout):
+            def counted_look():
+                counts.looks += 1
+                return look()
 
-    threading.Thread(target=run, daemon=True).start()
-    return future
+            counts.consumers += 1
+            return wait(waiters, jobs, counted_look, timeout)
+
+        return counted_wait
+
+    for waiters in _waiting.ThreadWaiters, _waiting.TaskWaiters:
+        monkeypatch.setattr(waiters, "wait", counted(waiters.wait))
+    monkeypatch.setattr(_waiting, "MAX_SLEEP", HOUR)
+    return counts
 
 
-def waiting(queue):
-    return sum(map(len, queue._waiters.copy().values()))
+@pytest.fixture
+def queue(kind):
+    return kind()
 
 
-def waiter(queue, timeout=None):
-    """Returns a future of a job once its consumer is waiting."""
-    ahead = waiting(queue)
-    future = in_thread(lambda: queue.get(timeout=timeout))
-    wait_until(lambda: waiting(queue) > ahead or future.done(), "a consumer to wait")
-    return future
+@pytest.fixture
+def waiter(waits):
+    def start(queue, timeout=None, call="get"):
+        """Returns a future of a job once its consumer is waiting."""
+        ahead = waits.consumers
+        future = in_thread(lambda: getattr(queue, call)(timeout=timeout))
+        wait_until(lambda: waits.consumers > ahead or future.done(), "a consumer to wait")
+        return future
+
+    return start
 
 
 @pytest.mark.parametrize("timeout", [None, math.inf, 1e300, timedelta.max])
 @pytest.mark.parametrize("later", [{"delay": HOUR}, {"at": 1e300}])
-def test_an_earlier_job_wakes_a_waiter(queue, later, timeout):
+def test_an_earlier_job_wakes_a_waiter(queue, waiter, later, timeout):
     queue.put("later", **later)
     job = waiter(queue, timeout)
     queue.put("sooner", delay=0.01)
     assert job.result(WAIT_SECONDS) == "sooner"
 
 
-def test_a_timeout_is_waited_out(queue):
+def test_a_timeout_is_waited_out(queue, waiter):
     queue.put("later", delay=HOUR)
     start = time.monotonic()
     assert type(waiter(queue, 0.05).exception(WAIT_SECONDS)) is TimeoutError
@@ -67,7 +73,7 @@ def test_a_timeout_is_waited_out(queue):
     assert "later" in queue
 
 
-def test_a_waiter_outlasts_a_cancelled_job(queue):
+def test_a_waiter_outlasts_a_cancelled_job(queue, waiter):
     queue.put("cancelled", delay=HOUR)
     queue.put("kept", delay=2 * HOUR)
     job = waiter(queue)
@@ -76,45 +82,96 @@ def test_a_waiter_outlasts_a_cancelled_job(queue):
     assert job.result(WAIT_SECONDS) == "kept"
 
 
-def test_jobs_due_together_wake_a_waiter_each(queue):
+def test_jobs_due_together_wake_a_waiter_each(queue, waiter):
     futures, at = [waiter(queue) for _ in range(5)], time.time() + 0.02
     for job in "abcde":
         queue.put(job, at=at)
     assert sorted(future.result(WAIT_SECONDS) for future in futures) == list("abcde")
 
 
-def test_a_waiter_that_times_out_wakes_the_next(queue):
+def test_a_waiter_that_times_out_wakes_the_next(queue, waiter):
     waiter(queue, 0.1)
     patient = waiter(queue)
     queue.put("job", delay=0.3)
     assert patient.result(WAIT_SECONDS) == "job"
 
 
-def test_nothing_polls_and_a_job_wakes_few_threads():
+@pytest.mark.parametrize("change", ["retry", "extend"])
+def test_a_lease_that_is_cut_short_wakes_a_waiter(queue, waiter, change):
+    queue.put("job")
+    lease = done(queue.reserve(lease=HOUR))
+    second = waiter(queue, call="reserve")
+    assert done(getattr(lease, change)(0.01))
+    assert second.result(WAIT_SECONDS).attempt == 2
+
+
+def test_a_waiter_gets_a_job_whose_lease_runs_out(queue, waiter):
+    queue.put("job")
+    start = time.monotonic()
+    done(queue.reserve(lease=0.05))
+    assert waiter(queue).result(WAIT_SECONDS) == "job"
+    assert time.monotonic() - start >= 0.05
+
+
+@pytest.mark.parametrize("stop", ["shutdown", "close"])
+def test_a_shutdown_wakes_every_waiter_and_keeps_the_jobs(queue, waiter, stop):
+    queue.put("later", delay=HOUR)
+    futures = [waiter(queue, call=call) for call in ["get", "reserve"] * 2]
+    getattr(queue, stop)()
+    assert {type(future.exception(WAIT_SECONDS)) for future in futures} == {ShutDown}
+    assert queue.put("now")
+    for call in queue.get, queue.reserve:
+        with pytest.raises(ShutDown):
+            done(call())
+    assert len(queue) == 2
+
+
+def test_a_waiter_notices_that_the_machine_slept(queue, waiter, monkeypatch):
+    assert MAX_SLEEP <= 60
+    monkeypatch.setattr(_waiting, "MAX_SLEEP", 0.05)
+    queue.put("job", at=time.time() + HOUR)
+    job, awake = waiter(queue), time.time
+    with mock.patch("time.time", lambda: awake() + 2 * HOUR):
+        assert job.result(WAIT_SECONDS) == "job"
+
+
+def test_nothing_polls_and_a_job_wakes_few_threads(waiter, waits):
     queue = DelayQueue()
-    with mock.patch.object(queue, "_take", wraps=queue._take) as looks:
-        futures = [waiter(queue) for _ in range(10)]
-        wait_until(
-            lambda: looks.call_count == 20, "each to look before and after joining the waiters"
-        )
-        queue.put("job", delay=0.3)
-        assert futures[0].result(WAIT_SECONDS) == "job"
-        assert looks.call_count <= 20 + 3  # on the put, on time, and once if a timer is early
+    futures = [waiter(queue) for _ in range(10)]
+    queue.put("job", delay=0.2)
+    for number in range(100):
+        queue.put(f"later {number}", delay=HOUR)
+    assert futures[0].result(WAIT_SECONDS) == "job"
+    assert waits.looks <= 5  # at first, on the put, on time, if a timer is early, and by the next
     for job in "abcdefghi":
         queue.put(job)
     assert len({future.result(WAIT_SECONDS) for future in futures}) == 10
 
 
-def test_a_job_wakes_few_tasks():
+def test_a_job_wakes_few_tasks(waits):
     async def main():
         queue = AsyncDelayQueue()
         tasks = [asyncio.create_task(queue.get()) for _ in range(10)]
         await asyncio.sleep(0)
-        with mock.patch.object(queue, "_take", wraps=queue._take) as looks:
-            queue.put("job", delay=0.1)
-            return await tasks[0], looks.call_count <= 3
+        queue.put("job", delay=0.1)
+        return await tasks[0], waits.looks <= 5
 
     assert in_thread(main).result(WAIT_SECONDS) == ("job", True)
+
+
+def test_cancelling_a_task_does_not_search_among_the_others(monkeypatch):
+    async def main():
+        queue = AsyncDelayQueue()
+        tasks = [asyncio.create_task(queue.get()) for _ in range(300)]
+        await asyncio.sleep(0)
+        for task in reversed(tasks):
+            task.cancel()
+        await asyncio.wait(tasks)
+
+    comparisons = []
+    monkeypatch.setattr(_waiting._Task, "__eq__", lambda a, b: comparisons.append(1) or a is b)
+    asyncio.run(main())
+    assert comparisons == []
 
 
 def abandoned_loop(queue):
@@ -122,11 +179,10 @@ def abandoned_loop(queue):
     loop = asyncio.new_event_loop()
     tasks = [loop.create_task(queue.get()) for _ in range(2)]
     loop.run_until_complete(asyncio.wait(tasks, timeout=0))
-    assert waiting(queue) == 2
     return loop, tasks
 
 
-def test_a_stopped_loop_holds_up_no_other_and_may_resume():
+def test_a_stopped_loop_holds_up_no_other_and_may_resume(waiter):
     queue = AsyncDelayQueue()
     loop, tasks = abandoned_loop(queue)
     job = waiter(queue)
@@ -134,26 +190,19 @@ def test_a_stopped_loop_holds_up_no_other_and_may_resume():
     assert job.result(WAIT_SECONDS) == "job"
     queue.put("a")
     queue.put("b")
-    assert loop.run_until_complete(asyncio.wait_for(asyncio.gather(*tasks), WAIT_SECONDS)) == [
-        "a",
-        "b",
-    ]
+    both = asyncio.wait_for(asyncio.gather(*tasks), WAIT_SECONDS)
+    assert loop.run_until_complete(both) == ["a", "b"]
     loop.close()
 
 
-def test_a_closed_loop_holds_up_no_other_and_is_forgotten():
+def test_a_closed_loop_holds_up_no_other_and_is_forgotten(waiter):
     queue = AsyncDelayQueue()
     loop = weakref.ref(abandoned_loop(queue)[0])
     loop().close()
     job = waiter(queue)
     queue.put("job", delay=0.01)
     assert job.result(WAIT_SECONDS) == "job"
-
-    def collect_in_the_middle_of_a_call():
-        with queue._lock:
-            gc.collect()
-
-    in_thread(collect_in_the_middle_of_a_call).result(WAIT_SECONDS)
+    gc.collect()
     assert loop() is None
 
 
@@ -215,4 +264,3 @@ def test_tasks_that_are_cancelled_and_time_out_get_each_job_once():
 
     in_thread(main).result(WAIT_SECONDS)
     assert sorted(got) == list(range(1000))
-    assert queue._waiters == {}

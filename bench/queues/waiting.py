@@ -1,4 +1,4 @@
-"""Times the delay queues: jobs a second, and how late a waiting consumer wakes."""
+"""Times consumers that wait: jobs a second, and how late they wake. It runs on 1.0 too."""
 
 import asyncio
 import random
@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from zset.queue import AsyncDelayQueue, DelayQueue
 
-JOBS = [f"job:{number:010}" for number in range(200_000)]
-WAKES, GAP = 1000, 0.002
+JOBS = [f"job:{number:010}" for number in range(100_000)]
+WAKES, GAP = 500, 0.002
 
 
 def fill(queue):
@@ -61,14 +61,12 @@ def lateness(kind, run, consumers):
 
 
 def main():
-    print("| queue | consumers | jobs a second | late: least | median | 99th percentile |")
-    print("| --- | --- | --- | --- | --- | --- |")
     for kind, run in (DelayQueue, in_threads), (AsyncDelayQueue, in_tasks):
         for consumers in 1, 4, 100:
-            rate = statistics.median(jobs_a_second(kind, run, consumers) for _ in range(3))
-            late = sorted(lateness(kind, run, consumers))
-            times = " | ".join(f"{late[WAKES * part // 100] * 1e3:.2f} ms" for part in (0, 50, 99))
-            print(f"| `{kind.__name__}` | {consumers} | {round(rate, -3):,.0f} | {times} |")
+            row, late = f"{kind.__name__} {consumers}", sorted(lateness(kind, run, consumers))
+            print(f"{row} rate\t{jobs_a_second(kind, run, consumers)}")
+            print(f"{row} median\t{statistics.median(late) * 1e3}")
+            print(f"{row} tail\t{late[WAKES * 99 // 100] * 1e3}")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,51 @@
+"""What the queues' tests share."""
+
+import asyncio
+import inspect
+import threading
+from concurrent.futures import Future
+
+NOON = 1_800_000_000
+HOUR = 3600
+
+
+class Clocks:
+    """Stands in for the time module."""
+
+    def __init__(self):
+        self.elapsed, self.started = 0, NOON
+
+    def monotonic(self):
+        return 500.0 + self.elapsed
+
+    def time(self):
+        return float(self.started + self.elapsed)
+
+
+def done(result):
+    """The result of a call on either kind of queue."""
+    return asyncio.run(result) if inspect.iscoroutine(result) else result
+
+
+def due(queue, finish=done):
+    """Takes every job that is due."""
+    jobs = []
+    try:
+        while True:
+            jobs.append(finish(queue.get(timeout=0)))
+    except TimeoutError:
+        return jobs
+
+
+def in_thread(work):
+    """A future of `work()`. The thread is a daemon, so that a lost wake-up cannot hang."""
+    future = Future()
+
+    def run():
+        try:
+            future.set_result(done(work()))
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
