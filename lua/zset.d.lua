@@ -35,10 +35,12 @@
 ---@field scores? zset.ScoreKind|zset.ScoreKind[]
 ---@field descending? boolean|boolean[]
 
----@class zset.AnyWrite
+---@class zset.Expiring
+---@field ttl? number Seconds, in place of the set's.
+
+---@class zset.AnyWrite: zset.Expiring
 ---@field nx? boolean Only add.
 ---@field xx? boolean Only update.
----@field ttl? number Seconds, in place of the set's.
 
 ---@class zset.ScoreWrite: zset.AnyWrite
 ---@field gt? boolean Update only to a greater score.
@@ -65,7 +67,12 @@
 ---@field shared? boolean Equal scores share a rank: 1, 2, 2, 4.
 ---@field dense? boolean Ranks count distinct scores: 1, 2, 2, 3.
 
----@class zset.RankedRows: zset.Ranking, zset.WithPayloads
+---@class zset.Into
+---@field into? table[] A table for each result, in order, which is refilled in place of a new one.
+
+---@class zset.Members: zset.Direction, zset.Into
+---@class zset.RankRange: zset.Rows, zset.Into
+---@class zset.RankedRows: zset.Ranking, zset.WithPayloads, zset.Into
 
 ---@class zset.Standings: zset.RankedRows
 ---@field offset? integer How many to skip.
@@ -86,7 +93,7 @@
 ---@field prefix? string In place of `min` and `max`.
 
 ---@class zset.ScorePop: zset.Bounds, zset.Limited
----@class zset.ScoreRange: zset.Bounds, zset.Slice
+---@class zset.ScoreRange: zset.Bounds, zset.Slice, zset.Into
 ---@class zset.LexRange: zset.LexBounds, zset.Slice
 
 ---@class zset.Page: zset.Rows
@@ -139,6 +146,25 @@ function AnySet:rank(member, options) end
 ---@param member zset.Member
 ---@return boolean was_there
 function AnySet:remove(member) end
+
+---O(k log n).
+---@param members zset.Member[]
+---@param options? zset.Ranking
+---@return (integer|false)[] ranks False where a member is absent.
+function AnySet:ranks(members, options) end
+
+---O(k log n).
+---@param members zset.Member[]
+---@return integer removed
+function AnySet:remove_many(members) end
+
+---The members from rank `first` to `last`, or all; none if `last` is 0. O(log n + k).
+---@param first? integer
+---@param last? integer
+---@param options? zset.Members
+---@return zset.Member[] members
+---@overload fun(self: zset.AnySet, options: zset.Members): zset.Member[]
+function AnySet:members(first, last, options) end
 
 ---O(1).
 ---@param member zset.Member
@@ -248,6 +274,13 @@ function Set:add_many(members, scores, options) end
 ---@overload fun(self: zset.Set, member: zset.Member, options: zset.Write): number?
 function Set:incr(member, by, options) end
 
+---Increments as if one by one, whole or not at all. Members may repeat. O(k log n).
+---@param members zset.Member[]
+---@param by? number|number[] One for all, or one for each. 1 if left out.
+---@param options? zset.Expiring
+---@overload fun(self: zset.Set, members: zset.Member[], options: zset.Expiring)
+function Set:incr_many(members, by, options) end
+
 ---O(1).
 ---@param member zset.Member
 ---@return number?
@@ -277,9 +310,9 @@ function Set:pop_max(options) end
 ---The entries from rank `first` to `last`, or all; none if `last` is 0. O(log n + k).
 ---@param first? integer
 ---@param last? integer
----@param options? zset.Rows
+---@param options? zset.RankRange
 ---@return zset.Member[] members, number[] scores, zset.Payloads? payloads
----@overload fun(self: zset.Set, options: zset.Rows): zset.Member[], number[], zset.Payloads?
+---@overload fun(self: zset.Set, o: zset.RankRange): zset.Member[], number[], zset.Payloads?
 function Set:range(first, last, options) end
 
 ---Loops over rank, member, score and any payload. It raises if the set changes, other than by
@@ -387,6 +420,14 @@ function Set:copy() end
 ---@return zset.Outcome
 function Set:geo_add(member, lon, lat, options) end
 
+---Adds as if one by one, after checking them all. O(k log n).
+---@param members zset.Member[]
+---@param lons number[]
+---@param lats number[]
+---@param options? zset.AnyWrite
+---@return integer added, integer updated
+function Set:geo_add_many(members, lons, lats, options) end
+
 ---O(1).
 ---@param member zset.Member
 ---@return number? lon, number? lat
@@ -436,6 +477,12 @@ function FieldSet:add_many(members, scores, options) end
 ---@overload fun(self: zset.FieldSet, member: zset.Member, options: zset.Write): zset.Fields?
 function FieldSet:incr(member, by, options) end
 
+---@param members zset.Member[]
+---@param by? number|zset.Fields|zset.Fields[] One for all, as in `incr`, or a score for each.
+---@param options? zset.Expiring
+---@overload fun(self: zset.FieldSet, members: zset.Member[], options: zset.Expiring)
+function FieldSet:incr_many(members, by, options) end
+
 ---@param member zset.Member
 ---@return zset.Fields?
 function FieldSet:score(member) end
@@ -459,9 +506,9 @@ function FieldSet:pop_max(options) end
 
 ---@param first? integer
 ---@param last? integer
----@param options? zset.Rows
+---@param options? zset.RankRange
 ---@return zset.Member[] members, zset.Fields[] scores, zset.Payloads? payloads
----@overload fun(self: zset.FieldSet, o: zset.Rows): zset.Member[], zset.Fields[], zset.Payloads?
+---@overload fun(self: self, o: zset.RankRange): zset.Member[], zset.Fields[], zset.Payloads?
 function FieldSet:range(first, last, options) end
 
 ---@param first? integer

@@ -114,7 +114,8 @@ static int combine(lua_State *L, operation apply, bool merges) {
     static const char *const aggregates[] = {"sum", "min", "max", "count", NULL};
     int arguments = lua_gettop(L);
     check_type(L, 1, LUA_TTABLE, "sets");
-    options given = check_options(L, 2, merges ? TAKES(weights) | TAKES(aggregate) : 0);
+    options given;
+    check_options(L, 2, merges ? TAKES(weights) | TAKES(aggregate) : 0, &given);
     int at = OPTION(given, aggregate);
     zset_aggregate aggregate = at ? check_choice(L, at, "aggregate", aggregates) : ZSET_SUM;
     bool any_expires = expire_operands(L);
@@ -152,7 +153,8 @@ static int module_difference(lua_State *L) {
 
 static int module_intersection_size(lua_State *L) {
     int arguments = lua_gettop(L);
-    options given = check_options(L, 2, TAKES(limit));
+    options given;
+    check_options(L, 2, TAKES(limit), &given);
     size_t limit = check_limit(L, &given), size;
     check_type(L, 1, LUA_TTABLE, "sets");
     expire_operands(L);

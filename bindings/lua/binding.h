@@ -20,6 +20,9 @@
 #define INTERNAL
 #endif
 
+/* For the steps of a call that takes a few dozen nanoseconds in all. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 /* Whole, and within the range where a double holds every integer. */
 static inline bool is_safe_integer(double value) {
     return value >= -0x1p53 && value <= 0x1p53 && (double)(int64_t)value == value;
@@ -42,6 +45,14 @@ static inline void *push_userdata(lua_State *L, size_t size) {
 
 typedef struct tracked_node tracked_node;
 
+/* rows.c */
+enum { RECENT_MEMBERS = 128, MAX_RECENT_SIZE = 128 };
+
+typedef struct {
+    const void *address; /* in its set, of the member that was last met here; never followed */
+    zset_member string;  /* the bytes of the string at the same index of the UP_RECENT array */
+} recent_member;
+
 /* The module's data in one Lua state. */
 typedef struct {
     userdata_header header;
@@ -63,6 +74,8 @@ typedef struct {
     size_t survived;  /* the least held since the last collection for idle sets */
     bool backed_off;  /* that collection freed little */
     bool near_cap;    /* the last collection for headroom left too little */
+
+    recent_member recent[RECENT_MEMBERS];
 } module_state;
 
 /* A set as a Lua value. */
@@ -92,14 +105,14 @@ static inline bool start_totals(const set_box *box, zset_status *status) {
 INTERNAL const char set_type_tag;
 
 /* The module's functions and a set's methods have these upvalues. */
-enum { UP_STATE = 1, UP_METATABLE, UP_ADDED, UP_UPDATED, UPVALUES = UP_UPDATED };
+enum { UP_STATE = 1, UP_RECENT, UP_METATABLE, UP_ADDED, UP_UPDATED, UPVALUES = UP_UPDATED };
 
 static inline module_state *state_of(lua_State *L) {
     return lua_touserdata(L, lua_upvalueindex(UP_STATE));
 }
 
 /* Open or closed; NULL for any other value. */
-static inline set_box *to_box(lua_State *L, int index) {
+ALWAYS_INLINE set_box *to_box(lua_State *L, int index) {
     set_box *box = lua_touserdata(L, index);
     return box && lua_rawlen(L, index) == sizeof *box && box->type_tag == &set_type_tag ? box
                                                                                         : NULL;
@@ -131,7 +144,7 @@ INTERNAL void warn_of_failure(const module_state *state, const char *action, con
 /* Pushes and returns "array[i + 1]". It allocates, so it is only for an error. */
 INTERNAL const char *element_name(lua_State *L, const char *array, size_t i);
 
-static inline set_box *check_set(lua_State *L, int index) {
+ALWAYS_INLINE set_box *check_set(lua_State *L, int index) {
     set_box *box = to_box(L, index);
     if (!box || !box->set) raise_not_open(L, NULL, index);
     return box;
@@ -175,7 +188,7 @@ INTERNAL bool collect_to_retry(lua_State *L, module_state *state, zset_status st
 #define SENTINEL_METATABLE "zset.sentinel"
 #define HITS_METATABLE "zset.hits"
 
-/* Pushes the module's state, which the first call makes. */
+/* Pushes the module's state and its array of recent members, which the first call makes. */
 INTERNAL void push_state(lua_State *L);
 
 /* As state_of, for a function that lacks the upvalues. */

@@ -24,7 +24,7 @@ INTERNAL double read_clock(lua_State *L, int index, const set_box *box);
 INTERNAL void expire_set(lua_State *L, int index, set_box *box);
 
 /* The set at index 1, without its expired members. */
-static inline set_box *current_set(lua_State *L) {
+ALWAYS_INLINE set_box *current_set(lua_State *L) {
     set_box *box = check_set(L, 1);
     if (box->expires) expire_set(L, 1, box);
     return box;

@@ -9,6 +9,9 @@
 
 #define HAS_INTEGERS (LUA_VERSION_NUM >= 503)
 
+/* Lua interns strings up to this size. LuaJIT interns all. */
+enum { MAX_INTERNED_SIZE = 40 };
+
 #if LUA_VERSION_NUM == 501
 #define lua_rawlen lua_objlen
 #define luaL_setfuncs(L, functions, upvalues) luaL_openlib(L, NULL, functions, upvalues)
@@ -27,6 +30,15 @@ static inline int push_raw(lua_State *L, int index, size_t i) {
 #else
     lua_rawgeti(L, index, (int)i + 1);
     return lua_type(L, -1);
+#endif
+}
+
+/* Pops a value into an array's element `i`, counted from 0. */
+static inline void set_raw(lua_State *L, int index, size_t i) {
+#if LUA_VERSION_NUM >= 503
+    lua_rawseti(L, index, (lua_Integer)i + 1);
+#else
+    lua_rawseti(L, index, (int)i + 1);
 #endif
 }
 

@@ -30,7 +30,8 @@ static size_t count_directions(lua_State *L, const options *given) {
 
 static int module_open(lua_State *L) {
     const char *path = check_text(L, 1, "the path");
-    options given = check_options(L, 2, SETTINGS | TAKES(sync));
+    options given;
+    check_options(L, 2, SETTINGS | TAKES(sync), &given);
     zset_options settings = check_settings(L, &given, count_directions(L, &given));
     uint32_t flags = check_open_flags(L, &given);
     check_can_start_thread(L, path);

@@ -1,7 +1,7 @@
 /* Places. */
 #include "clock.h"
-#include "output.h"
 #include "record.h"
+#include "rows.h"
 
 static zset_point check_point(lua_State *L, int lon, int lat) {
     double longitude = check_double(L, lon, "lon");
@@ -53,7 +53,8 @@ static int set_geo_distance(lua_State *L) {
     double distance;
     const set_box *box = current_set(L);
     zset_member a = check_member(L, 2, box, &packed[0]), b = check_member(L, 3, box, &packed[1]);
-    options given = check_options(L, 4, TAKES(unit));
+    options given;
+    check_options(L, 4, TAKES(unit), &given);
     if (!check_found(L, zset_geo_distance(box->set, a, b, check_unit(L, &given), &distance)))
         return push_nil(L);
     lua_pushnumber(L, distance);
@@ -132,15 +133,15 @@ static zset_geo_hit **push_hits_owner(lua_State *L) {
     return &owner->hits;
 }
 
-static bool push_hits(lua_State *L, const reader *from, const zset_geo_hit *hits, size_t count) {
-    size_t size = count * STRING_OVERHEAD;
-    for (size_t i = 0; i < count; i++) size += hits[i].member.size;
-    if (!push_arrays(L, from, count) || !reserve_result(L, from, size)) return false;
+static bool push_hits(lua_State *L, const reader *from, const zset_geo_hit *hits, size_t count,
+                      uint32_t flags) {
+    result_arrays result = {.from = *from};
+    if (!push_result(L, &result, count, flags, 0) ||
+        !store_members(L, &result, hits, sizeof *hits, count, false))
+        return false;
     for (size_t i = 0; i < count; i++) {
-        if (!push_member(L, from, hits[i].member)) return false;
-        lua_rawseti(L, -3, (int)i + 1);
         lua_pushnumber(L, hits[i].distance);
-        lua_rawseti(L, -2, (int)i + 1);
+        set_raw(L, result.scores, i);
     }
     return true;
 }
@@ -148,10 +149,11 @@ static bool push_hits(lua_State *L, const reader *from, const zset_geo_hit *hits
 static int set_geo_search(lua_State *L) {
     int arguments = lua_gettop(L);
     set_box *box = current_set(L);
-    options given = check_options(L, 2,
-                                  ROW_FLAGS | TAKES(lon) | TAKES(lat) | TAKES(member) |
-                                      TAKES(radius) | TAKES(width) | TAKES(height) |
-                                      TAKES(polygon) | TAKES(unit) | TAKES(limit));
+    options given;
+    check_options(L, 2,
+                  ROW_FLAGS | TAKES(lon) | TAKES(lat) | TAKES(member) | TAKES(radius) |
+                      TAKES(width) | TAKES(height) | TAKES(polygon) | TAKES(unit) | TAKES(limit),
+                  &given);
     int lon = OPTION(given, lon), lat = OPTION(given, lat), member = OPTION(given, member);
     zset_point point;
     zset_member centre;
@@ -169,12 +171,10 @@ static int set_geo_search(lua_State *L) {
         zset_geo_search(box->set, &query, limit, given.flags & ZSET_REVERSE, hits, &count);
     if (status != ZSET_OK)
         return retry_or_raise(L, arguments, find_bad_argument(L, &query, status), status);
-    bool pushed = push_hits(L, &from, *hits, count) &&
-                  push_member_payloads(L, &from, (const zset_member *)*hits, sizeof **hits, count,
-                                       given.flags);
+    bool pushed = push_hits(L, &from, *hits, count, given.flags);
     zset_geo_free(*hits);
     *hits = NULL;
-    return pushed ? result_count(2, given.flags) : retry_call(L, arguments);
+    return pushed ? result_count(given.flags) : retry_call(L, arguments);
 }
 
 INTERNAL const luaL_Reg geo_methods[] = {

@@ -42,11 +42,6 @@ void raise_bad_member(lua_State *L, const char *subject, int index, const set_bo
 
 /* ---- Numbers and strings ---- */
 
-double check_double(lua_State *L, int index, const char *name) {
-    check_type(L, index, LUA_TNUMBER, name);
-    return lua_tonumber(L, index);
-}
-
 const char *check_text(lua_State *L, int index, const char *name) {
     size_t size;
     check_type(L, index, LUA_TSTRING, name);
@@ -55,30 +50,11 @@ const char *check_text(lua_State *L, int index, const char *name) {
     return text;
 }
 
-static double check_whole_double(lua_State *L, int index, const char *name) {
-    double value = check_double(L, index, name);
-    if (value != floor(value)) raise_error(L, "%s must be a whole number, not %f", name, value);
-    return value;
-}
-
-int64_t check_whole(lua_State *L, int index, const char *name) {
-    double value = check_whole_double(L, index, name);
-    return value > 0x1p32    ? (int64_t)1 << 32
-           : value < -0x1p32 ? -((int64_t)1 << 32)
-                             : (int64_t)value;
-}
-
 int64_t check_integer(lua_State *L, int index, const char *name) {
-    check_whole_double(L, index, name);
+    check_whole(L, index, name);
     zset_score value = to_score(L, index);
     if (value.real < -0x1p63 || value.real >= 0x1p63) raise_status(L, name, ZSET_OVERFLOW);
     return value.integer + (int64_t)value.real;
-}
-
-size_t check_size(lua_State *L, int index, const char *name) {
-    double value = check_whole_double(L, index, name);
-    if (value < 0) raise_error(L, "%s must not be negative", name);
-    return value > ZSET_MAX_MEMBERS ? ZSET_ALL : (size_t)value;
 }
 
 int32_t check_choice(lua_State *L, int index, const char *name, const char *const *choices) {
@@ -93,12 +69,21 @@ int32_t check_choice(lua_State *L, int index, const char *name, const char *cons
 /* ---- Tables ---- */
 
 /* luaL_getmetafield would allocate. */
-void check_no_metamethod(lua_State *L, int index, const char *method, const char *name) {
-    if (!lua_getmetatable(L, index)) return;
+void check_metatable_lacks(lua_State *L, const char *method, const char *name) {
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
         if (lua_type(L, -2) == LUA_TSTRING && !strcmp(lua_tostring(L, -2), method))
             raise_error(L, "%s must be a plain table, not one with %s", name, method);
     lua_pop(L, 1);
+}
+
+bool has_more_keys(lua_State *L, int index, size_t count) {
+    lua_pushnil(L);
+    for (size_t keys = 0; lua_next(L, index); lua_pop(L, 1)) {
+        if (++keys <= count) continue;
+        lua_pop(L, 2);
+        return true;
+    }
+    return false;
 }
 
 size_t check_array(lua_State *L, int index, const char *name) {
@@ -106,6 +91,7 @@ size_t check_array(lua_State *L, int index, const char *name) {
     size_t count = lua_rawlen(L, index);
     if (count > ZSET_MAX_MEMBERS) raise_error(L, "%s is too long", name);
     if (!count) check_no_metamethod(L, index, "__len", name);
+    if (!has_more_keys(L, index, count)) return count;
     for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1))
         if (!count || (lua_type(L, -2) == LUA_TNUMBER && lua_tonumber(L, -2) > (double)count))
             raise_error(L, "%s must be an array, with no holes, but %s is nil", name,
@@ -120,12 +106,18 @@ void *push_scratch(lua_State *L, module_state *state, size_t count, size_t size)
     return (userdata_header *)push_userdata(L, total) + 1;
 }
 
+void read_members(lua_State *L, int index, size_t first, size_t count, const set_box *box,
+                  zset_member *members, packed_integer *packed) {
+    for (size_t i = 0; i < count; i++) {
+        if (!to_member(L, -1, push_raw(L, index, first + i), box, &packed[i], &members[i]))
+            raise_bad_member(L, element_name(L, "members", first + i), -2, box);
+        lua_pop(L, 1);
+    }
+}
+
 const zset_member *push_members(lua_State *L, int index, size_t count) {
     zset_member *members =
         push_scratch(L, state_of(L), count, sizeof *members + sizeof(packed_integer));
-    packed_integer *packed = (packed_integer *)(members + count);
-    const set_box *box = check_set(L, 1);
-    for (size_t i = 0; i < count; i++)
-        members[i] = check_member_element(L, index, i, box, &packed[i]);
+    read_members(L, index, 0, count, check_set(L, 1), members, (packed_integer *)(members + count));
     return members;
 }

@@ -22,7 +22,7 @@ INTERNAL bool to_integer_member(lua_State *L, int index, packed_integer *packed,
 
 /* False unless the value, which has that `type`, is a member of the set's kind. A string's bytes
  * are borrowed from the value; an integer's lie in `packed`. */
-static inline bool to_member(lua_State *L, int index, int type, const set_box *box,
+ALWAYS_INLINE bool to_member(lua_State *L, int index, int type, const set_box *box,
                              packed_integer *packed, zset_member *member) {
     if (box->integer_members)
         return type == LUA_TNUMBER && to_integer_member(L, index, packed, member);
@@ -35,7 +35,7 @@ static inline bool to_member(lua_State *L, int index, int type, const set_box *b
 INTERNAL _Noreturn void raise_bad_member(lua_State *L, const char *subject, int index,
                                          const set_box *box);
 
-static inline zset_member check_member(lua_State *L, int index, const set_box *box,
+ALWAYS_INLINE zset_member check_member(lua_State *L, int index, const set_box *box,
                                        packed_integer *packed) {
     zset_member member;
     if (!to_member(L, index, lua_type(L, index), box, packed, &member))
@@ -50,7 +50,11 @@ static inline void check_type(lua_State *L, int index, int type, const char *nam
     if (lua_type(L, index) != type) raise_type(L, index, type, name);
 }
 
-INTERNAL double check_double(lua_State *L, int index, const char *name);
+static inline double check_double(lua_State *L, int index, const char *name) {
+    check_type(L, index, LUA_TNUMBER, name);
+    return lua_tonumber(L, index);
+}
+
 INTERNAL const char *check_text(lua_State *L, int index, const char *name);
 
 /* The value must be a number. */
@@ -61,30 +65,53 @@ static inline zset_score to_score(lua_State *L, int index) {
     return zset_real(lua_tonumber(L, index));
 }
 
-static inline zset_score check_score(lua_State *L, int index, const char *name) {
+ALWAYS_INLINE zset_score check_score(lua_State *L, int index, const char *name) {
 #if HAS_INTEGERS
     if (lua_isinteger(L, index)) return zset_integer(lua_tointeger(L, index));
 #endif
     return zset_real(check_double(L, index, name));
 }
 
-/* A whole number, clamped to +-2^32, which no set reaches. Infinities count. */
-INTERNAL int64_t check_whole(lua_State *L, int index, const char *name);
+/* Raises unless the value is whole, and clamps it to +-2^32, which no set reaches. Infinities
+ * count.
+ */
+ALWAYS_INLINE int64_t to_whole(lua_State *L, double value, const char *name) {
+    if (fabs(value) <= 0x1p32 && (double)(int64_t)value == value) return (int64_t)value;
+    if (value != floor(value)) raise_error(L, "%s must be a whole number, not %f", name, value);
+    return value > 0 ? (int64_t)1 << 32 : -((int64_t)1 << 32);
+}
+
+static inline int64_t check_whole(lua_State *L, int index, const char *name) {
+    return to_whole(L, check_double(L, index, name), name);
+}
 
 /* A whole number that fits in 64 bits. */
 INTERNAL int64_t check_integer(lua_State *L, int index, const char *name);
 
 /* A whole number from 0 up, clamped to ZSET_ALL. */
-INTERNAL size_t check_size(lua_State *L, int index, const char *name);
+static inline size_t check_size(lua_State *L, int index, const char *name) {
+    int64_t value = check_whole(L, index, name);
+    if (value < 0) raise_error(L, "%s must not be negative", name);
+    return value > ZSET_MAX_MEMBERS ? ZSET_ALL : (size_t)value;
+}
 
 /* The index of a string among `choices`, which end in NULL. */
 INTERNAL int32_t check_choice(lua_State *L, int index, const char *name,
                               const char *const *choices);
 
-/* Tables are read raw, so one that keeps its contents behind a metamethod would look empty. */
-INTERNAL void check_no_metamethod(lua_State *L, int index, const char *method, const char *name);
+/* Pops a metatable, and raises if it has that method. */
+INTERNAL void check_metatable_lacks(lua_State *L, const char *method, const char *name);
 
-/* The length of an array, which a table with other keys alone is not. */
+/* Tables are used raw, so one that keeps its contents behind a metamethod would look empty. */
+static inline void check_no_metamethod(lua_State *L, int index, const char *method,
+                                       const char *name) {
+    if (lua_getmetatable(L, index)) check_metatable_lacks(L, method, name);
+}
+
+INTERNAL bool has_more_keys(lua_State *L, int index, size_t count);
+
+/* The length of an array, which a table with other keys alone is not. Holes below that length are
+ * left for the caller to find, as it checks each element. */
 INTERNAL size_t check_array(lua_State *L, int index, const char *name);
 
 /* Tells a score from a table of options. */
@@ -100,15 +127,10 @@ static inline void push_element(lua_State *L, int index, size_t i, int type, con
 /* Pushes scratch memory, which the collector frees. This one does allocate. */
 INTERNAL void *push_scratch(lua_State *L, module_state *state, size_t count, size_t size);
 
-/* Element `i` of the array of members at `index`. The array keeps its bytes alive. */
-static inline zset_member check_member_element(lua_State *L, int index, size_t i,
-                                               const set_box *box, packed_integer *packed) {
-    zset_member member;
-    if (!to_member(L, -1, push_raw(L, index, i), box, packed, &member))
-        raise_bad_member(L, element_name(L, "members", i), -2, box);
-    lua_pop(L, 1);
-    return member;
-}
+/* Reads `count` elements of the array of members at `index`, after its `first`. The array keeps
+ * the strings alive, and integers lie in `packed`. */
+INTERNAL void read_members(lua_State *L, int index, size_t first, size_t count, const set_box *box,
+                           zset_member *members, packed_integer *packed);
 
 /* Pushes and fills an array of `count` members, from the array at `index`, for the set at index 1.
  * Finalizers may run first. */

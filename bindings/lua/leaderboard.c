@@ -2,42 +2,30 @@
 #include "clock.h"
 #include "input.h"
 #include "options.h"
-#include "output.h"
+#include "rows.h"
 
-static int return_rows(lua_State *L, int arguments, set_box *box, zset_range range,
-                       uint32_t flags) {
-    enum { CHUNK_SIZE = 256 };
-    size_t ranks[CHUNK_SIZE], count;
-    if (flags & ZSET_DENSE) {
+static int return_ranked(lua_State *L, int arguments, set_box *box, zset_range range,
+                         options *given) {
+    if (given->flags & ZSET_DENSE) {
         /* Reading no ranks checks the flags, and says whether the set has totals. */
-        zset_status status = zset_read_ranks(box->set, range, flags & RANK_FLAGS, ranks, 0, &count);
+        size_t count;
+        zset_status status = zset_read_ranks(box->set, (zset_range){0, 0},
+                                             given->flags & RANK_FLAGS, NULL, 0, &count);
         start_totals(box, &status);
         if (status != ZSET_OK) return retry_or_raise(L, arguments, NULL, status);
     }
-
-    reader from = start_reading(box);
-    if (!push_range(L, &from, range, flags)) return retry_call(L, arguments);
-    push_array(L, box->state, range.count);
-    if (!is_unchanged(&from)) return retry_call(L, arguments);
-    for (size_t done = 0; done < range.count;) {
-        check_status(L, zset_read_ranks(box->set, zset_slice(range, done, CHUNK_SIZE),
-                                        flags & RANK_FLAGS, ranks, CHUNK_SIZE, &count));
-        for (size_t i = 0; i < count; i++) {
-            push_size(L, ranks[i] + 1);
-            lua_rawseti(L, -2, (int)++done);
-        }
-    }
-    if (!push_range_payloads(L, &from, range, flags)) return retry_call(L, arguments);
-    return result_count(3, flags);
+    given->flags |= WITH_RANKS;
+    return return_range(L, arguments, box, range, given);
 }
 
 static int set_standings(lua_State *L) {
     int arguments = lua_gettop(L);
     set_box *box = current_set(L);
     size_t limit = check_size(L, 2, "limit");
-    options given = check_options(L, 3, RANK_FLAGS | WITH_PAYLOADS | TAKES(offset));
+    options given;
+    check_options(L, 3, RANK_FLAGS | WITH_PAYLOADS | TAKES(offset) | TAKES(into), &given);
     zset_range range = zset_slice(slice_by_options(L, &given, all_ranks(box)), 0, limit);
-    return return_rows(L, arguments, box, range, given.flags);
+    return return_ranked(L, arguments, box, range, &given);
 }
 
 static int set_around(lua_State *L) {
@@ -46,17 +34,19 @@ static int set_around(lua_State *L) {
     set_box *box = current_set(L);
     zset_member member = check_member(L, 2, box, &packed);
     size_t each_side = check_size(L, 3, "each_side");
-    uint32_t flags = check_flags(L, 4, RANK_FLAGS | WITH_PAYLOADS);
+    options given;
+    check_options(L, 4, RANK_FLAGS | WITH_PAYLOADS | TAKES(into), &given);
     zset_range range = {0, 0};
-    check_found(L, zset_find_around(box->set, member, each_side, flags & ZSET_REVERSE, &range));
-    return return_rows(L, arguments, box, range, flags);
+    check_found(L,
+                zset_find_around(box->set, member, each_side, given.flags & ZSET_REVERSE, &range));
+    return return_ranked(L, arguments, box, range, &given);
 }
 
 static int set_trim(lua_State *L) {
     int arguments = lua_gettop(L);
     set_box *box = current_set(L);
     zset_range rest = zset_slice(all_ranks(box), check_size(L, 2, "size"), ZSET_ALL);
-    return return_range(L, arguments, box, rest, check_flags(L, 3, ROW_FLAGS), true);
+    return pop_range(L, arguments, box, rest, check_flags(L, 3, ROW_FLAGS));
 }
 
 /* The cursor of the gap just after `rank`, or nil if there is no such rank. */
@@ -99,7 +89,8 @@ static int set_page(lua_State *L) {
     int arguments = lua_gettop(L);
     set_box *box = current_set(L);
     size_t limit = check_size(L, 2, "limit");
-    options given = check_options(L, 3, ROW_FLAGS | TAKES(after) | TAKES(before));
+    options given;
+    check_options(L, 3, ROW_FLAGS | TAKES(after) | TAKES(before), &given);
     int after = OPTION(given, after), before = OPTION(given, before), at = after ? after : before;
     if (after && before) raise_error(L, "a page is either after a cursor or before one, not both");
     zset_member cursor = zset_text(at ? check_text(L, at, "the cursor") : "");
@@ -111,10 +102,11 @@ static int set_page(lua_State *L) {
     if (status != ZSET_OK) return retry_or_raise(L, arguments, NULL, status);
 
     reader from = start_reading(box);
-    bool pushed = push_range(L, &from, page, direction) &&
-                  push_next_cursor(L, &from, page, before, direction) &&
-                  push_range_payloads(L, &from, page, given.flags);
-    return pushed ? result_count(3, given.flags) : retry_call(L, arguments);
+    if (!push_range(L, &from, page, given.flags, 0) ||
+        !push_next_cursor(L, &from, page, before, direction))
+        return retry_call(L, arguments);
+    if (given.flags & WITH_PAYLOADS) lua_insert(L, -2);
+    return result_count(given.flags) + 1;
 }
 
 static int set_subset(lua_State *L) {
@@ -133,14 +125,16 @@ static int set_sample(lua_State *L) {
     int arguments = lua_gettop(L);
     set_box *box = current_set(L);
     size_t count = check_size(L, 2, "count"), size = zset_size(box->set);
-    options given = check_options(L, 3, ZSET_REPLACE | ZSET_WEIGHTED | WITH_PAYLOADS | TAKES(seed));
+    options given;
+    check_options(L, 3, ZSET_REPLACE | ZSET_WEIGHTED | WITH_PAYLOADS | TAKES(seed), &given);
     int seeded = OPTION(given, seed);
     uint64_t seed = seeded ? (uint64_t)check_integer(L, seeded, "seed") : 0;
     if (count > size && (!(given.flags & ZSET_REPLACE) || !size)) count = size;
 
-    reader from = start_reading(box);
-    zset_entry *entries = push_scratch(L, box->state, count, sizeof *entries);
-    if (!push_arrays(L, &from, count)) return retry_call(L, arguments);
+    result_arrays result = {.from = start_reading(box)};
+    zset_entry few[FEW_ROWS];
+    zset_entry *entries = count > FEW_ROWS ? push_scratch(L, box->state, count, sizeof *few) : few;
+    if (!push_result(L, &result, count, given.flags, 0)) return retry_call(L, arguments);
     uint32_t flags = given.flags & ~WITH_PAYLOADS;
     size_t drawn;
     zset_status status =
@@ -148,10 +142,15 @@ static int set_sample(lua_State *L) {
     if (start_totals(box, &status))
         status = zset_sample(box->set, count, flags, seeded ? &seed : NULL, entries, &drawn);
     if (status != ZSET_OK) return retry_or_raise(L, arguments, NULL, status);
-    bool pushed = fill_arrays(L, &from, 0, entries, drawn) &&
-                  push_member_payloads(L, &from, (const zset_member *)entries, sizeof *entries,
-                                       drawn, given.flags);
-    return pushed ? result_count(2, given.flags) : retry_call(L, arguments);
+
+    bool has_fields = box->field_count > 1; /* an entry holds only the first */
+    if (!store_members(L, &result, entries, sizeof *entries, drawn, has_fields))
+        return retry_call(L, arguments);
+    for (size_t i = 0; !has_fields && i < drawn; i++) {
+        push_field(L, box, 0, entries[i].score);
+        set_raw(L, result.scores, i);
+    }
+    return result_count(given.flags);
 }
 
 INTERNAL const luaL_Reg leaderboard_methods[] = {

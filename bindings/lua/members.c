@@ -24,23 +24,6 @@ static int set_add(lua_State *L) {
     return push_outcome(L, outcome);
 }
 
-/* Reads the increment at index 3 into `by`, and returns how many fields it has. */
-static size_t check_increment(lua_State *L, const set_box *box, zset_score *by) {
-    size_t count = 1;
-    if (lua_isnoneornil(L, 3))
-        by[0] = zset_integer(1);
-    else if (box->field_count > 1 && lua_istable(L, 3))
-        count = check_fields(L, 3, box, NAMED("the increment"), by);
-    else
-        by[0] = check_first_field(L, 3, box, "the increment");
-
-    /* Without integers, a whole number stands for one, so that a count cannot stall at 2^53. */
-    for (size_t i = 0; !HAS_INTEGERS && i < count; i++)
-        if (by[i].real != 0 && is_safe_integer(by[i].real))
-            by[i] = zset_integer((int64_t)by[i].real);
-    return count;
-}
-
 /* Without integers, a sum that no number can hold must raise before it is stored. */
 static void check_sum_is_exact(lua_State *L, const set_box *box, const zset_record *record,
                                uint32_t flags) {
@@ -50,7 +33,7 @@ static void check_sum_is_exact(lua_State *L, const set_box *box, const zset_reco
             ? zset_incr_preview(box->set, record->member, record->score[0], flags, sum)
             : zset_put_incr_preview(box->set, record, flags, sum);
     for (size_t i = 0; status == ZSET_OK && i < box->field_count; i++)
-        check_exact(L, sum[i].integer);
+        if (!is_exact(sum[i].integer)) raise_inexact(L, NULL);
 }
 
 static int set_incr(lua_State *L) {
@@ -60,8 +43,8 @@ static int set_incr(lua_State *L) {
     set_box *box = current_set(L);
     bool has_fields = box->field_count > 1;
     start_record(L, box, &buffer);
-    if (!is_filled_array(L, 3)) shift_options(L, 4);
-    record->field_count = check_increment(L, box, buffer.score);
+    if (lua_istable(L, 3) && !lua_rawlen(L, 3)) shift_options(L, 4);
+    record->field_count = check_increment(L, 3, box, buffer.score);
     uint32_t flags = check_write_options(L, 4, WRITE_FLAGS, box, &buffer);
 
     /* Nothing may fail after the write, so the result's array is made first. */

@@ -3,9 +3,9 @@
 
 #ifndef ZSET_LUA_ONE_UNIT
 extern const luaL_Reg settings_functions[], settings_methods[], set_methods[], set_metamethods[],
-    member_methods[], batch_methods[], range_methods[], leaderboard_methods[], geo_methods[],
-    algebra_functions[], snapshot_functions[], snapshot_methods[], durable_functions[],
-    durable_methods[], job_set_methods[];
+    member_methods[], batch_methods[], lookup_methods[], range_methods[], leaderboard_methods[],
+    geo_methods[], algebra_functions[], snapshot_functions[], snapshot_methods[],
+    durable_functions[], durable_methods[], job_set_methods[];
 #endif
 
 /* Adds functions to the table on top, with the upvalues that lie from `upvalues`. */
@@ -15,17 +15,10 @@ static void add_functions(lua_State *L, int upvalues, const luaL_Reg *functions)
 }
 
 __attribute__((visibility("default"))) int luaopen_zset(lua_State *L) {
-    const luaL_Reg *const methods[] = {settings_methods,
-                                       set_methods,
-                                       member_methods,
-                                       batch_methods,
-                                       range_methods,
-                                       leaderboard_methods,
-                                       geo_methods,
-                                       snapshot_methods,
-                                       durable_methods,
-                                       job_set_methods,
-                                       NULL};
+    const luaL_Reg *const methods[] = {settings_methods,    set_methods,     member_methods,
+                                       batch_methods,       lookup_methods,  range_methods,
+                                       leaderboard_methods, geo_methods,     snapshot_methods,
+                                       durable_methods,     job_set_methods, NULL};
 
     /* First, since even LUA_REGISTRYINDEX differs between versions. */
     luaL_checkversion(L);

@@ -9,52 +9,69 @@ _Static_assert(ZSET_NX == TAKES(nx) && ZSET_REVERSE == TAKES(reverse) &&
 #define OPTION_NAME(name) {#name, sizeof #name - 1},
 static const zset_member option_names[] = {OPTIONS(OPTION_NAME)};
 
-static int check_option_key(lua_State *L, option_mask allowed) {
-    size_t size;
-    int type = lua_type(L, -2);
-    if (type == LUA_TNUMBER)
-        raise_error(L, "an option's name must be a string, not number: to pass just one of a "
-                       "call's two arrays, put the call in parentheses");
-    if (type != LUA_TSTRING) raise_type(L, -2, LUA_TSTRING, "an option's name");
-    const char *key = lua_tolstring(L, -2, &size);
-    for (; allowed; allowed &= allowed - 1) {
-        int option = __builtin_ctzll(allowed);
-        if (option_names[option].size == size && !memcmp(option_names[option].data, key, size))
-            return option;
-    }
-    raise_error(L, "this call takes no option '%s'", key);
+/* `key` is on the stack below its value, and has become a string if it was a number. */
+static _Noreturn void raise_bad_key(lua_State *L, int index, const char *key) {
+    if (!key) raise_type(L, -2, LUA_TSTRING, "an option's name");
+    lua_pushvalue(L, -2);
+    lua_rawget(L, index);
+    if (!lua_isnil(L, -1)) raise_error(L, "this call takes no option '%s'", key);
+    raise_error(L, "an option's name must be a string, not number: to pass just one of a call's "
+                   "two arrays, put the call in parentheses");
 }
 
-options read_options(lua_State *L, int index, option_mask allowed) {
-    options given = {0};
-    if (lua_gettop(L) > index) raise_error(L, "too many arguments: options go in one last table");
-    int type = lua_type(L, index), top = index;
-    if (type == LUA_TNIL) return given;
+/* Names are too short for a call of memcmp to pay. */
+static inline bool is_option_name(int option, const char *key, size_t size) {
+    const char *name = option_names[option].data;
+    if (option_names[option].size != size) return false;
+    while (size && name[size - 1] == key[size - 1]) size--;
+    return !size;
+}
+
+/* It skips asking for the key's type. lua_tolstring then turns a number into a string, which may
+ * run finalizers, but no such string names an option, so the call raises. */
+static inline int check_option_key(lua_State *L, int index, option_mask allowed) {
+    size_t size; /* 0 for a key of any other type */
+    const char *key = lua_tolstring(L, -2, &size);
+    for (; allowed; allowed &= allowed - 1)
+        if (is_option_name(__builtin_ctzll(allowed), key, size)) return __builtin_ctzll(allowed);
+    raise_bad_key(L, index, key);
+}
+
+/* A table's owner may change it between calls, and Lua's API cannot say whether it has, so each
+ * call reads every key. The cost is that of the calls into Lua, so this makes as few as it can. */
+uint32_t read_options(lua_State *L, int index, int top, option_mask allowed, uint8_t *at) {
+    if (top > index) raise_error(L, "too many arguments: options go in one last table");
+    int type = lua_type(L, index);
+    if (type == LUA_TNIL) return 0;
     if (type != LUA_TTABLE) raise_type(L, index, LUA_TTABLE, "the options");
     check_no_metamethod(L, index, "__index", "the options");
+
+    uint32_t flags = 0;
     for (lua_pushnil(L); lua_next(L, index);) {
-        int option = check_option_key(L, allowed);
+        int option = check_option_key(L, index, allowed);
         if (option <= OPTION_with_payloads) {
             check_type(L, -1, LUA_TBOOLEAN, option_names[option].data);
-            given.flags |= (uint32_t)lua_toboolean(L, -1) << option;
+            flags |= (uint32_t)lua_toboolean(L, -1) << option;
             lua_pop(L, 1);
         } else {
             /* The key stays below its value, which is quicker than moving it. A C function's stack
-             * has room to spare for one such pair. */
-            if (top == index + 2) luaL_checkstack(L, 2 * OPTION_COUNT + LUA_MINSTACK, NULL);
-            given.at[option] = (uint8_t)(top += 2);
+             * has room to spare for two such pairs. */
+            if (top == index + 4) luaL_checkstack(L, 2 * OPTION_COUNT + LUA_MINSTACK, NULL);
+            at[option] = (uint8_t)(top += 2);
             lua_pushvalue(L, -2);
         }
     }
-    return given;
+    return flags;
 }
 
-void shift_options(lua_State *L, int index) {
+int shift_options(lua_State *L, int index) {
     int top = lua_gettop(L);
-    for (int missing = lua_istable(L, top) ? index - top : 0; missing > 0; missing--) {
+    if (top >= index || !lua_istable(L, top)) return top;
+    for (int missing = index - top; missing > 0; missing--) {
         lua_pushnil(L);
         lua_insert(L, top);
     }
+    return index;
 }
 
 size_t check_limit(lua_State *L, const options *given) {

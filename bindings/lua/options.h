@@ -9,7 +9,7 @@
 #define OPTIONS(X)                                                                                 \
     X(nx) X(xx) X(gt) X(lt) X(reverse) X(shared) X(exclude_min) X(exclude_max) X(replace)          \
     X(dense) X(weighted) X(with_payloads)                                                          \
-    X(after) X(aggregate) X(before) X(clock) X(descending) X(height) X(lat) X(limit)               \
+    X(after) X(aggregate) X(before) X(clock) X(descending) X(height) X(into) X(lat) X(limit)       \
     X(listpack_entries) X(listpack_value) X(lon) X(max) X(max_size) X(member) X(members) X(min)    \
     X(offset) X(payload) X(payloads) X(polygon) X(prefix) X(radius) X(scores) X(seed) X(sync)      \
     X(ties) X(ttl) X(unit) X(weights) X(width)
@@ -36,25 +36,31 @@ typedef struct {
 
 #define OPTION(given, name) ((given).at[OPTION_##name])
 
-INTERNAL options read_options(lua_State *L, int index, option_mask allowed);
+/* Returns the flags, and sets `at` for the other options. `top` is the stack's. */
+INTERNAL uint32_t read_options(lua_State *L, int index, int top, option_mask allowed, uint8_t *at);
 
 /* `index` is the call's last argument. The values that are not flags are pushed above it. */
-static inline options check_options(lua_State *L, int index, option_mask allowed) {
-    return lua_gettop(L) < index ? (options){0} : read_options(L, index, allowed);
+ALWAYS_INLINE void check_options(lua_State *L, int index, option_mask allowed, options *given) {
+    *given = (options){0};
+    int top = lua_gettop(L);
+    if (top >= index) given->flags = read_options(L, index, top, allowed, given->at);
 }
 
+/* For a call whose options are all flags. */
 static inline uint32_t check_flags(lua_State *L, int index, option_mask allowed) {
-    return lua_gettop(L) < index ? 0 : read_options(L, index, allowed).flags;
+    int top = lua_gettop(L);
+    return top < index ? 0 : read_options(L, index, top, allowed, NULL);
 }
 
 /* For a call that takes no options. It ignores other extra arguments, as Lua's own functions do,
  * so that z:remove(z:at(1)) works. */
 static inline void check_no_options(lua_State *L, int index) {
-    if (lua_istable(L, index)) read_options(L, index, 0);
+    if (lua_istable(L, index)) check_flags(L, index, 0);
 }
 
-/* Moves an options table that stands in for left-out arguments to `index`. */
-INTERNAL void shift_options(lua_State *L, int index);
+/* Moves an options table that stands in for left-out arguments to `index`. Returns how many
+ * arguments there are then. */
+INTERNAL int shift_options(lua_State *L, int index);
 
 /* The `limit` option, or ZSET_ALL. */
 INTERNAL size_t check_limit(lua_State *L, const options *given);

@@ -12,22 +12,38 @@ static inline size_t score_size(const set_box *box) {
     return box->field_count == 1 ? 0 : ARRAY_OVERHEAD + box->field_count * (size_t)VALUE_SIZE;
 }
 
-/* Raises unless a double holds the value. */
-INTERNAL void check_exact(lua_State *L, int64_t value);
+/* Whether a double holds the value. */
+static inline bool is_exact(int64_t value) {
+    double number = (double)value;
+    return number < 0x1p63 && (int64_t)number == value;
+}
+
+INTERNAL _Noreturn void raise_inexact(lua_State *L, const char *subject);
 
 /* These do not allocate. */
-INTERNAL void push_integer(lua_State *L, int64_t value);
-INTERNAL void push_size(lua_State *L, size_t size);
+static inline void push_integer(lua_State *L, int64_t value) {
+#if HAS_INTEGERS
+    lua_pushinteger(L, value);
+#else
+    if (!is_exact(value)) raise_inexact(L, NULL);
+    lua_pushnumber(L, (double)value);
+#endif
+}
+
+static inline void push_size(lua_State *L, size_t size) {
+    lua_pushinteger(L, (lua_Integer)size);
+}
+
 INTERNAL int push_outcome(lua_State *L, zset_outcome outcome);
 
-static inline void push_real(lua_State *L, double value) {
+ALWAYS_INLINE void push_real(lua_State *L, double value) {
     if (HAS_INTEGERS && is_safe_integer(value))
         lua_pushinteger(L, (lua_Integer)value);
     else
         lua_pushnumber(L, value);
 }
 
-static inline void push_field(lua_State *L, const set_box *box, size_t field, zset_score value) {
+ALWAYS_INLINE void push_field(lua_State *L, const set_box *box, size_t field, zset_score value) {
     if (is_integer_field(box, field))
         push_integer(L, value.integer);
     else
@@ -47,7 +63,7 @@ INTERNAL void push_array(lua_State *L, module_state *state, size_t count);
 INTERNAL void push_string(lua_State *L, module_state *state, const char *bytes, size_t size);
 
 /* A number; or an array, which allocates. */
-static inline void push_score(lua_State *L, const set_box *box, const zset_score *score) {
+ALWAYS_INLINE void push_score(lua_State *L, const set_box *box, const zset_score *score) {
     if (box->field_count == 1) {
         push_field(L, box, 0, *score);
     } else {
@@ -88,6 +104,9 @@ static inline bool reserve_result(lua_State *L, const reader *from, size_t size)
 INTERNAL bool push_member(lua_State *L, const reader *from, zset_member member);
 INTERNAL bool push_borrowed_string(lua_State *L, const reader *from, zset_member bytes);
 
+/* For this one, the caller has reserved the memory. */
+INTERNAL bool push_reserved_string(lua_State *L, const reader *from, zset_member bytes);
+
 /* Nil for none. */
 INTERNAL bool push_payload(lua_State *L, const reader *from, zset_member payload);
 
@@ -102,30 +121,6 @@ static inline bool push_row(lua_State *L, const reader *from, zset_member member
     return push_member(L, from, member) && push_borrowed_score(L, from, score) &&
            (!payload || push_payload(L, from, *payload));
 }
-
-/* Two arrays, members and scores, for a range that lies within the set. */
-INTERNAL bool push_range(lua_State *L, const reader *from, zset_range range, uint32_t flags);
-
-/* Those arrays, empty; and filling them after their first `done`. */
-INTERNAL bool push_arrays(lua_State *L, const reader *from, size_t count);
-INTERNAL bool fill_arrays(lua_State *L, const reader *from, size_t done, const zset_entry *entries,
-                          size_t count);
-
-/* If the flags ask for it, an array of the payloads of a range; or of `count` members, each
- * the start of a struct of `stride` bytes. */
-INTERNAL bool push_range_payloads(lua_State *L, const reader *from, zset_range range,
-                                  uint32_t flags);
-INTERNAL bool push_member_payloads(lua_State *L, const reader *from, const zset_member *members,
-                                   size_t stride, size_t count, uint32_t flags);
-
-/* How many results a call has, with that array. */
-static inline int result_count(int others, uint32_t flags) {
-    return others + (flags & WITH_PAYLOADS ? 1 : 0);
-}
-
-/* Pushes a range and any payloads, and removes it if `pops`; returns the number of results. */
-INTERNAL int return_range(lua_State *L, int arguments, set_box *box, zset_range range,
-                          uint32_t flags, bool pops);
 
 static inline zset_range all_ranks(const set_box *box) {
     return (zset_range){0, zset_size(box->set)};

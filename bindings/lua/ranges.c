@@ -1,7 +1,7 @@
 /* Ranges by rank, by score and by member, their sums, and the set's two ends. */
 #include "clock.h"
-#include "output.h"
 #include "record.h"
+#include "rows.h"
 
 enum { EXCLUDE = ZSET_EXCLUDE_MIN | ZSET_EXCLUDE_MAX };
 
@@ -49,29 +49,36 @@ static int return_entry(lua_State *L, int arguments, set_box *box, size_t rank, 
     if (!pushed) return retry_call(L, arguments);
     if (!count) return push_nil(L);
     if (pops) check_write(L, box, zset_remove_range(box->set, range, flags & ZSET_REVERSE, NULL));
-    return result_count(2, flags);
+    return result_count(flags);
 }
 
 /* ---- By rank ---- */
 
 /* Returns a rank that counts from 0, and may lie outside the set. Lua's rank 0 is just before it.
  */
-static int64_t from_zero(int64_t rank, const set_box *box) {
-    return rank >= 0 ? rank - 1 : (int64_t)zset_size(box->set) + rank;
+static int64_t from_zero(int64_t rank, int64_t size) {
+    return rank >= 0 ? rank - 1 : size + rank;
 }
 
-static int64_t check_rank(lua_State *L, int index, const set_box *box) {
-    int64_t rank = check_whole(L, index, "a rank");
+/* The value has that `type`. */
+ALWAYS_INLINE int64_t check_rank(lua_State *L, int index, int type) {
+    if (type != LUA_TNUMBER) raise_type(L, index, LUA_TNUMBER, "a rank");
+    return to_whole(L, lua_tonumber(L, index), "a rank");
+}
+
+ALWAYS_INLINE int64_t check_first_rank(lua_State *L, int index, int type) {
+    int64_t rank = check_rank(L, index, type);
     if (rank == 0) raise_error(L, "there is no rank 0: ranks start at 1, or at -1 from the end");
-    return from_zero(rank, box);
+    return rank;
 }
 
 /* The last rank may be 0, so that 1 to #z is all of an empty set too. */
 static zset_range check_ranks(lua_State *L, const set_box *box, bool optional) {
-    int64_t size = (int64_t)zset_size(box->set);
-    int64_t first = optional && lua_isnoneornil(L, 2) ? 0 : check_rank(L, 2, box);
-    int64_t last =
-        optional && lua_isnoneornil(L, 3) ? size - 1 : from_zero(check_whole(L, 3, "a rank"), box);
+    int64_t size = (int64_t)zset_size(box->set), first = 0, last = size - 1;
+    int type = lua_type(L, 2);
+    if (!optional || type > LUA_TNIL) first = from_zero(check_first_rank(L, 2, type), size);
+    type = lua_type(L, 3);
+    if (!optional || type > LUA_TNIL) last = from_zero(check_rank(L, 3, type), size);
     if (first < 0) first = 0;
     if (last >= size) last = size - 1;
     return first > last ? (zset_range){0, 0}
@@ -81,18 +88,29 @@ static zset_range check_ranks(lua_State *L, const set_box *box, bool optional) {
 static int set_at(lua_State *L) {
     int arguments = lua_gettop(L);
     set_box *box = current_set(L);
-    int64_t rank = check_rank(L, 2, box);
+    int64_t rank = from_zero(check_first_rank(L, 2, lua_type(L, 2)), (int64_t)zset_size(box->set));
     uint32_t flags = check_flags(L, 3, ROW_FLAGS);
     if (rank < 0 || rank > ZSET_MAX_MEMBERS) rank = ZSET_MAX_MEMBERS;
     return return_entry(L, arguments, box, (size_t)rank, flags, false);
 }
 
-static int set_range(lua_State *L) {
+/* `columns` are the flags that choose those. */
+static int read_ranks(lua_State *L, option_mask allowed, uint32_t columns) {
     set_box *box = current_set(L);
-    shift_options(L, 4);
-    int arguments = lua_gettop(L);
+    int arguments = shift_options(L, 4);
     zset_range range = check_ranks(L, box, true);
-    return return_range(L, arguments, box, range, check_flags(L, 4, ROW_FLAGS), false);
+    options given;
+    check_options(L, 4, allowed | TAKES(into), &given);
+    given.flags |= columns;
+    return return_range(L, arguments, box, range, &given);
+}
+
+static int set_range(lua_State *L) {
+    return read_ranks(L, ROW_FLAGS, 0);
+}
+
+static int set_members(lua_State *L) {
+    return read_ranks(L, ZSET_REVERSE, WITHOUT_SCORES);
 }
 
 static int set_remove_range(lua_State *L) {
@@ -120,8 +138,7 @@ static int set_pop_max(lua_State *L) {
 
 static int set_iter(lua_State *L) {
     set_box *box = current_set(L);
-    shift_options(L, 4);
-    int arguments = lua_gettop(L);
+    int arguments = shift_options(L, 4);
     zset_range range = check_ranks(L, box, true);
     return return_iterator(L, arguments, box, range, check_flags(L, 4, ROW_FLAGS), true);
 }
@@ -151,7 +168,7 @@ static zset_range find_fields(lua_State *L, const set_box *box, option_mask allo
     zset_score min[ZSET_MAX_FIELDS], max[ZSET_MAX_FIELDS];
     size_t min_count = check_bound(L, 2, box, "min", min);
     size_t max_count = check_bound(L, 3, box, "max", max);
-    *given = check_options(L, 4, allowed | EXCLUDE);
+    check_options(L, 4, allowed | EXCLUDE, given);
     check_status(L, zset_find_fields(box->set, min, min_count, max, max_count,
                                      given->flags & ~WITH_PAYLOADS, &range));
     return range;
@@ -162,13 +179,13 @@ static zset_range find_scores(lua_State *L, const set_box *box, option_mask allo
     if (box->field_count > 1) return find_fields(L, box, allowed, given);
     zset_range range;
     zset_score min = check_score(L, 2, "min"), max = check_score(L, 3, "max");
-    *given = check_options(L, 4, allowed | EXCLUDE);
+    check_options(L, 4, allowed | EXCLUDE, given);
     check_status(L, zset_find_scores(box->set, min, max, given->flags & ~WITH_PAYLOADS, &range));
     return range;
 }
 
 static zset_range find_lex(lua_State *L, const set_box *box, option_mask allowed, options *given) {
-    *given = check_options(L, 2, allowed | EXCLUDE | TAKES(min) | TAKES(max) | TAKES(prefix));
+    check_options(L, 2, allowed | EXCLUDE | TAKES(min) | TAKES(max) | TAKES(prefix), given);
     int min = OPTION(*given, min), max = OPTION(*given, max), prefix = OPTION(*given, prefix);
 
     packed_integer packed[3];
@@ -187,12 +204,14 @@ static zset_range find_lex(lua_State *L, const set_box *box, option_mask allowed
     return range;
 }
 
-static int read_found(lua_State *L, finder find, bool pops) {
+static int read_found(lua_State *L, finder find, option_mask allowed, bool pops) {
     int arguments = lua_gettop(L);
     set_box *box = current_set(L);
     options given;
-    zset_range range = find(L, box, ROW_FLAGS | TAKES(limit) | (pops ? 0 : TAKES(offset)), &given);
-    return return_range(L, arguments, box, slice_by_options(L, &given, range), given.flags, pops);
+    zset_range range = find(L, box, allowed | ROW_FLAGS | TAKES(limit), &given);
+    range = slice_by_options(L, &given, range);
+    return pops ? pop_range(L, arguments, box, range, given.flags)
+                : return_range(L, arguments, box, range, &given);
 }
 
 static int count_found(lua_State *L, finder find, bool removes) {
@@ -202,11 +221,11 @@ static int count_found(lua_State *L, finder find, bool removes) {
 }
 
 static int set_range_by_score(lua_State *L) {
-    return read_found(L, find_scores, false);
+    return read_found(L, find_scores, TAKES(offset) | TAKES(into), false);
 }
 
 static int set_pop_by_score(lua_State *L) {
-    return read_found(L, find_scores, true);
+    return read_found(L, find_scores, 0, true);
 }
 
 static int set_count_by_score(lua_State *L) {
@@ -224,7 +243,7 @@ static int set_sum_by_score(lua_State *L) {
 }
 
 static int set_range_by_lex(lua_State *L) {
-    return read_found(L, find_lex, false);
+    return read_found(L, find_lex, TAKES(offset), false);
 }
 
 static int set_count_by_lex(lua_State *L) {
@@ -238,6 +257,7 @@ static int set_remove_by_lex(lua_State *L) {
 INTERNAL const luaL_Reg range_methods[] = {
     {"at", set_at},
     {"range", set_range},
+    {"members", set_members},
     {"remove_range", set_remove_range},
     {"pop_min", set_pop_min},
     {"pop_max", set_pop_max},

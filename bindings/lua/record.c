@@ -1,7 +1,5 @@
 #include "record.h"
 
-#include "clock.h"
-
 /* These two allocate, so they are only for an error. */
 static const char *spell_name(lua_State *L, value_name name) {
     return name.element == SIZE_MAX ? name.name : element_name(L, name.name, name.element);
@@ -31,9 +29,7 @@ static void read_fields(lua_State *L, int index, size_t count, value_name name, 
     lua_pop(L, (int)count);
 
     /* Any other key is most likely an option in the wrong table. */
-    size_t keys = 0;
-    for (lua_pushnil(L); keys <= count && lua_next(L, index); lua_pop(L, 1)) keys++;
-    if (keys > count)
+    if (has_more_keys(L, index, count))
         raise_error(L, "%s must hold only its fields: options go in a table of their own",
                     spell_name(L, name));
 }
@@ -66,18 +62,4 @@ zset_member check_payload(lua_State *L, int index, const set_box *box) {
     check_type(L, index, LUA_TSTRING, "the payload");
     payload.data = lua_tolstring(L, index, &payload.size);
     return payload;
-}
-
-uint32_t read_write_options(lua_State *L, int index, option_mask flags, const set_box *box,
-                            record_buffer *buffer) {
-    options given = read_options(L, index, flags | TAKES(payload) | TAKES(ttl));
-    if (OPTION(given, payload)) {
-        buffer->payload = check_payload(L, OPTION(given, payload), box);
-        buffer->record.payload = &buffer->payload;
-    }
-    if (OPTION(given, ttl)) {
-        buffer->deadline = check_deadline(L, OPTION(given, ttl), box);
-        buffer->record.deadline = &buffer->deadline;
-    }
-    return given.flags;
 }

@@ -102,7 +102,8 @@ zset_options check_settings(lua_State *L, const options *given, size_t field_cou
 
 static int module_new(lua_State *L) {
     int arguments = lua_gettop(L);
-    options given = check_options(L, 1, SETTINGS);
+    options given;
+    check_options(L, 1, SETTINGS, &given);
     zset_options settings = check_settings(L, &given, 1);
     set_box *box = push_box_with_clock(L, OPTION(given, clock));
     settings.allocator = &box->state->allocator;

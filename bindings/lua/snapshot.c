@@ -36,7 +36,8 @@ static int open_loaded(lua_State *L, set_box *box, const char *subject) {
 /* Pushes the box for a snapshot's set. 1.0 ignored extra arguments, but a clock must not be. */
 static set_box *push_box_to_load(lua_State *L) {
     if (lua_isfunction(L, 2)) raise_error(L, "a clock is an option: pass {clock = f}");
-    options given = lua_istable(L, 2) ? read_options(L, 2, TAKES(clock)) : (options){0};
+    options given = {0};
+    if (lua_istable(L, 2)) check_options(L, 2, TAKES(clock), &given);
     return push_box_with_clock(L, OPTION(given, clock));
 }
 

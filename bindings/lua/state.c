@@ -4,6 +4,7 @@
 
 #define STATE_KEY "zset.state"
 #define THREAD_KEY "zset.thread"
+#define RECENT_KEY "zset.recent"
 
 module_state *registered_state(lua_State *L) {
     lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
@@ -46,19 +47,24 @@ static int finalize_state(lua_State *L) {
 }
 
 /* The state is registered, and given its finalizer, only once nothing else can fail. */
-void push_state(lua_State *L) {
-    lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
-    if (!lua_isnil(L, -1)) return;
-    lua_pop(L, 1);
-
+static void make_state(lua_State *L) {
     module_state *state = push_userdata(L, sizeof *state);
     *state = (module_state){.allocator = counting_allocator(state)};
     state->thread = lua_newthread(L);
     lua_setfield(L, LUA_REGISTRYINDEX, THREAD_KEY);
+    lua_createtable(L, RECENT_MEMBERS, 0);
+    lua_setfield(L, LUA_REGISTRYINDEX, RECENT_KEY);
     start_tracking(L, state);
 
     push_finalizer_metatable(L, finalize_state);
     lua_pushvalue(L, -2);
     lua_setfield(L, LUA_REGISTRYINDEX, STATE_KEY);
     lua_setmetatable(L, -2);
+    lua_pop(L, 1);
+}
+
+void push_state(lua_State *L) {
+    if (!registered_state(L)) make_state(L);
+    lua_getfield(L, LUA_REGISTRYINDEX, STATE_KEY);
+    lua_getfield(L, LUA_REGISTRYINDEX, RECENT_KEY);
 }

@@ -48,8 +48,9 @@ zset_status zset_add_arrays(zset *set, const zset_member_array *members,
                             zset_batch_result *result) {
     batch all = {.increments = false};
     size_t outcomes[3] = {0};
-    TRY(make_batch(set, members, scores, deadline, &all, result));
+    *result = (zset_batch_result){.invalid = ZSET_ALL};
     TRY(check_write_flags(flags));
+    TRY(make_batch(set, members, scores, deadline, &all, result));
     zset_status status = add_valid(set, &all, flags, outcomes);
     *result = (zset_batch_result){outcomes[ZSET_ADDED], outcomes[ZSET_UPDATED],
                                   writes_done(outcomes), ZSET_ALL};

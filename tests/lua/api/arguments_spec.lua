@@ -29,7 +29,8 @@ describe("options", function()
       page = {1}, pop_by_score = {1, 2}, pop_max = {}, pop_min = {}, range = {1, 2},
       range_by_lex = {}, range_by_score = {1, 2}, rank = {"a"}, remove = {"a"}, remove_by_lex = {},
       remove_by_score = {1, 2}, remove_range = {1, 2}, sample = {1}, score = {"a"}, scores = {{}},
-      serialize = {}, standings = {1}, subset = {{}}, trim = {1},
+      serialize = {}, standings = {1}, subset = {{}}, trim = {1}, geo_add_many = {{}, {}, {}},
+      incr_many = {{}, 1}, members = {1, 2}, ranks = {{}}, remove_many = {{}},
     }
     for name, list in pairs(arguments) do
       list[#list + 1] = {ties = "member"}
@@ -65,6 +66,24 @@ describe("options", function()
     raises("limit must be a whole number", z.range_by_score, z, 1, 2, {limit = 0.5})
     raises("offset must not be negative", z.range_by_score, z, 1, 2, {offset = -1})
     raises("seed must be a whole number", z.sample, z, 1, {seed = 0 / 0})
+  end)
+
+  it("are read afresh from a table that is reused", function()
+    local o = {gt = true}
+    assert.is_false(z:add("a", 0, o))
+    o.gt = false
+    assert.equal("updated", z:add("a", 0, o))
+    o.gt, o.xx = nil, true
+    assert.is_false(z:add("new", 0, o))
+    o.xx = "yes"
+    raises("xx must be a boolean", z.add, z, "new", 0, o)
+    o.xx, o.xy = true, true
+    raises("no option 'xy'", z.add, z, "new", 0, o)
+    o.xy, o[true] = nil, true
+    raises("name must be a string, not boolean", z.add, z, "new", 0, o)
+    o[true] = nil
+    raises("no option 'xx'", z.rank, z, "a", o)
+    raises("plain table", z.add, z, "new", 0, setmetatable(o, {__index = {}}))
   end)
 
   it("may be nil or false, or stand in for arguments left out", function()

@@ -81,6 +81,46 @@ for _, layout in ipairs(LAYOUTS) do
   end)
 end
 
+it("a durable batch that runs out of memory never logs a second part", function()
+  isolated(function(path)
+    local heap, module = require "heap", require "zset"
+    local members, numbers = {}, {}
+    for i = 1, 200 do members[i], numbers[i] = ("%03d"):format(i):rep(40), i / 4 end
+
+    -- Each record has a header, so a batch in two parts makes a longer file.
+    local function run(call, allocation)
+      os.remove(path)
+      local z = module.open(path, {sync = false})
+      z:add("first", 0)
+      local ok = pcall(function()
+        heap.fail(allocation, false)
+        call(z)
+      end)
+      local failed, size = heap.stop_failing(), #z
+      assert(module.load(path) == z)
+      z:close()
+      local file = assert(io.open(path, "rb"))
+      local bytes = file:seek("end")
+      file:close()
+      return bytes, ok, failed, size
+    end
+
+    for _, call in ipairs {
+      function(z) z:add_many(members, numbers) end,
+      function(z) z:geo_add_many(members, numbers, numbers) end,
+    } do
+      local whole, retried, stopped = run(call, 0), 0, 0
+      for allocation = 1, math.huge do
+        local bytes, ok, failed, size = run(call, allocation)
+        if not failed then break end
+        assert(not ok or (bytes == whole and size == 201), allocation)
+        if ok then retried = retried + 1 elseif size > 1 then stopped = stopped + 1 end
+      end
+      assert(retried > 0 and stopped > 0)
+    end
+  end, temporary_path())
+end)
+
 describe("when a sync fails", function()
   local library
   setup(function() library = compile("failing_sync") end)

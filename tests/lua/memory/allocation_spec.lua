@@ -11,13 +11,17 @@ describe("each allocation fails in turn: the right result, or an error and no ch
     local before = fixture.show(model.z)
     local expected = fixture.show({pcall(call, model)}, model.z)
 
-    -- A batch alone may be left part applied.
+    -- Only these two may be left part applied.
     local allowed = {[before] = true}
-    if name == "add_many" then
+    if name == "add_many" or name == "geo_add_many" then
       local part = fixture.new(layout, path)
       for i, member in ipairs(part.names) do
         local payload = part.payloads and part.payloads[i] or nil
-        part.z:add(member, part.scores[i], {payload = payload, ttl = part.ttl})
+        if name == "add_many" then
+          part.z:add(member, part.scores[i], {payload = payload, ttl = part.ttl})
+        else
+          part.z:geo_add(member, i, i, {ttl = part.ttl})
+        end
         allowed[fixture.show(part.z)] = true
       end
     end

@@ -38,7 +38,7 @@ local function collect_constantly()
     collectgarbage("incremental", 1, 1000, 30)
   else
     collectgarbage("setpause", 0)
-    collectgarbage("setstepmul", 0)
+    collectgarbage("setstepmul", _VERSION == "Lua 5.3" and 1e9 or 0)
   end
 end
 

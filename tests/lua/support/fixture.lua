@@ -92,6 +92,11 @@ local function write(f, options)
   return options
 end
 
+-- Tables that are too short, too long, and left out.
+local function used_tables()
+  return {{member(3)}, {{0, 0}, 2, 3, 4, 5, 6, 7}, nil, {}}
+end
+
 local function collect_rows(step, state, control)
   local seen = {}
   for a, b, c, d in step, state, control do seen[#seen + 1] = {a, b, c, d} end
@@ -99,6 +104,7 @@ local function collect_rows(step, state, control)
 end
 
 local HUGE, SQUARE = math.huge, {{13, 52}, {14, 52}, {14, 53}, {13, 53}}
+local DEGREES = {1, 2, 3}
 
 -- Each of these uses the set `f.z`.
 fixture.on_set = {
@@ -106,7 +112,9 @@ fixture.on_set = {
   add_many = function(f)
     return f.z:add_many(f.names, f.scores, {payloads = f.payloads, ttl = f.ttl})
   end,
-  around = function(f) return f.z:around("m2", 2, read(f, {shared = true})) end,
+  around = function(f)
+    return f.z:around("m2", 2, read(f, {shared = true, into = used_tables()}))
+  end,
   at = function(f) return f.z:at(3, read(f, {})) end,
   begin_save = function(f) return f.z:begin_save(f.path):wait() end,
   check = function(f) return f.z:check() end,
@@ -117,6 +125,7 @@ fixture.on_set = {
   cursor = function(f) return f.z:cursor(f.names[1]) end,
   encoding = function(f) return f.z:encoding() end,
   geo_add = function(f) return f.z:geo_add("new", 2.35, 48.85, write(f, {})) end,
+  geo_add_many = function(f) return f.z:geo_add_many(f.names, DEGREES, DEGREES, {ttl = f.ttl}) end,
   geo_distance = function(f) return f.z:geo_distance("m1", "m2", {unit = "km"}) end,
   geo_hash = function(f) return f.z:geo_hash("m1") end,
   geo_position = function(f) return f.z:geo_position("m1") end,
@@ -124,7 +133,9 @@ fixture.on_set = {
   get_payload = function(f) return f.z:get_payload("m2") end,
   get_ttl = function(f) return f.z:get_ttl("m2") end,
   incr = function(f) return f.z:incr("new", 2, write(f, {})) end,
+  incr_many = function(f) return f.z:incr_many(f.names, f.scores, {ttl = f.ttl}) end,
   iter = function(f) return collect_rows(f.z:iter(2, 5, read(f, {}))) end,
+  members = function(f) return f.z:members(2, 5) end,
   memory_usage = function(f) return f.z:memory_usage() > 0 end,
   options = function(f) return f.z:options().ties end,
   page = function(f) return f.z:page(3, read(f, {})) end,
@@ -134,11 +145,13 @@ fixture.on_set = {
   pop_min = function(f) return f.z:pop_min(read(f, {})) end,
   range = function(f) return f.z:range(read(f, {reverse = true})) end,
   range_by_lex = function(f) return f.z:range_by_lex(read(f, {min = "m2", offset = 1})) end,
-  range_by_score = function(f) return f.z:range_by_score(0, HUGE, read(f, {})) end,
+  range_by_score = function(f) return f.z:range_by_score(0, HUGE, read(f, {into = {{}}})) end,
   rank = function(f) return f.z:rank("m4", {dense = true}) end,
+  ranks = function(f) return f.z:ranks(f.names, {dense = true}) end,
   remove = function(f) return f.z:remove("m4") end,
   remove_by_lex = function(f) return f.z:remove_by_lex {max = "m4"} end,
   remove_by_score = function(f) return f.z:remove_by_score(0, HUGE) end,
+  remove_many = function(f) return f.z:remove_many(f.names) end,
   remove_range = function(f) return f.z:remove_range(2, 4) end,
   sample = function(f) return f.z:sample(5, read(f, {seed = 7, weighted = f.with_payloads})) end,
   save = function(f) return f.z:save(f.path) end,

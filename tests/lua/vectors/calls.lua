@@ -26,10 +26,13 @@ local function rows(...)
   return flat
 end
 
-local function columns(flat)
-  local odd, even = {}, {}
-  for i = 1, #flat, 2 do odd[#odd + 1], even[#even + 1] = flat[i], flat[i + 1] end
-  return odd, even
+local function columns(flat, count)
+  local arrays = {}
+  for column = 1, count do
+    arrays[column] = {}
+    for i = column, #flat, count do table.insert(arrays[column], flat[i]) end
+  end
+  return unpack(arrays)
 end
 
 local function or_nil(...)
@@ -77,13 +80,39 @@ for name, answer in pairs {
 end
 
 function calls.add_many(_, z, arguments, options)
-  local members, scores = columns(arguments)
+  local members, scores = columns(arguments, 2)
   if options.payloads then
     local payloads = {}
     for i, payload in ipairs(options.payloads) do payloads[i] = payload ~= "nil" and payload end
     options.payloads = payloads
   end
   return {z:add_many(members, scores, options)}
+end
+
+function calls.incr_many(_, z, members, options)
+  local by, kinds = take(options, "by"), z:options().scores
+  if by and #by == 1 then
+    by = by[1]
+  elseif by and type(kinds) == "table" then
+    -- In Lua an array of numbers is one score, so an increment for each member has every field.
+    by = tablex.imap(function(value)
+      return type(value) == "table" and value or tablex.update(tablex.new(#kinds, 0), {value})
+    end, by)
+  end
+  return {z:incr_many(members, by, options)}
+end
+
+function calls.remove_many(_, z, members)
+  return {z:remove_many(members)}
+end
+
+function calls.ranks(_, z, members, options)
+  return rows(tablex.imap(function(rank) return rank and rank - 1 end, z:ranks(members, options)))
+end
+
+function calls.geo_add_many(_, z, arguments, options)
+  local members, lons, lats = columns(arguments, 3)
+  return {z:geo_add_many(members, lons, lats, options)}
 end
 
 function calls.set_payload(_, z, arguments)
@@ -222,7 +251,7 @@ end
 
 function calls.geo_search(_, z, _, options)
   if options.polygon then
-    local lons, lats = columns(options.polygon)
+    local lons, lats = columns(options.polygon, 2)
     options.polygon = {}
     for i, lon in ipairs(lons) do options.polygon[i] = {lon, lats[i]} end
   end

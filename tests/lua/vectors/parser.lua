@@ -32,7 +32,7 @@ local function append_values(list, word, flat)
   return list
 end
 
-local LIST_OPTIONS = {weights = true, polygon = true}
+local LIST_OPTIONS = {by = true, weights = true, polygon = true}
 
 local function parse_option(step, word)
   local name, text = word:match("^%-%-([^=]+)=?(.*)$")

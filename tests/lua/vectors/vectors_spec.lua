@@ -3,6 +3,7 @@ local parser = require "vectors.parser"
 local perform = require "vectors.calls"
 
 local MESSAGES = parser.messages("tests/vectors")
+MESSAGES.UNEQUAL_LENGTHS = "differ in length" -- the binding's own words, which name the arrays
 local LAYOUTS = {
   {name = "default", limits = {}},
   {name = "listpack", limits = {listpack_entries = 100000, listpack_value = 100000}},
