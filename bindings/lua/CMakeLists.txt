@@ -1,4 +1,4 @@
-set(ZSET_LUA_VERSION 5.4 CACHE STRING "The Lua to build for: 5.4, 5.5, or 5.1 for LuaJIT")
+set(ZSET_LUA_VERSION 5.4 CACHE STRING "The Lua to build for: 5.3, 5.4, 5.5, or 5.1 for LuaJIT")
 set(ZSET_LUA_INCLUDE_DIR "" CACHE PATH "The folder of lua.h, if it is in an unusual place")
 
 string(REPLACE "." "" undotted ${ZSET_LUA_VERSION})
