@@ -18,20 +18,22 @@ from durable.sections import durable
 from features.sections import PARTS as FEATURE_PARTS
 from features.sections import features
 from harness.programs import BENCH
+from lua.sections import lua, lua_options, lua_release
 from memory.sections import memory
 from pauses.sections import pauses
 from queues.sections import PARTS as QUEUE_PARTS
 from queues.sections import queues
-from workload.peers import CHART, lua, options, peers, python, sizes
+from workload.peers import CHART, options, peers, python, sizes
 from workload.release import members, release
 
 PAGE = BENCH.parent / "docs/performance.md"
 
 Section = Callable[[], str]
 WITH_TARGETS = (release, members, batches, memory, pauses, cliffs, features, durable, queues)
+FROM_LUA = (lua, lua_release, lua_options)
 SECTIONS: dict[str, Section] = {
     section.__name__: section
-    for section in (*WITH_TARGETS, peers, sizes, options, python, server, lua, calls)
+    for section in (*WITH_TARGETS, peers, sizes, options, python, server, *FROM_LUA, calls)
 }
 # These print some rows of a section, so they have no place in the page.
 PARTS: dict[str, Section] = {f"cliffs/{group}": partial(cliffs, group) for group in GROUPS}

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from harness.programs import BENCH, Command, c_program, python_program
-from harness.runs import MILLION, Figures, mean, measure, speedups, timings
+from harness.programs import Command, c_program, lua_program, python_program
+from harness.runs import MILLION, Figures, in_one_process, mean, measure, speedups, timings
 from harness.tables import figure_table, number, table, times, verdict
 
 SIZES = (10_000, MILLION)
@@ -20,16 +20,6 @@ FEATURES = {
 MAX_SLOWDOWN, MAX_OVERHEAD = 1.3, 4
 # The whole board, against its peer.
 MIN_BOARD_SPEED, MAX_BOARD_MEMORY = 10, 1 / 5
-
-
-def in_one_process(command: Command, size: int) -> dict[str, Figures]:
-    """The figures of a program that alternates its contenders, as "contender/operation"."""
-    (figures,) = measure({"the contenders": command}, runs=1, N=size).values()
-    contenders: dict[str, Figures] = {}
-    for label, figure in figures.items():
-        name, operation = label.split("/")
-        contenders.setdefault(name, {})[operation] = figure
-    return contenders
 
 
 def c_programs(*arguments: str) -> dict[str, Command]:
@@ -70,7 +60,7 @@ def python() -> str:
 
 
 def lua() -> str:
-    program = ["lua5.4", str(BENCH / "features/features.lua")]
+    program = lua_program("features/features.lua")
     return slowdowns("Lua", lambda size: in_one_process(program, size))
 
 

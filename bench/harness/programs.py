@@ -42,6 +42,14 @@ def python_program(source: str, version: str = CURRENT) -> Command:
     return ["env", *path, sys.executable, BENCH / source]
 
 
+def lua_program(source: str, interpreter: str = "lua5.4", version: str = CURRENT) -> Command:
+    modules = PREFIXES[version] / "lib/lua" / ("5.1" if interpreter == "luajit" else "5.4")
+    # Each of these would win over the paths below.
+    unset = ["-u", "LUA_PATH_5_4", "-u", "LUA_CPATH_5_4", "-u", "LD_LIBRARY_PATH"]
+    paths = [f"LUA_PATH={BENCH}/lua/?.lua", f"LUA_CPATH={modules}/?.so"]
+    return ["env", *unset, *paths, interpreter, BENCH / source]
+
+
 def both_versions(source: str, *arguments: str) -> dict[str, Command]:
     program = python_program if source.endswith(".py") else c_program
     return {version: [*program(source, version), *arguments] for version in PREFIXES}

@@ -54,6 +54,16 @@ def measure(
     }
 
 
+def in_one_process(command: Command, size: int) -> dict[str, Figures]:
+    """The figures of a program that alternates its contenders, as "contender/operation"."""
+    (figures,) = measure({"the contenders": command}, runs=1, N=size).values()
+    contenders: dict[str, Figures] = {}
+    for label, figure in figures.items():
+        name, operation = label.split("/")
+        contenders.setdefault(name, {})[operation] = figure
+    return contenders
+
+
 def timings(figures: Figures) -> Figures:
     return {op: figure for op, figure in figures.items() if op != "memory"}
 

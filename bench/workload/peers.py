@@ -78,15 +78,3 @@ def python() -> str:
             costs[f"`ZSet`, {size:,}, ns"] = figures["zset"]
             costs[f"the peer, {size:,}, ns"] = figures["sortedlist"]
     return f"{ratio_table(ratios)}\n{figure_table(costs)}"
-
-
-def lua() -> str:
-    script = ["lua5.4", str(BENCH / "workload/workload.lua")]
-    contenders = {name: [*script, name] for name in ("zset", "table")}
-    ratios, costs = {}, {}
-    for size in (10_000, MILLION):
-        figures = measure({"Redis": redis_workload(), **contenders}, N=size, SHAPE="random")
-        ratios[f"{size:,}, against Redis's C"] = speedups(figures["zset"], figures["Redis"])
-        ratios[f"{size:,}, against a Lua table"] = speedups(figures["zset"], figures["table"])
-        costs[f"zset, {size:,}, ns"] = figures["zset"]
-    return f"{ratio_table(ratios)}\n{figure_table(costs)}"
