@@ -5,6 +5,7 @@
 #include <Python.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <zset.h>
 
 /* The flags come first, in the order of their bits: zset.h's, and then the binding's own. */
 // clang-format off
@@ -14,13 +15,16 @@
     X(a) X(after) X(aggregate) X(b) X(before) X(by) X(clock) X(count) X(data) X(default)           \
     X(each_side) X(height) X(items) X(lat) X(limit) X(lon) X(max) X(member) X(members) X(min)      \
     X(offset) X(path) X(payload) X(payloads) X(polygon) X(prefix) X(radius) X(score) X(seed)       \
-    X(sets) X(size) X(start) X(stop) X(ttl) X(unit) X(weights) X(width)                             \
-    X(monotonic) X(time)
+    X(sets) X(size) X(start) X(stop) X(ttl) X(unit) X(weights) X(width)                            \
+    X(lats) X(lons) X(monotonic) X(out) X(requested_schema) X(scores) X(time)
 // clang-format on
 
 #define KEYWORD_CONSTANT(name) KW_##name,
 enum { KEYWORDS(KEYWORD_CONSTANT) KEYWORD_COUNT, FLAG_COUNT = KW_with_payloads + 1 };
 enum { MAX_PARAMETERS = 9, WITH_PAYLOADS = 1 << KW_with_payloads };
+
+enum { WRITE_FLAGS = ZSET_NX | ZSET_XX | ZSET_GT | ZSET_LT };
+enum { RANK_FLAGS = ZSET_REVERSE | ZSET_SHARED | ZSET_DENSE };
 
 static inline uint32_t library_flags(uint32_t flags) {
     return flags & ~(uint32_t)WITH_PAYLOADS;

@@ -6,8 +6,7 @@
 enum { CHUNK_BYTES = 32 * 1024 };
 
 batch batch_for(set_object *self) {
-    LOCK(self);
-    return (batch){.state = self->state, .shape = self->shape};
+    return (batch){.state = self->state, .shape = current_shape(self)};
 }
 
 static void release_members(batch *all) {
@@ -24,17 +23,8 @@ void drop_batch(batch *all) {
     Py_XDECREF(all->time.clock);
     PyMem_Free(all->storage);
     PyMem_Free(all->entries);
-    PyMem_Free(all->members);
     if (all->fields) PyMem_Free(all->fields);
     if (all->payloads) PyMem_Free(all->payloads);
-}
-
-static bool raise_changed(const char *option) {
-    return FAIL(PyExc_RuntimeError, "the set's %s option changed during the call", option);
-}
-
-bool check_batch_kind(const batch *all, const set_object *self) {
-    return all->shape.members == self->shape.members || raise_changed("members");
 }
 
 static PyObject *holder_of(const member_input *value) {
@@ -53,12 +43,6 @@ static zset_member store_member(batch *all, const member_input *member) {
 }
 
 /* ---- Writing entries ---- */
-
-/* Whether no score lost a fraction in a field that holds integers. */
-static bool check_whole(const batch *all, const set_shape *shape) {
-    unsigned fields = all->lost_fractions & shape->integer_fields;
-    return !fields || succeeded(ZSET_NOT_WHOLE) || failed_at(all->lost_at[__builtin_ctz(fields)]);
-}
 
 typedef struct {
     uint32_t flags;
@@ -105,7 +89,7 @@ static bool write_entries(const batch *all, zset *set, const write_request *how)
 }
 
 static bool write_chunk(batch *all) {
-    if (!check_whole(all, &all->shape) || !write_entries(all, all->target, &plain_write))
+    if (!check_whole(&all->lost, &all->shape) || !write_entries(all, all->target, &plain_write))
         return false;
     all->written += all->count;
     release_members(all);
@@ -115,12 +99,11 @@ static bool write_chunk(batch *all) {
 bool batch_apply(batch *all, set_object *self, uint32_t flags, ttl_input *ttl, size_t *added,
                  size_t *updated) {
     GUARD_OR_RETURN(self, WRITE_ACCESS, &all->time, false);
-    if (all->shape.field_count != self->shape.field_count) return raise_changed("scores");
-    if (all->shape.payloads != self->shape.payloads) return raise_changed("payloads");
-    bool has_ttl = ttl && ttl->given;
-    write_request how = {flags, has_ttl ? &ttl->deadline : NULL, added, updated, self};
-    return check_batch_kind(all, self) && check_whole(all, &self->shape) &&
-           (!has_ttl || find_deadline(self, ttl)) && write_entries(all, self->set, &how) &&
+    if (!check_same_fields(self, &all->shape)) return false;
+    if (all->shape.payloads != self->shape.payloads) return raise_option_changed("payloads");
+    write_request how = {flags, ttl ? deadline_of(ttl) : NULL, added, updated, self};
+    return check_same_members(self, all->shape.members) && check_whole(&all->lost, &self->shape) &&
+           (!how.deadline || find_deadline(self, ttl)) && write_entries(all, self->set, &how) &&
            commit(self, ZSET_OK);
 }
 
@@ -160,12 +143,6 @@ static inline bool append_entry(batch *all, const member_input *member, const zs
     return !all->target || all->size < CHUNK_BYTES || write_chunk(all);
 }
 
-static void note_lost_fractions(batch *all, uint8_t fields, size_t index) {
-    for (size_t i = 0; i < ZSET_MAX_FIELDS; i++)
-        if ((fields & ~all->lost_fractions) >> i & 1) all->lost_at[i] = index;
-    all->lost_fractions |= fields;
-}
-
 static bool append_with_payload(batch *all, const member_input *member, const zset_score *score,
                                 PyObject *object) {
     MEMBER(payload);
@@ -187,7 +164,7 @@ static bool append_row(batch *all, PyObject *item) {
         (member.kind != shape->members && !raise_wrong_kind(shape->members, &member)) ||
         !to_score(all->state, PyTuple_GET_ITEM(row, 1), &score) || !check_length(shape, &score))
         return failed_at(index);
-    if (score.lost_fractions) note_lost_fractions(all, score.lost_fractions, index);
+    note_lost_fractions(&all->lost, score.lost_fractions, index);
     if (PyTuple_GET_SIZE(row) == 2) return append_entry(all, &member, score.fields, NULL);
     return append_with_payload(all, &member, score.fields, PyTuple_GET_ITEM(row, 2));
 }
@@ -247,41 +224,16 @@ bool batch_add_items(batch *all, PyObject *items) {
     }
 }
 
+bool start_time(const module_state *state, zset *set, PyObject *clock, clock_reading *reading) {
+    double now;
+    return !shape_of(set).expires ||
+           (read_clock(state, clock, reading, &now) && succeeded(zset_expire(set, now, 0, NULL)));
+}
+
 bool fill_new_set(const module_state *state, zset *set, PyObject *clock, PyObject *items,
                   bool in_chunks) {
     SCOPED(drop_batch)
     batch all = {state, shape_of(set), .target = in_chunks ? set : NULL};
-    double now;
-    if (all.shape.expires &&
-        !(read_clock(state, clock, &all.time, &now) && succeeded(zset_expire(set, now, 0, NULL))))
-        return false;
-    return batch_add_items(&all, items) && check_whole(&all, &all.shape) &&
-           write_entries(&all, set, &plain_write);
-}
-
-/* ---- Collecting members ---- */
-
-bool batch_of_members(batch *all, PyObject *members, PyObject *skipped) {
-    OWNED *listed = to_tuple(all->state, "lookup_column", members, "members");
-    if (!listed) return false;
-    Py_ssize_t count = PyTuple_GET_SIZE(listed);
-    if (skipped && PyByteArray_Resize(skipped, count) < 0) return false;
-    all->storage = PyMem_New(member_storage, count);
-    all->members = PyMem_New(zset_member, count);
-    if (!all->storage || !all->members) return PyErr_NoMemory();
-
-    for (size_t i = 0; i < (size_t)count; i++) {
-        PyObject *object = PyTuple_GET_ITEM(listed, i);
-        MEMBER(member);
-        if (!(skipped ? to_lookup_member : to_member)(all->state, object, &member))
-            return failed_at(i);
-        bool wrong_kind = member.kind != all->shape.members;
-        if (skipped)
-            PyByteArray_AS_STRING(skipped)[i] = (char)wrong_kind;
-        else if (wrong_kind)
-            return raise_wrong_kind(all->shape.members, &member) || failed_at(i);
-        zset_member *slot = &all->members[all->count];
-        if (!wrong_kind) *slot = store_member(all, &member);
-    }
-    return true;
+    return start_time(state, set, clock, &all.time) && batch_add_items(&all, items) &&
+           check_whole(&all.lost, &all.shape) && write_entries(&all, set, &plain_write);
 }

@@ -1,4 +1,4 @@
-/* Many entries or members, converted before the set is touched. */
+/* Many entries, given as rows, and converted before the set is touched. */
 #ifndef ZSET_PYTHON_BATCH_H
 #define ZSET_PYTHON_BATCH_H
 
@@ -20,17 +20,13 @@ typedef struct {
     set_shape shape; /* that it is converted for */
     size_t count, capacity;
     member_storage *storage;
-    zset_member *members; /* from batch_of_members */
-
-    /* From batch_add_items. */
     zset_entry *entries;
     zset_score *fields;      /* with several fields: all of each entry's, in place of its `score` */
     batch_payload *payloads; /* if the set has that option */
     bool expects_triples;    /* whether a third item is a payload even if it has not */
     zset *source;            /* a private copy of a set, from which the entries borrow */
     clock_reading time;      /* so that two sets with one clock read it once */
-    uint8_t lost_fractions;  /* the fields in which a score did, as in score_input */
-    size_t lost_at[ZSET_MAX_FIELDS]; /* the index of the first such in each */
+    lost_fractions lost;
     zset *target;         /* if not NULL, a new set that takes the entries a chunk at a time */
     size_t written, size; /* how many it has taken, and the bytes of those that wait */
 } batch;
@@ -52,11 +48,7 @@ bool batch_apply(batch *all, set_object *self, uint32_t flags, ttl_input *ttl, s
 bool fill_new_set(const module_state *state, zset *set, PyObject *clock, PyObject *items,
                   bool in_chunks);
 
-/* Takes an iterable of members. With `skipped`, a bytearray, those of another kind are no error:
- * they are left out, and it gets a flag for each of the iterable's items that says so. */
-bool batch_of_members(batch *all, PyObject *members, PyObject *skipped);
-
-/* Under the guard: whether the set is still of the kind that the batch was converted for. */
-bool check_batch_kind(const batch *all, const set_object *self);
+/* Gives such a set its time, if it has a ttl. `reading` is as read_clock's `last`. */
+bool start_time(const module_state *state, zset *set, PyObject *clock, clock_reading *reading);
 
 #endif

@@ -16,9 +16,10 @@ struct module_state {
     PyObject *set_type, *iterator_type, *view_types[FORM_COUNT];
     PyObject *queue_type, *shut_down;
     PyObject *mapping_abc;
-    PyObject *arrays;                  /* the module zset._arrays */
-    PyObject *converters, *search_key; /* from zset._scalars */
-    PyObject *duration;                /* from zset._times */
+    PyObject *arrays;                       /* the module zset._arrays */
+    PyObject *typed_source, *member_source; /* from that */
+    PyObject *converters, *search_key;      /* from zset._scalars */
+    PyObject *duration;                     /* from zset._times */
     PyObject *outcomes[3];
     PyObject *keywords[KEYWORD_COUNT];
 };
@@ -116,8 +117,8 @@ PyObject *iterator_new(set_object *owner, entry_form form, uint32_t flags);
 
 /* Each file of methods has its own table, which module.c adds to the type. */
 extern PyMethodDef constructor_methods[], set_methods[], mapping_methods[], score_methods[],
-    record_methods[], range_methods[], board_methods[], geo_methods[], snapshot_methods[],
-    durable_methods[], algebra_functions[], redis_functions[];
+    array_methods[], arrow_methods[], record_methods[], range_methods[], board_methods[],
+    geo_methods[], snapshot_methods[], durable_methods[], algebra_functions[], redis_functions[];
 extern PyType_Spec set_spec, iterator_spec, view_specs[FORM_COUNT];
 extern PyMethodDef queue_job_methods[], queue_waker_methods[], queue_file_methods[];
 extern PyType_Spec queue_spec;

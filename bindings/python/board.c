@@ -1,21 +1,9 @@
 /* What leaderboards ask: ranks, standings, pages, and parts of a set. */
-#include "batch.h"
+#include "array_input.h"
 #include "durable.h"
 #include "long_read.h"
 #include "output.h"
-
-enum { RANK_FLAGS = ZSET_REVERSE | ZSET_SHARED | ZSET_DENSE };
-enum { NEED_TOTALS = ZSET_DENSE | ZSET_WEIGHTED };
-
-static set_access access_for(uint32_t flags) {
-    return flags & NEED_TOTALS ? WRITE_ACCESS : READ_ACCESS;
-}
-
-/* Has the set keep totals if the flags need them. */
-static bool prepare_totals(set_object *self, uint32_t flags) {
-    if (LIKELY(!(flags & NEED_TOTALS))) return true;
-    return succeeded(flags & ZSET_SHARED ? ZSET_CLASHING_RANKS : zset_keep_totals(self->set));
-}
+#include "totals.h"
 
 METHOD(rank) {
     PARSE("rank", 1, 1, {KW_member}, RANK_FLAGS);
@@ -115,26 +103,30 @@ METHOD(page) {
     return tuple_of(entries, has_more ? cursor_at(self, gap - 1, flags) : Py_NewRef(Py_None));
 }
 
-static zset_status subset_of(set_object *self, const batch *wanted, size_t bytes, zset **subset) {
+static zset_status subset_of(set_object *self, const zset_member_array *wanted, size_t bytes,
+                             zset **subset) {
     const zset *set = self->set;
     LONG_READ(self, bytes);
     return zset_subset(set, wanted->members, wanted->count, subset);
 }
 
-static bool take_subset(set_object *self, const batch *wanted, zset **subset, PyObject **clock) {
-    size_t bytes = wanted->count * sizeof(zset_entry); /* as an estimate */
+static bool take_subset(set_object *self, const member_column *wanted, zset **subset,
+                        PyObject **clock) {
+    size_t bytes = wanted->array.count * sizeof(zset_entry); /* as an estimate */
     GUARD_FOR(self, bytes < LONG_READ_BYTES ? READ_ACCESS : LONG_READ_ACCESS);
     *clock = Py_XNewRef(self->clock);
-    return check_batch_kind(wanted, self) && succeeded(subset_of(self, wanted, bytes, subset));
+    return check_same_members(self, wanted->kind) &&
+           succeeded(subset_of(self, &wanted->array, bytes, subset));
 }
 
 METHOD(subset) {
     PARSE("subset", 1, 1, {KW_members}, 0);
-    BATCH(wanted, self);
+    MEMBERS(wanted);
     OWNED *clock = NULL;
     zset *subset;
-    if (!batch_of_members(&wanted, given.values[0], NULL) ||
-        !take_subset(self, &wanted, &subset, &clock))
+    if (!to_members(self->state, given.values[0], current_shape(self).members, FOR_SUBSET,
+                    &wanted) ||
+        !pack_members(&wanted) || !take_subset(self, &wanted, &subset, &clock))
         return NULL;
     return wrap_set((PyTypeObject *)self->state->set_type, subset, clock);
 }

@@ -1,4 +1,5 @@
 /* Making a ZSet: __new__, __init__ and from_arrays. */
+#include "arrays.h"
 #include "batch.h"
 #include "long_read.h"
 #include "options.h"
@@ -75,13 +76,11 @@ static void drop_set(zset **set) {
     free_set(*set);
 }
 
-static bool fill(const module_state *state, zset **set, const constructor_input *given,
-                 bool materialized) {
+static bool fill(const module_state *state, zset **set, const constructor_input *given) {
     PyObject *items = given->items;
     bool copied = false;
     if (is_set(state, items) && !copy_if_alike((set_object *)items, set, &copied)) return false;
-    return copied ||
-           fill_new_set(state, *set, given->clock, items, !materialized && !is_materialized(items));
+    return copied || fill_new_set(state, *set, given->clock, items, !is_materialized(items));
 }
 
 static bool check_no_file(set_object *self) {
@@ -93,13 +92,13 @@ static bool check_no_file(set_object *self) {
 }
 
 /* Builds a new set and swaps it in, so that a second __init__ that fails changes nothing. */
-static bool initialize(set_object *self, PyObject *args, PyObject *names, bool materialized) {
+static bool initialize(set_object *self, PyObject *args, PyObject *names) {
     constructor_input given;
     SCOPED(drop_set) zset *fresh = NULL;
     OWNED *old_clock = NULL;
     if (!to_constructor_input(self->state, args, names, &given) ||
         !succeeded(zset_new(&given.options, &fresh)) ||
-        (given.items && !fill(self->state, &fresh, &given, materialized)))
+        (given.items && !fill(self->state, &fresh, &given)))
         return false;
 
     LOCK(self);
@@ -113,21 +112,78 @@ static bool initialize(set_object *self, PyObject *args, PyObject *names, bool m
 }
 
 int set_init(set_object *self, PyObject *args, PyObject *names) {
-    return check_no_file(self) && initialize(self, args, names, false) ? 0 : -1;
+    return check_no_file(self) && initialize(self, args, names) ? 0 : -1;
 }
 
-static PyObject *method_from_arrays(PyTypeObject *type, PyObject *args, PyObject *given) {
+/* ---- From arrays ---- */
+
+/* A new reference to the type that a column of members, or of scores, suggests for them. */
+static PyObject *suggested_type(const module_state *state, PyObject *array, const column *rows,
+                                bool of_scores) {
+    OWNED *type =
+        rows->type == OF_OBJECTS
+            ? PyObject_CallMethod(state->arrays, "item_type", "OO", array, rows->objects)
+            : Py_NewRef(rows->type == OF_REALS ? &PyFloat_Type : type_of_kind(rows->type));
+    if (!type) return NULL;
+    if (type == (PyObject *)&PyLong_Type) return Py_NewRef(type);
+    if (of_scores) return Py_NewRef(&PyFloat_Type);
+    return Py_NewRef(type == (PyObject *)&PyBytes_Type ? &PyBytes_Type : &PyUnicode_Type);
+}
+
+static PyObject *suggested_scores(const module_state *state, PyObject *array,
+                                  const score_column *scores) {
+    if (scores->field_count == 1) return suggested_type(state, array, scores->fields, true);
+    OWNED *types = PyTuple_New((Py_ssize_t)scores->field_count);
+    for (size_t i = 0; types && i < scores->field_count; i++) {
+        PyObject *type = suggested_type(state, array, &scores->fields[i], true);
+        if (!type) return NULL;
+        PyTuple_SET_ITEM(types, i, type);
+    }
+    return Py_XNewRef(types);
+}
+
+/* Takes over `value`, which may be NULL. */
+static bool set_option(PyObject *options, PyObject *name, PyObject *value) {
+    OWNED *owned = value;
+    return value && PyDict_SetItem(options, name, value) == 0;
+}
+
+/* Reads both arrays, and adds to `options` the kinds that it leaves out. */
+static bool read_arrays(const module_state *state, PyObject *const *arrays, PyObject *options,
+                        member_column *members, score_column *scores) {
+    PyObject *members_name = state->keywords[KW_members], *scores_name = state->keywords[KW_scores];
+    PyObject *kinds = PyDict_GetItem(options, scores_name);
+    bool by_field = !kinds || !PyType_Check(kinds);
+    return read_column(state, arrays[0], "members", &members->rows) &&
+           read_scores(state, arrays[1], "scores", by_field, scores) &&
+           (PyDict_GetItem(options, members_name) ||
+            set_option(options, members_name,
+                       suggested_type(state, arrays[0], &members->rows, false))) &&
+           (kinds || set_option(options, scores_name, suggested_scores(state, arrays[1], scores)));
+}
+
+static PyObject *method_from_arrays(PyTypeObject *type, PyObject *args, PyObject *names) {
     if (PyTuple_GET_SIZE(args) != 2)
         return PyErr_Format(PyExc_TypeError, "from_arrays() takes its two arrays by position: "
                                              "members= and scores= are options, as for ZSet()");
-    PyObject *members = PyTuple_GET_ITEM(args, 0), *scores = PyTuple_GET_ITEM(args, 1);
-    OWNED *options = given ? PyDict_Copy(given) : PyDict_New();
-    OWNED *pairs = options ? PyObject_CallMethod(state_of_type(type)->arrays, "zip_columns", "OOO",
-                                                 members, scores, options)
-                           : NULL;
-    OWNED *items = pairs ? PyTuple_Pack(1, pairs) : NULL;
-    OWNED *self = items ? set_new(type, NULL, NULL) : NULL;
-    return self && initialize((set_object *)self, items, options, true) ? Py_NewRef(self) : NULL;
+    const module_state *state = state_of_type(type);
+    MEMBERS(members);
+    SCORES(scores);
+    OWNED *options = names ? PyDict_Copy(names) : PyDict_New();
+    OWNED *no_items = options ? PyTuple_New(0) : NULL;
+    constructor_input given;
+    SCOPED(drop_set) zset *set = NULL;
+    if (!no_items || !read_arrays(state, PySequence_Fast_ITEMS(args), options, &members, &scores) ||
+        !to_constructor_input(state, no_items, options, &given) ||
+        !succeeded(zset_new(&given.options, &set)))
+        return NULL;
+    const set_shape shape = shape_of(set);
+    if (!convert_entries(state, &shape, &members, &scores) ||
+        !start_time(state, set, given.clock, NULL) || !fill_from_arrays(set, &members, &scores))
+        return NULL;
+    zset *filled = set;
+    set = NULL;
+    return wrap_set(type, filled, given.clock);
 }
 
 PyMethodDef constructor_methods[] = {

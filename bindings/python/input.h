@@ -28,10 +28,18 @@ static inline void drop_member(member_input *member) {
 
 bool to_any_member(const module_state *state, PyObject *object, member_input *member);
 
+/* Such a str holds its own UTF-8. */
+static inline bool is_ascii_str(PyObject *object) {
+    return PyUnicode_CheckExact(object) && PyUnicode_IS_COMPACT_ASCII(object);
+}
+
+static inline zset_member ascii_bytes(PyObject *text) {
+    return (zset_member){PyUnicode_DATA(text), (size_t)PyUnicode_GET_LENGTH(text)};
+}
+
 static inline bool to_member(const module_state *state, PyObject *object, member_input *member) {
-    if (!PyUnicode_CheckExact(object) || !PyUnicode_IS_COMPACT_ASCII(object))
-        return to_any_member(state, object, member);
-    member->bytes = (zset_member){PyUnicode_DATA(object), (size_t)PyUnicode_GET_LENGTH(object)};
+    if (!is_ascii_str(object)) return to_any_member(state, object, member);
+    member->bytes = ascii_bytes(object);
     member->kind = ZSET_STRING_MEMBERS;
     member->object = object;
     return true;

@@ -50,9 +50,9 @@ static bool add_overridable_attributes(PyTypeObject *type) {
 }
 
 static bool add_types(PyObject *module, module_state *state) {
-    PyMethodDef *tables[] = {constructor_methods, set_methods,    mapping_methods, score_methods,
-                             record_methods,      range_methods,  board_methods,   geo_methods,
-                             snapshot_methods,    durable_methods};
+    PyMethodDef *tables[] = {constructor_methods, set_methods,     mapping_methods, score_methods,
+                             record_methods,      range_methods,   board_methods,   geo_methods,
+                             snapshot_methods,    durable_methods, array_methods,   arrow_methods};
     bool added = add_type(module, &set_spec, &state->set_type) &&
                  add_type(module, &iterator_spec, &state->iterator_type) &&
                  add_overridable_attributes((PyTypeObject *)state->set_type);
@@ -91,6 +91,8 @@ static int module_exec(PyObject *module) {
     if (!(state->mapping_abc = import_from("collections.abc", "Mapping")) ||
         !(state->converters = import_from("zset._scalars", "converters")) ||
         !(state->search_key = import_from("zset._scalars", "search_key")) ||
+        !(state->typed_source = import_from("zset._arrays", "typed_source")) ||
+        !(state->member_source = import_from("zset._arrays", "member_source")) ||
         !(state->duration = import_from("zset._times", "duration")) ||
         !(state->arrays = PyImport_ImportModule("zset._arrays")) || !find_outcomes(state) ||
         !add_types(module, state) || !add_queue_types(module, state))

@@ -1,22 +1,8 @@
 #include "output.h"
 
-enum { ENTRIES_AT_ONCE = 64 };
+#include "utf8.h"
 
-bool is_ascii(zset_member text) {
-    const unsigned char *bytes = text.data;
-    uint64_t seen = 0, word;
-    if (text.size < sizeof word) {
-        for (size_t at = 0; at < text.size; at++) seen |= bytes[at];
-    } else {
-        size_t last = text.size - sizeof word;
-        memcpy(&seen, bytes + last, sizeof word);
-        for (size_t at = 0; at < last; at += sizeof word) {
-            memcpy(&word, bytes + at, sizeof word);
-            seen |= word;
-        }
-    }
-    return !(seen & 0x8080808080808080);
-}
+enum { ENTRIES_AT_ONCE = 64 };
 
 static inline PyObject *from_bytes(int32_t kind, zset_member bytes) {
     Py_ssize_t size = (Py_ssize_t)bytes.size;

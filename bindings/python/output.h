@@ -20,7 +20,6 @@ static inline PyObject *from_outcome(const set_object *self, zset_outcome outcom
     return Py_NewRef(self->state->outcomes[outcome]);
 }
 
-bool is_ascii(zset_member text);
 PyObject *from_member_of_kind(int32_t kind, zset_member member);
 PyObject *from_member(const set_object *self, zset_member member);
 PyObject *from_payload(const set_object *self, zset_member payload);

@@ -30,6 +30,17 @@ bool check_field_count(const set_shape *shape, const score_input *score, size_t 
                 score->count);
 }
 
+bool raise_option_changed(const char *option) {
+    return FAIL(PyExc_RuntimeError, "the set's %s option changed during the call", option);
+}
+
+bool check_whole(const lost_fractions *lost, const set_shape *shape) {
+    for (size_t i = 0; lost->fields && i < shape->field_count; i++)
+        if (lost->fields >> i & 1 && is_integer_field(shape, i))
+            return succeeded(ZSET_NOT_WHOLE) || failed_at(lost->first[i]);
+    return true;
+}
+
 bool check_payload(const set_shape *shape, const member_input *payload) {
     if (!check_has_payloads(shape)) return false;
     int32_t kind = member_kind_of_payloads(shape->payloads);

@@ -74,6 +74,37 @@ static inline bool check_increment(const set_shape *shape, const score_input *by
     return by->container ? check_score(shape, by) : check_fractions(shape, by);
 }
 
+/* ---- Batches, which are converted for the shape that the set had when the call began ---- */
+
+static inline set_shape current_shape(set_object *self) {
+    LOCK(self);
+    return self->shape;
+}
+
+bool raise_option_changed(const char *option);
+
+static inline bool check_same_members(const set_object *self, int32_t members) {
+    return members == self->shape.members || raise_option_changed("members");
+}
+
+static inline bool check_same_fields(const set_object *self, const set_shape *shape) {
+    return shape->field_count == self->shape.field_count || raise_option_changed("scores");
+}
+
+typedef struct {
+    uint8_t fields;                /* those in which a score lost one, as in score_input */
+    size_t first[ZSET_MAX_FIELDS]; /* the index of the first such score, for each */
+} lost_fractions;
+
+static inline void note_lost_fractions(lost_fractions *lost, uint8_t fields, size_t index) {
+    for (size_t i = 0; UNLIKELY(fields) && i < ZSET_MAX_FIELDS; i++)
+        if ((fields & ~lost->fields) >> i & 1) lost->first[i] = index;
+    lost->fields |= fields;
+}
+
+/* Whether no score lost a fraction in a field that holds integers. */
+bool check_whole(const lost_fractions *lost, const set_shape *shape);
+
 /* ---- Payloads ---- */
 
 /* A payload converts as a member does. Its `object` stays NULL if none is given. */
@@ -105,6 +136,11 @@ static inline bool to_ttl(const module_state *state, PyObject *object, ttl_input
 
 /* Checks a ttl that was given, and sets its deadline from the time that the guard has read. */
 bool find_deadline(const set_object *self, ttl_input *ttl);
+
+/* As libzset takes it. */
+static inline const double *deadline_of(const ttl_input *ttl) {
+    return ttl->given ? &ttl->deadline : NULL;
+}
 
 /* ---- A single write's payload= and ttl= ---- */
 

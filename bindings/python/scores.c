@@ -1,9 +1,7 @@
-/* Setting and getting members' scores, one at a time and in batches. */
-#include "batch.h"
+/* Setting and incrementing one member's score. */
 #include "durable.h"
 #include "output.h"
-
-enum { WRITE_FLAGS = ZSET_NX | ZSET_XX | ZSET_GT | ZSET_LT };
+#include "record_input.h"
 
 /* Whether libzset's quicker calls, which take no record, can make this write. */
 static bool is_plain(const set_object *self, const zset_record *record) {
@@ -98,60 +96,6 @@ METHOD(incr) {
                : NULL;
 }
 
-METHOD(add_many) {
-    PARSE("add_many", 1, 1, {KW_items, KW_ttl}, WRITE_FLAGS);
-    ttl_input ttl;
-    if (!to_ttl(self->state, given.values[1], &ttl)) return NULL;
-    BATCH(all, self);
-    all.expects_triples = true;
-    size_t added, updated;
-    if (!batch_add_items(&all, given.values[0]) ||
-        !batch_apply(&all, self, given.flags, &ttl, &added, &updated))
-        return NULL;
-    return tuple_of(PyLong_FromSize_t(added), PyLong_FromSize_t(updated));
-}
-
-static void get_scores(const set_object *self, const zset_member *members, size_t count,
-                       zset_score *scores, uint8_t *found) {
-    if (self->shape.field_count == 1)
-        zset_get_many(self->set, members, count, scores, found);
-    else
-        zset_get_columns(self->set, members, count, &(zset_columns){.scores = scores}, found);
-}
-
-static bool fill_scores(set_object *self, const batch *sought, const char *is_skipped,
-                        PyObject *list) {
-    enum { AT_ONCE = 256 };
-    zset_score scores[AT_ONCE];
-    uint8_t found[AT_ONCE];
-    GUARD(self);
-    if (!check_batch_kind(sought, self)) return false;
-    size_t width = self->shape.field_count, done = 0, at = 0, count = 0;
-    for (size_t i = 0; i < (size_t)PyList_GET_SIZE(list); at += !is_skipped[i++]) {
-        if (at == count && !is_skipped[i]) {
-            count = Py_MIN(sought->count - done, AT_ONCE / width);
-            get_scores(self, sought->members + done, count, scores, found);
-            done += count;
-            at = 0;
-        }
-        bool present = !is_skipped[i] && found[at];
-        PyObject *score = present ? from_score(self, &scores[at * width]) : Py_NewRef(Py_None);
-        if (!score) return false;
-        PyList_SET_ITEM(list, i, score);
-    }
-    return true;
-}
-
-METHOD(get_many) {
-    PARSE("get_many", 1, 1, {KW_members}, 0);
-    BATCH(sought, self);
-    OWNED *skipped = PyByteArray_FromStringAndSize(NULL, 0);
-    if (!skipped || !batch_of_members(&sought, given.values[0], skipped)) return NULL;
-    OWNED *list = PyList_New(PyByteArray_GET_SIZE(skipped));
-    if (!list || !fill_scores(self, &sought, PyByteArray_AS_STRING(skipped), list)) return NULL;
-    return Py_NewRef(list);
-}
-
 #define FLAG_PARAMETERS "*, nx=False, xx=False, gt=False, lt=False"
 #define EXTRA_PARAMETERS ", payload=None, ttl=None)\n--\n\n"
 
@@ -166,11 +110,5 @@ PyMethodDef score_methods[] = {
           "incr($self, /, member, by=1, " FLAG_PARAMETERS EXTRA_PARAMETERS
           "Add to a score, which starts from 0. The new score, or None if a flag or the cap\n"
           "stopped it. With several fields, by is a tuple, or a number for the first. O(log n)."),
-    ENTRY(add_many, FAST,
-          "add_many($self, /, items, " FLAG_PARAMETERS ", ttl=None)\n--\n\n"
-          "Add a mapping, pairs or (member, score, payload) triples as if one by one, and return\n"
-          "(added, updated). The whole batch is validated first. O(k log n)."),
-    ENTRY(get_many, FAST,
-          "get_many($self, /, members)\n--\n\nA list of scores, with None where absent. O(k)."),
     {0},
 };

@@ -5,7 +5,7 @@
 #include "input.h"
 #include "long_read.h"
 #include "options.h"
-#include "output.h"
+#include "utf8.h"
 
 /* ---- Writing ---- */
 
@@ -51,44 +51,26 @@ METHOD(save) {
 
 /* ---- Reading ---- */
 
-/* Collects the members or the payloads that are not ASCII, from `*rank` on, until `texts` is full
- * or the set ends. Returns how many. */
-static size_t collect_non_ascii(const zset *set, bool of_payloads, size_t *rank, zset_member *texts,
-                                size_t capacity) {
+static bool are_utf8(const zset *set, bool of_payloads) {
     enum { AT_ONCE = 256 };
-    zset_member read[AT_ONCE];
-    zset_columns columns = {.members = of_payloads ? NULL : read,
-                            .payloads = of_payloads ? read : NULL};
-    size_t found = 0;
-    for (size_t count; *rank < zset_size(set) && found < capacity; *rank += count) {
-        zset_read_columns(set, (zset_range){*rank, capacity - found}, 0, &columns, AT_ONCE, &count);
+    zset_member texts[AT_ONCE];
+    zset_columns columns = {.members = of_payloads ? NULL : texts,
+                            .payloads = of_payloads ? texts : NULL};
+    for (size_t rank = 0, count; rank < zset_size(set); rank += count) {
+        zset_read_columns(set, (zset_range){rank, ZSET_ALL}, 0, &columns, AT_ONCE, &count);
         for (size_t i = 0; i < count; i++)
-            if (!is_ascii(read[i])) texts[found++] = read[i];
+            if (!is_utf8(texts[i])) return false;
     }
-    return found;
-}
-
-static bool check_decodes(zset_member bytes, const char *what) {
-    OWNED *text = PyUnicode_DecodeUTF8(bytes.data, (Py_ssize_t)bytes.size, NULL);
-    return text ||
-           (clear_error(PyExc_UnicodeDecodeError) &&
-            FAIL(PyExc_ValueError, "a %s is not UTF-8: load the set with %ss=bytes", what, what));
+    return true;
 }
 
 static bool check_texts(const zset *set, bool of_payloads) {
-    enum { MOST_DECODED = 1 << 14 }; /* at a time, with the GIL: about a millisecond's work */
-    size_t capacity = Py_MIN(zset_size(set), MOST_DECODED);
-    SCOPED(drop_memory) void *memory = PyMem_New(zset_member, capacity);
-    zset_member *texts = memory;
-    if (!texts) return succeeded(ZSET_NO_MEMORY);
-    for (size_t rank = 0; rank < zset_size(set);) {
-        PyThreadState *thread = capacity == MOST_DECODED ? PyEval_SaveThread() : NULL;
-        size_t count = collect_non_ascii(set, of_payloads, &rank, texts, capacity);
-        if (thread) PyEval_RestoreThread(thread);
-        for (size_t i = 0; i < count; i++)
-            if (!check_decodes(texts[i], of_payloads ? "payload" : "member")) return false;
-    }
-    return true;
+    const char *what = of_payloads ? "payload" : "member";
+    PyThreadState *thread = zset_memory_usage(set) >= LONG_READ_BYTES ? PyEval_SaveThread() : NULL;
+    bool are_valid = are_utf8(set, of_payloads);
+    if (thread) PyEval_RestoreThread(thread);
+    return are_valid ||
+           FAIL(PyExc_ValueError, "a %s is not UTF-8: load the set with %ss=bytes", what, what);
 }
 
 bool check_utf8(const zset *set) {

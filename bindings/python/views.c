@@ -1,8 +1,8 @@
 /* Live views of a set. */
 #include "views.h"
 
+#include "array_output.h"
 #include "durable.h"
-#include "options.h"
 #include "output.h"
 #include "record_input.h"
 
@@ -200,17 +200,6 @@ static int view_delete(view_object *view, PyObject *key, PyObject *value) {
     return commit(view->owner, status) ? 0 : -1;
 }
 
-/* A new (list, type of its items), both as of one moment. */
-static PyObject *typed_list(view_object *view) {
-    set_object *owner = view->owner;
-    GUARD_AND_BUILD(owner);
-    PyObject *type =
-        view->form == AS_SCORE
-            ? score_types(&owner->shape)
-            : Py_NewRef(view->form == AS_ITEM ? &PyTuple_Type : type_of_kind(owner->shape.members));
-    return tuple_of(from_range(owner, all_ranks(owner), view->flags, view->form), type);
-}
-
 static PyObject *method__head(view_object *view, PyObject *limit) {
     size_t count;
     set_object *owner = view->owner;
@@ -222,22 +211,10 @@ static PyObject *method__head(view_object *view, PyObject *limit) {
                     PyLong_FromSize_t(all.count));
 }
 
-static PyObject *method___array__(view_object *view, PyObject *args, PyObject *names) {
-    static char *keywords[] = {"dtype", "copy", NULL};
-    PyObject *dtype = Py_None, *copy = Py_None;
-    if (!PyArg_ParseTupleAndKeywords(args, names, "|OO:__array__", keywords, &dtype, &copy))
-        return NULL;
-    OWNED *typed = typed_list(view);
-    return typed ? PyObject_CallMethod(view->owner->state->arrays, "to_numpy", "OOOO",
-                                       PyTuple_GET_ITEM(typed, 0), PyTuple_GET_ITEM(typed, 1),
-                                       dtype, copy)
-                 : NULL;
-}
-
 static PyMethodDef view_methods[] = {
     ENTRY(__reversed__, METH_NOARGS, "__reversed__($self, /)\n--\n\nIterate from the last."),
-    ENTRY(__array__, METH_VARARGS | METH_KEYWORDS,
-          "__array__($self, /, dtype=None, copy=None)\n--\n\nA new NumPy array. O(n)."),
+    {"__array__", (PyCFunction)(void (*)(void))view_to_numpy, METH_VARARGS | METH_KEYWORDS,
+     "__array__($self, /, dtype=None, copy=None)\n--\n\nA new NumPy array. O(n)."},
     ENTRY(_head, METH_O,
           "The first few items and the length, as of one moment; or None if closed."),
     {"__class_getitem__", Py_GenericAlias, METH_O | METH_CLASS, NULL},

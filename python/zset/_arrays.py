@@ -1,11 +1,14 @@
 """The iterables that batches come in, such as the arrays of NumPy, pandas, Polars and Arrow.
 
+The extension reads an array of numbers or strings itself, from a buffer or from Arrow's capsules,
+which `typed_source` finds. Everything else becomes a list.
+
 A table is rejected wherever it turns up, since iterating one yields its columns or their names.
 """
 
 import functools
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
@@ -13,6 +16,15 @@ from ._scalars import is_subclass, unbox
 
 _EXACT_FLOAT_LIMIT = 2**53
 _DTYPES = {int: "int64", float: "float64"}
+_BUFFER_ARRAYS = ("numpy", "ndarray"), ("array", "array"), ("builtins", "memoryview")
+_PANDAS_ARRAYS = (
+    ("pandas", "Series"),
+    ("pandas", "Index"),
+    ("pandas.api.extensions", "ExtensionArray"),
+)
+
+# A memoryview, a stream's capsule, or a schema's and an array's; and a mask of the nulls, if any.
+_Source = tuple[Any, memoryview | None]
 
 
 @functools.lru_cache(256)
@@ -84,88 +96,135 @@ def lookup_column(members: Any, name: str) -> list[Any]:
     return items
 
 
-def _is_null(item: Any) -> bool:
+def is_column(value: Any) -> bool:
+    """Whether it holds a value for each member, rather than being one value."""
+    if isinstance(value, str | bytes) or hasattr(value, "as_py") or not getattr(value, "ndim", 1):
+        return False
+    return isinstance(value, Iterable) or _source_finder(value.__class__) is not None
+
+
+def is_null(item: Any) -> bool:
+    """Whether it is a null or a NaN, or a score with one among its fields."""
+    if isinstance(item, tuple | list):
+        return any(map(_is_null_scalar, item))
+    return _is_null_scalar(item)
+
+
+def _is_null_scalar(item: Any) -> bool:
     value = unbox(item)
-    return value is None or (isinstance(value, float) and value != value)
+    is_real = isinstance(value, float) or _dtype_kind(value) == "f"
+    return value is None or (is_real and not getattr(value, "ndim", 0) and bool(value != value))
 
 
-def _reject_nulls(items: list[Any], name: str) -> None:
-    for index, item in enumerate(items):
-        if _is_null(item):
-            raise ValueError(f"{name} has a null or a NaN (at index {index})")
-
-
-def _declared_type(array: Any) -> type | None:
-    """The Python type that an array's own type stands for, if it is int or bytes."""
-    dtype = getattr(array, "dtype", None)
-    if hasattr(dtype, "to_python"):  # Polars
-        return dtype.to_python()  # type: ignore[no-any-return, union-attr]
-    if hasattr(dtype, "categories"):  # pandas
-        return _declared_type(dtype.categories)  # type: ignore[union-attr]
-    if arrow_type := getattr(dtype, "pyarrow_dtype", getattr(array, "type", None)):
-        name = str(getattr(arrow_type, "value_type", arrow_type))
-        return (
-            int if name.startswith(("int", "uint", "bool")) else bytes if "binary" in name else None
-        )
-    return {"i": int, "u": int, "b": int, "S": bytes}.get(_dtype_kind(array))
-
-
-def _read_column(values: Any, name: str, never_null: set[type]) -> tuple[list[Any], type | None]:
-    """A column's items, and their type if it is a typed array of integers or of bytes."""
-    items = column(values, name)
-    types = set(map(type, items))
-    if not types <= never_null:
-        _reject_nulls(items, name)
-    if not _list_method(values.__class__):
-        return items, None
-    if not items:
-        return items, _declared_type(values)
+def item_type(array: Any, items: tuple[Any, ...]) -> type | None:
+    """int or bytes, if the items of an array, but not of a plain iterable, are all of that type."""
+    if not _list_method(array.__class__):
+        return None
+    samples = dict(zip(map(type, items), items, strict=True))
+    types = [cls for cls, sample in samples.items() if not is_null(sample)]
     for kind, base in (int, Integral), (bytes, bytes):
-        if all(issubclass(cls, base) for cls in types):
-            return items, kind
-    return items, None
+        if types and all(issubclass(cls, base) for cls in types):
+            return kind
+    return None
 
 
-def _read_rows(values: Any, name: str) -> list[Any]:
-    """Scores of several fields, which in NumPy are the rows of a 2-D or a structured array."""
-    is_array = is_subclass(type(values), "numpy", "ndarray")
-    items = list(values) if is_array else column(values, name)
-    # Not tolist(), which would turn nanoseconds into bare integers.
-    items = [tuple(row) if hasattr(row, "dtype") and _has_fields(row) else row for row in items]
-    for index, row in enumerate(items):
-        if any(map(_is_null, row if isinstance(row, tuple | list) else [row])):
-            raise ValueError(f"{name} has a null or a NaN (at index {index})")
-    return items
+def split_fields(scores: Any) -> tuple[Any, ...]:
+    """A column for each field of a structured or a 2-D NumPy array; or else only `scores`."""
+    if is_subclass(type(scores), "numpy", "ndarray"):
+        if len(scores.dtype.names or ()) > 1:
+            return tuple(scores[name] for name in scores.dtype.names)
+        if scores.ndim == 2 and scores.shape[1] > 1:
+            return tuple(scores.T)
+    return (scores,)
 
 
-def _has_fields(row: Any) -> bool:
-    return bool(row.ndim or row.dtype.names)
+def _buffer_source(values: Any) -> _Source | None:
+    try:
+        return memoryview(values), None
+    except (TypeError, ValueError):  # as for NumPy's times and variable-width strings
+        return None
 
 
-def zip_columns(members: Any, scores: Any, options: dict[str, Any]) -> Iterable[tuple[Any, Any]]:
-    """The pairs for ZSet.from_arrays. Adds to `options` the kinds that it leaves out."""
-    members, member_type = _read_column(members, "members", {str, bytes, int})
-    if isinstance(options.get("scores"), tuple | list):
-        scores, score_type = _read_rows(scores, "scores"), None
-    else:
-        scores, score_type = _read_column(scores, "scores", {int, float})  # libzset finds a NaN
-    if len(members) != len(scores):
-        raise ValueError(
-            f"the lengths differ: {len(members)} members and {len(scores)} scores, so one is "
-            f"missing (at index {min(len(members), len(scores))})"
-        )
-    options.setdefault("members", member_type if member_type in (int, bytes) else str)
-    options.setdefault("scores", int if score_type in (int, bool) else float)
-    return zip(members, scores, strict=True)
+def _with_mask(values: Any, mask: Any) -> _Source | None:
+    source = typed_source(values)
+    return source and (source[0], memoryview(mask))
 
 
-def to_numpy(items: list[Any], item_type: Any, dtype: Any, copy: bool | None) -> Any:
-    """A view's __array__. Text stays as objects, since NumPy's strings drop trailing NULs."""
+def _masked_source(array: Any) -> _Source | None:
+    return _with_mask(array.data, sys.modules["numpy.ma"].getmaskarray(array))
+
+
+def _pandas_source(values: Any) -> _Source | None:
+    """A Series' own export needs PyArrow, so only what is already in Arrow is read that way."""
+    dtype, array = values.dtype, getattr(values, "array", values)
+    if hasattr(dtype, "categories"):
+        if not len(dtype.categories):
+            return None
+        return _with_mask(dtype.categories.take(array.codes), array.codes < 0)
+    if str(getattr(dtype, "storage", "")).startswith("pyarrow"):
+        return typed_source(array.__arrow_array__())
+    numpy_dtype = getattr(dtype, "numpy_dtype", dtype)
+    if not is_subclass(type(numpy_dtype), "numpy", "dtype") or numpy_dtype.kind not in "biuf":
+        return None
+    if is_subclass(type(array), "pandas.arrays", "NumpyExtensionArray"):
+        return _buffer_source(array.__array__())
+    return _with_mask(array.to_numpy(numpy_dtype, na_value=numpy_dtype.type()), array.isna())
+
+
+def _polars_source(series: Any) -> _Source | None:
+    return None if series.dtype.is_object() else (series.__arrow_c_stream__(), None)
+
+
+@functools.lru_cache(256)
+def _source_finder(cls: type) -> Callable[[Any], _Source | None] | None:
+    if _is_table(cls) or issubclass(cls, Mapping) or is_subclass(cls, "pandas", "MultiIndex"):
+        return None
+    if is_subclass(cls, "numpy.ma", "MaskedArray"):
+        return _masked_source
+    if any(is_subclass(cls, *name) for name in _PANDAS_ARRAYS):
+        return _pandas_source
+    if is_subclass(cls, "polars", "Series"):
+        return _polars_source
+    if hasattr(cls, "__arrow_c_array__"):
+        return lambda array: (array.__arrow_c_array__(), None)
+    if hasattr(cls, "__arrow_c_stream__"):
+        return lambda stream: (stream.__arrow_c_stream__(), None)
+    if any(is_subclass(cls, *name) for name in _BUFFER_ARRAYS):
+        return _buffer_source
+    return None
+
+
+def typed_source(values: Any) -> _Source | None:
+    """Where the extension may read an array with no object for each row, if anywhere."""
+    find = _source_finder(values.__class__)
+    return find(values) if find else None
+
+
+def member_source(members: Any) -> _Source | None:
+    """As `typed_source`, with pandas' integers restored as by `lookup_column`."""
+    if type(members).__module__.startswith("pandas") and getattr(members, "dtype", 0) == "float64":
+        reals = members.to_numpy()
+        mask = reals != reals
+        known = sys.modules["numpy"].where(mask, 0, reals)
+        if not ((abs(known) < _EXACT_FLOAT_LIMIT) & (known == known.round())).all():
+            return None
+        return _with_mask(known.astype("int64"), mask)
+    return typed_source(members)
+
+
+def to_numpy(items: bytearray | list[Any], kind: Any, dtype: Any, copy: bool | None) -> Any:
+    """A view's __array__, from packed numbers or from a list. `kind` is the items' type.
+
+    Text stays as objects, since NumPy's strings drop trailing NULs.
+    """
     if copy is False:
         raise ValueError("a set's view cannot become an array without a copy")
-    if dtype is None and isinstance(item_type, tuple):
-        dtype = [(f"score_{i}", _DTYPES[field]) for i, field in enumerate(item_type)]
-    elif dtype is None:
-        dtype = _DTYPES.get(item_type, object)
-    array = sys.modules["numpy"].array(items, dtype)
-    return array.reshape(-1, 2) if item_type is tuple else array
+    numpy = sys.modules["numpy"]
+    if isinstance(items, list):
+        array = numpy.array(items, object if dtype is None else dtype)
+        return array.reshape(-1, 2) if kind is tuple else array
+    if not isinstance(kind, tuple):
+        array = numpy.frombuffer(items, _DTYPES[kind])
+        return array if dtype is None else array.astype(dtype, copy=False)
+    array = numpy.frombuffer(items, [(f"score_{i}", _DTYPES[cls]) for i, cls in enumerate(kind)])
+    return array if dtype is None else numpy.array(array.tolist(), dtype)

@@ -24,12 +24,22 @@ from typing import (
     overload,
 )
 
-from _typeshed import ReadableBuffer, StrOrBytesPath, SupportsKeysAndGetItem
+from _typeshed import ReadableBuffer, StrOrBytesPath, SupportsKeysAndGetItem, WriteableBuffer
 from typing_extensions import Never, Self, TypeVar, Unpack, disjoint_base
 
 from ._outcome import Outcome
 
 __version__: str
+
+# A NumPy array, whose stubs declare its buffer only from Python 3.12.
+class _Array(Protocol):
+    def __array__(self) -> Any: ...
+
+class _ArrowArray(Protocol):
+    def __arrow_c_array__(self) -> tuple[object, object]: ...
+
+class _ArrowStream(Protocol):
+    def __arrow_c_stream__(self) -> object: ...
 
 _M = TypeVar("_M", bound=str | bytes | int, default=str)
 _S = TypeVar("_S", bound=float | tuple[float, ...], default=float)
@@ -46,6 +56,7 @@ _A = TypeVar("_A", bound=float)
 _B = TypeVar("_B", bound=float)
 _C = TypeVar("_C", bound=float)
 _D = TypeVar("_D", bound=float)
+_Out = TypeVar("_Out", bound=WriteableBuffer | _Array)
 _V = TypeVar("_V")
 _W = TypeVar("_W")
 
@@ -56,6 +67,7 @@ _Clock: TypeAlias = Callable[[], _Number]
 _Rows: TypeAlias = (
     SupportsKeysAndGetItem[_T, _V] | Iterable[tuple[_T, _V] | tuple[_T, _V, _W | None]]
 )
+_Column: TypeAlias = Iterable[_T] | _Array | _ArrowArray | _ArrowStream
 _Ties: TypeAlias = Literal["member", "arrival"]
 _Aggregate: TypeAlias = Literal["sum", "min", "max", "count"]
 _Unit: TypeAlias = Literal["m", "km", "mi", "ft"]
@@ -256,8 +268,8 @@ class ZSet(MutableMapping[_M, _S], Reversible[_M], Generic[_M, _S, _P]):
     @classmethod
     def from_arrays(
         cls,
-        members_: Iterable[Any],
-        scores_: Iterable[Any],
+        members_: _Column[Any],
+        scores_: _Column[Any],
         /,
         *,
         scores: type[_S] | Sequence[type[float]] = ...,
@@ -329,16 +341,6 @@ class ZSet(MutableMapping[_M, _S], Reversible[_M], Generic[_M, _S, _P]):
         payload: _P | None = None,
         ttl: _Seconds | None = None,
     ) -> Outcome: ...
-    def add_many(
-        self,
-        items: _Rows[_M, _S | _Number, _P],
-        *,
-        nx: bool = False,
-        xx: bool = False,
-        gt: bool = False,
-        lt: bool = False,
-        ttl: _Seconds | None = None,
-    ) -> tuple[int, int]: ...
     # A cap, which the type does not show, can make the first form return None too.
     @overload
     def incr(
@@ -362,7 +364,74 @@ class ZSet(MutableMapping[_M, _S], Reversible[_M], Generic[_M, _S, _P]):
         payload: _P | None = None,
         ttl: _Seconds | None = None,
     ) -> _S | None: ...
-    def get_many(self, members: Iterable[_M]) -> list[_S | None]: ...
+
+    # Batches and arrays
+    @overload
+    def add_many(
+        self,
+        items: _Rows[_M, _S | _Number, _P],
+        scores: None = None,
+        *,
+        nx: bool = False,
+        xx: bool = False,
+        gt: bool = False,
+        lt: bool = False,
+        ttl: _Seconds | None = None,
+    ) -> tuple[int, int]: ...
+    @overload
+    def add_many(
+        self,
+        items: _Column[_M],
+        scores: _Column[_S | _Number],
+        *,
+        nx: bool = False,
+        xx: bool = False,
+        gt: bool = False,
+        lt: bool = False,
+        ttl: _Seconds | None = None,
+    ) -> tuple[int, int]: ...
+    def incr_many(
+        self,
+        members: _Column[_M],
+        by: _S | _Number | _Column[_S | _Number] = 1,
+        *,
+        ttl: _Seconds | None = None,
+    ) -> None: ...
+    def discard_many(self, members: _Column[_M]) -> int: ...
+    @overload
+    def get_many(self, members: _Column[_M | None], *, out: None = None) -> list[_S | None]: ...
+    @overload
+    def get_many(self, members: _Column[_M | None], *, out: _Out) -> _Out: ...
+    @overload
+    def rank_many(
+        self,
+        members: _Column[_M | None],
+        *,
+        reverse: bool = False,
+        shared: bool = False,
+        dense: bool = False,
+        out: None = None,
+    ) -> list[int | None]: ...
+    @overload
+    def rank_many(
+        self,
+        members: _Column[_M | None],
+        *,
+        reverse: bool = False,
+        shared: bool = False,
+        dense: bool = False,
+        out: _Out,
+    ) -> _Out: ...
+    def geo_add_many(
+        self,
+        members: _Column[_M],
+        lons: _Column[_Number],
+        lats: _Column[_Number],
+        *,
+        nx: bool = False,
+        xx: bool = False,
+    ) -> tuple[int, int]: ...
+    def __arrow_c_stream__(self, requested_schema: object | None = None) -> object: ...
 
     # Payloads and expiry
     def get_payload(self, member: _M) -> _P | None: ...
@@ -665,7 +734,7 @@ class ZSet(MutableMapping[_M, _S], Reversible[_M], Generic[_M, _S, _P]):
         tuple[list[tuple[_M, _S]], str | None] | tuple[list[tuple[_M, _S, _P | None]], str | None]
     ): ...
     def cursor(self, member: _M, *, reverse: bool = False) -> str | None: ...
-    def subset(self, members: Iterable[_M]) -> ZSet[_M, _S, _P]: ...
+    def subset(self, members: _Column[_M]) -> ZSet[_M, _S, _P]: ...
     @overload
     def sample(
         self,

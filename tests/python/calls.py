@@ -5,6 +5,7 @@ An entry of CALLS takes a set and a maker of arguments, and returns the call, re
 
 import operator
 import pickle
+from array import array
 from fractions import Fraction
 from functools import partial
 
@@ -34,6 +35,11 @@ class Plain:
 
     def some(self):
         return self.many([self.member(n) for n in (3, 4, 900)])
+
+    def numbers(self):
+        return self.many([self.score(n) for n in (2, 7, 3)])
+
+    scores = numbers
 
     def filled(self, size, call=""):
         """A set fit for the call named: a lex range needs equal scores."""
@@ -127,6 +133,14 @@ CONVERTING = {
     "add_many": lambda z, a: partial(z.add_many, a.pairs(), gt=a.flag(True)),
     "update": lambda z, a: partial(z.update, a.pairs()),
     "get_many": lambda z, a: partial(z.get_many, a.some()),
+    "add_many of columns": lambda z, a: partial(z.add_many, a.some(), a.scores(), gt=a.flag(True)),
+    "incr_many": lambda z, a: partial(z.incr_many, a.some(), a.scores()),
+    "incr_many by one": lambda z, a: partial(z.incr_many, a.some(), a.size(2)),
+    "discard_many": lambda z, a: partial(z.discard_many, a.some()),
+    "rank_many": lambda z, a: partial(z.rank_many, a.some(), dense=a.flag(True)),
+    "rank_many into": lambda z, a: partial(z.rank_many, a.some(), out=array("q", [0] * 3)),
+    "get_many into": lambda z, a: lambda: bytes(z.get_many(a.some(), out=array("d", [0] * 3))),
+    "geo_add_many": lambda z, a: partial(z.geo_add_many, a.some(), a.numbers(), a.numbers()),
     "subset": lambda z, a: partial(z.subset, a.some()),
     **{name: of_member(name) for name in ("__getitem__", "__delitem__", "__contains__")},
     **{name: of_member(name) for name in ("get", "pop", "discard", "geo_position", "geo_hash")},
@@ -181,7 +195,9 @@ CALLS = CONVERTING | {
     "from arrays": lambda z, a: partial(
         ZSet.from_arrays, z.keys()[:], z.values()[:], members=a.members
     ),
+    "add_many of a buffer": lambda z, a: partial(z.add_many, a.some(), array("h", [2, 7, 3])),
     "update from a set": lambda z, a: partial(z.update, a.filled(50)),
+    "to Arrow": lambda z, a: lambda: z.__arrow_c_stream__() and None,
     "score in values": lambda z, a: partial(operator.contains, z.values(), Fraction(2)),
     "equals a dict": lambda z, a: partial(operator.eq, z, dict(z)),
 }
@@ -213,6 +229,9 @@ class Records(Plain):
         rows = [[self.member(n), self.fields(n % 7), self.payload(n + 9)] for n in (3, 4, 900)]
         return self.many([self.many(row) for row in rows])
 
+    def scores(self):
+        return self.many([self.fields(n) for n in (2, 7, 0)])
+
     def options(self):
         return {"members": self.members, "scores": (float, int), "payloads": str, "ttl": 100}
 
@@ -242,6 +261,8 @@ CONVERTING_RECORDS = {
     **{name: CONVERTING[name] for name in ("update", "get_many", "subset", "__getitem__", "pop")},
     **{name: CONVERTING[name] for name in ("__delitem__", "__contains__", "view slice", "cursor")},
     **{name: CONVERTING[name] for name in ("dense rank", "sum_by_score", "sum_by_rank", "get_ttl")},
+    **{name: CONVERTING[name] for name in ("add_many of columns", "incr_many", "incr_many by one")},
+    **{name: CONVERTING[name] for name in ("discard_many", "rank_many")},
     **{name: CONVERTING[name] for name in ("union", "intersection", "intersection_size")},
     **{
         name: with_payloads(CONVERTING[name])
@@ -263,7 +284,7 @@ CONVERTING_RECORDS = {
 
 RECORD_CALLS = CONVERTING_RECORDS | {
     **{name: with_payloads(CALLS[name]) for name in ("pop_min", "pop_max")},
-    **{name: CALLS[name] for name in ("popitem", "copy", "all items")},
+    **{name: CALLS[name] for name in ("popitem", "copy", "all items", "to Arrow")},
     "page before": lambda z, a: partial(z.page, 5, before=z.cursor(Plain(a.members).member(9))),
     "first of a loop": lambda z, a: partial(next, iter(z.items())),
     "score in values": lambda z, a: partial(operator.contains, z.values(), (0, 1000)),

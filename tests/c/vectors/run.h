@@ -49,7 +49,7 @@ typedef struct {
 
 /* Each ends with a NULL name. */
 extern const vector_call vector_member_calls[], vector_range_calls[], vector_set_calls[],
-    vector_geo_calls[], vector_record_calls[];
+    vector_geo_calls[], vector_record_calls[], vector_array_calls[];
 
 /* Fails the test, naming the step. */
 void require(const vector_run *run, bool condition, const char *claim);

@@ -45,6 +45,7 @@ static const char *cause_of(zset_status status) {
     switch (status) {
         CAUSE(NOT_FOUND);
         CAUSE(CLASHING_FLAGS);
+        CAUSE(UNEQUAL_LENGTHS);
         CAUSE(NAN);
         CAUSE(INEXACT);
         CAUSE(NOT_WHOLE);
@@ -109,8 +110,13 @@ static zset_status prepare(vector_run *run) {
 }
 
 static zset_status perform(vector_run *run) {
-    const vector_call *tables[] = {vector_member_calls, vector_range_calls,  vector_set_calls,
-                                   vector_geo_calls,    vector_record_calls, NULL};
+    const vector_call *tables[] = {vector_member_calls,
+                                   vector_range_calls,
+                                   vector_set_calls,
+                                   vector_geo_calls,
+                                   vector_record_calls,
+                                   vector_array_calls,
+                                   NULL};
     for (size_t i = 0; tables[i]; i++)
         for (const vector_call *call = tables[i]; call->name; call++)
             if (strcmp(call->name, run->step.call) == 0) return call->perform(run);

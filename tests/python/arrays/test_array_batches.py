@@ -8,63 +8,21 @@ import numpy as np
 import pytest
 import redis
 import zset
+from columns import (
+    ARRAYS,
+    MEMBERS,
+    NULLABLE_ARRAYS,
+    SCORES,
+    TYPED_ARRAYS,
+    UNTYPED_WHEN_EMPTY,
+    each,
+    pa,
+    pd,
+    pl,
+)
 from programs import run
 from zset import ZSet
 from zset.redis import RedisZSet
-
-pd, pl, pa = map(pytest.importorskip, ["pandas", "polars", "pyarrow"])
-
-DTYPES = {str: "U", bytes: "S", int: "i8", float: "f8"}
-ARROW_TYPES = {str: pa.string(), bytes: pa.binary(), int: pa.int64(), float: pa.float64()}
-
-
-def arrow(values, kind):
-    return pa.array(values, ARROW_TYPES[kind])
-
-
-def chunked(values, kind):
-    return pa.chunked_array([values[:1], [], values[1:]], ARROW_TYPES[kind])
-
-
-def numpy_array(values, kind):
-    return np.array(values, DTYPES[kind])
-
-
-def masked(values, kind):
-    filled = [kind() if value is None else value for value in values]
-    return np.ma.array(numpy_array(filled, kind), mask=[value is None for value in values])
-
-
-def big_endian(values, kind):
-    array = numpy_array(values, kind)
-    return array.astype(array.dtype.newbyteorder(">"))
-
-
-# Each makes an array of a list and its items' type.
-NULLABLE_ARRAYS = {
-    "masked": masked,
-    "Arrow": arrow,
-    "Arrow, chunked": chunked,
-    "Arrow, sliced": lambda values, kind: arrow([kind(), *values], kind)[1:],
-    "Arrow, dictionary": lambda values, kind: arrow(values, kind).dictionary_encode(),
-    "pandas, Arrow": lambda values, kind: pd.Series(values, dtype=pd.ArrowDtype(ARROW_TYPES[kind])),
-    "Polars": lambda values, kind: pl.Series(values, dtype=kind),
-}
-UNTYPED_WHEN_EMPTY = {
-    "objects": lambda values, _: np.array(values, object),
-    "pandas": lambda values, _: pd.Series(values, index=range(len(values), 0, -1)),
-    "pandas, Index": lambda values, _: pd.Index(values),
-    "pandas, nullable": lambda values, _: pd.array(values),
-    "pandas, categories": lambda values, _: pd.Series(values, dtype="category"),
-}
-TYPED_ARRAYS = NULLABLE_ARRAYS | {
-    "NumPy": numpy_array,
-    "NumPy, strided": lambda values, kind: numpy_array(values[::-1], kind).repeat(2)[::-2],
-    "NumPy, big-endian": big_endian,
-}
-ARRAYS = TYPED_ARRAYS | UNTYPED_WHEN_EMPTY
-MEMBERS = {str: ["b", "мост", "a", "b"], bytes: [b"b", b"\xff", b"a", b"b"], int: [2, -7, 1, 2]}
-SCORES = {float: [1.5, -math.inf, 0.1, 4.0], int: [1, 2**60 + 1, -3, 4]}
 
 COLUMNS = {"m": [1, 2], "s": [30, 40]}
 TABLES = {
@@ -76,10 +34,6 @@ TABLES = {
     "RecordBatch": lambda: pa.record_batch(COLUMNS),
     "RecordBatchReader": lambda: pa.table(COLUMNS).to_reader(),
 }
-
-
-def each(name, arrays):
-    return pytest.mark.parametrize(name, arrays.values(), ids=arrays)
 
 
 @pytest.fixture(params=["ZSet", "RedisZSet"])
@@ -237,7 +191,9 @@ def test_what_is_no_column_is_rejected_as_one(new_set, wrong):
         z.get_many,
         z.subset,
         lambda members: ZSet.from_arrays(members, [1, 2]),
-        lambda scores: ZSet.from_arrays(["a", "b"], scores),
+        lambda scores: ZSet.from_arrays(["a", "b"], scores, scores=float),
+        ZSet(members=int).discard_many,
+        lambda scores: ZSet().add_many(["a", "b"], scores),
         lambda weights: zset.union([ZSet(), ZSet()], weights=weights),
     ):
         with pytest.raises(TypeError, match=r"one column|one dimension|not one"):
@@ -248,6 +204,7 @@ def test_none_of_the_packages_is_imported():
     program = """
 import fractions, sys, zset.queue
 z = zset.ZSet.from_arrays({"a"}, iter([fractions.Fraction(1)]))
+z.add_many(['b'], memoryview(b'1')), z.incr_many(z, range(2)), z.__arrow_c_stream__()
 z.get_many(z), fractions.Fraction(1) in z.values()
 zset.queue.DelayQueue().put("a", delay=fractions.Fraction(1))
 print(*{"numpy", "pandas", "polars", "pyarrow"} & sys.modules.keys())

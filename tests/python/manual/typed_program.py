@@ -4,6 +4,7 @@ A line that must be an error is marked as ignored: under --strict, a needless ma
 """
 
 import random
+from array import array
 from collections.abc import MutableMapping
 from datetime import timedelta
 from decimal import Decimal
@@ -35,6 +36,10 @@ assert_type(ids.incr(7, 2, xx=True), int | None)
 assert_type(ids[7], int)
 assert_type(ids.get(7, 0), int)
 assert_type(ids.get_many([7]), list[int | None])
+assert_type(ids.rank_many([7, None], shared=True), list[int | None])
+assert_type(ids.get_many([7], out=array("d", [0])), array[float])
+assert_type(ids.discard_many(range(7)), int)
+assert_type(board.geo_add_many(["tom"], [1], [2.5]), tuple[int, int])
 assert_type(board.items()[0], tuple[str, float])
 assert_type(ids.keys(reverse=True)[:10], list[int])
 assert_type(board.keys() & {"tom"}, set[str])
@@ -67,6 +72,11 @@ assert_type((runs.descending, board.descending), tuple[tuple[bool, ...], bool])
 assert_type((runs.scores, ids.scores), tuple[tuple[type[float], ...], type[int]])
 assert_type(runs.add("tom", (90, 12), gt=True, payload="Tom", ttl=60), Outcome)
 assert_type(runs.incr("tom", 5), Run)
+assert_type(runs.incr("tom", (5, 0.5)), Run)
+assert_type(runs.incr("tom", (5, 0.5), gt=True), Run | None)
+runs.incr_many(["tom", "amy"], (5, 0.5))
+runs.incr_many(["tom", "amy"], [(5, 0.5), (1, 0.0)], ttl=60)
+assert_type(runs.add_many(["tom"], [(1, 2.5)], gt=True), tuple[int, int])
 assert_type(runs.add_many([("tom", (1, 2.5), "Tom"), ("amy", (1, 2.5))]), tuple[int, int])
 assert_type(runs.get_payload("tom"), str | None)
 assert_type(runs.get_ttl("tom"), float | None)
@@ -107,6 +117,8 @@ board.add(b"tom", 1)  # type: ignore
 board.add_many([(7, 1)])  # type: ignore
 board.range_by_lex(prefix=7)  # type: ignore
 board.descending = True  # type: ignore
+ids.incr_many(["tom"])  # type: ignore
+runs.incr("tom", (1, 2, 3))  # type: ignore
 ids.rank("tom")  # type: ignore
 ids.incr("tom")  # type: ignore
 ZSet({7: 1})  # type: ignore

@@ -10,7 +10,7 @@ from processes import in_new_process
 from zset import ZSet
 
 # A batch is written first, and then the pair that reports it is made.
-REPORTS_AFTERWARDS = {"add_many"}
+REPORTS_AFTERWARDS = {"add_many", "add_many of columns", "add_many of a buffer", "geo_add_many"}
 
 
 @pytest.mark.parametrize("members", [str, int])

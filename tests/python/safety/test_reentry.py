@@ -102,6 +102,9 @@ def test_an_exception_during_conversion_passes_through_and_changes_nothing(name,
         lambda z, score: z.incr("a", score),
         lambda z, score: z.setdefault("a", score),
         lambda z, score: z.add_many([("a", score)]),
+        lambda z, score: z.add_many(["a"], [score]),
+        lambda z, score: z.incr_many(["a"], score),
+        lambda z, score: z.incr_many(["a"], [score]),
         lambda z, score: zset.union([z], weights=[score]),
     ],
 )
@@ -177,7 +180,9 @@ def test_values_are_checked_against_the_options_that_the_clock_leaves(name, chan
         return result, z.items()[:]
 
     expected, found = run(change), run(lambda z: hook_clock(z, change))
-    is_batch = name in ("add_many", "update")  # which was converted for the old options
+    is_batch = name.startswith(
+        ("add_many", "incr_many", "update")
+    )  # it was converted for the old options
     assert found == expected or (is_batch and found == (RuntimeError, expected[1]))
 
 

@@ -22,7 +22,7 @@ SCORE_COLUMNS = {
     **dict.fromkeys(["pop_min", "pop_max", "pop_by_score", "geo_search"], 1),
     **dict.fromkeys(["standings", "around"], 2),
 }
-SILENT_CALLS = ("new", "update", "clear", "iter", "clock", "set_payload", "set_ttl")
+SILENT_CALLS = ("new", "update", "clear", "iter", "clock", "set_payload", "set_ttl", "incr_many")
 DECIMALS = {"geo_position": 12, "geo_distance": 4, "geo_search": 4}
 
 

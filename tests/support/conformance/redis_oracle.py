@@ -91,7 +91,7 @@ class RedisOracle:
         if not step.is_plain:
             raise Unsupported
         options = {
-            name: values if name in ("weights", "polygon") else values[0] if values else True
+            name: values if name in ("weights", "polygon", "by") else values[0] if values else True
             for name, values in step.options.items()
         }
         try:
@@ -146,6 +146,16 @@ class RedisOracle:
             return score_of(self.ask("ZADD", key.name, *words(**flags), "INCR", by, member))
         return score_of(self.ask("ZINCRBY", key.name, by, member))
 
+    def do_incr_many(self, key, *members, by=(1,)):
+        try:
+            for member, increment in zip(
+                members, by * len(members) if len(by) == 1 else by, strict=True
+            ):
+                self.do_incr(key, member, increment)
+        except (redis.ResponseError, ValueError) as error:
+            raise Unsupported from error  # Redis would keep the increments that came before
+        return []
+
     def do_score(self, key, member):
         return score_of(self.ask("ZSCORE", key.name, member))
 
@@ -162,6 +172,12 @@ class RedisOracle:
         if shared:
             raise Unsupported
         return self.ask("ZREVRANK" if key.descends(reverse) else "ZRANK", key.name, member)
+
+    def do_remove_many(self, key, *members):
+        return self.ask("ZREM", key.name, *members) if members else 0
+
+    def do_ranks(self, key, *members, **options):
+        return [self.do_rank(key, member, **options) for member in members]
 
     def do_encoding(self, key):
         if not self.do_size(key):
@@ -285,6 +301,10 @@ class RedisOracle:
 
     def do_geo_add(self, key, member, lon, lat, **flags):
         return self._outcome(*self._count_changes("GEOADD", key, flags, [lon, lat, member]))
+
+    def do_geo_add_many(self, key, *values, **flags):
+        places = zip(values[1::3], values[2::3], values[::3], strict=True)
+        return self._count_changes("GEOADD", key, flags, flatten(list(places)))
 
     def do_geo_position(self, key, member):
         (position,) = self.ask("GEOPOS", key.name, member)

@@ -144,7 +144,7 @@ class Runner:
         return {name: self._option(z, name, values) for name, values in step.options.items()}
 
     def _option(self, z, name, values):
-        if name == "weights":
+        if name in ("weights", "by"):
             return values
         if name == "polygon":
             return pairs(values)
@@ -173,6 +173,19 @@ class Runner:
         if payloads:
             rows = [(*row, payload) for row, payload in zip(rows, payloads, strict=True)]
         return z.add_many(rows, **options)
+
+    def do_incr_many(self, z, *members, by=(1,), **options):
+        z.incr_many(members, list(by) if len(by) > 1 else by[0], **options)
+        return []
+
+    def do_remove_many(self, z, *members):
+        return z.discard_many(members)
+
+    def do_ranks(self, z, *members, **options):
+        return z.rank_many(members, **options)
+
+    def do_geo_add_many(self, z, *values, **flags):
+        return z.geo_add_many(values[::3], values[1::3], values[2::3], **flags)
 
     def do_fill(self, z, count, ttl=None, **shape):
         later_fields = len(as_tuple(z.scores)) - 1

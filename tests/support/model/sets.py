@@ -86,7 +86,11 @@ class ZSet(Store):
         return self.carrying(rows, with_payloads, member_at=1)
 
     def rank(self, member, **options):
-        return {row[1]: row[0] for row in self.rows(**options)}.get(self.member(member))
+        return self.rank_many([member], **options)[0]
+
+    def rank_many(self, members, **options):
+        ranks = {row[1]: row[0] for row in self.rows(**options)}
+        return [ranks.get(self.member(member)) for member in members]
 
     def standings(self, limit, *, offset=0, **options):
         return self.rows(**options)[offset:][:limit]
@@ -214,6 +218,10 @@ class ZSet(Store):
         self.require_one_field()
         check_flags(**flags)
         return self.add(member, model_geo.encode(lon, lat), payload=payload, ttl=ttl, **flags)
+
+    def geo_add_many(self, members, lons, lats, **flags):
+        self.require_one_field()
+        return self.add_many(zip(members, map(model_geo.encode, lons, lats), strict=True), **flags)
 
     def geo_position(self, member):
         self.require_one_field()

@@ -3,6 +3,7 @@
 It was written from the interface alone, and shares nothing with the library.
 """
 
+import copy
 import enum
 import math
 import time
@@ -192,6 +193,19 @@ class Store:
         return self.member(member) in self.records and bool(self.take([(member, None)]))
 
     __delitem__ = discard
+
+    def incr_many(self, members, by=1, *, ttl=None):
+        increments = by if isinstance(by, list) else [by] * len(members)
+        require(len(increments) == len(members), "UNEQUAL_LENGTHS")
+        self.check_extras(ttl=ttl)
+        trial = copy.copy(self)
+        trial.unexpired = dict(self.unexpired)
+        for member, increment in zip(members, increments, strict=True):
+            trial.incr(member, increment, ttl=ttl)
+        vars(self).update(vars(trial))
+
+    def discard_many(self, members):
+        return sum(map(self.discard, [self.member(member) for member in members]))
 
     def clear(self):
         self.take(self.ordered())
