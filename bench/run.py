@@ -11,6 +11,8 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from arrays.sections import PARTS as ARRAY_PARTS
+from arrays.sections import arrays
 from calls.sections import batches, calls, server
 from cliffs.sections import GROUPS, cliffs
 from durable.sections import PARTS as DURABLE_PARTS
@@ -30,14 +32,16 @@ PAGE = BENCH.parent / "docs/performance.md"
 
 Section = Callable[[], str]
 WITH_TARGETS = (release, members, batches, memory, pauses, cliffs, features, durable, queues)
+FROM_PYTHON = (python, arrays, server)
 FROM_LUA = (lua, lua_release, lua_options)
 SECTIONS: dict[str, Section] = {
     section.__name__: section
-    for section in (*WITH_TARGETS, peers, sizes, options, python, server, *FROM_LUA, calls)
+    for section in (*WITH_TARGETS, peers, sizes, options, *FROM_PYTHON, *FROM_LUA, calls)
 }
 # These print some rows of a section, so they have no place in the page.
 PARTS: dict[str, Section] = {f"cliffs/{group}": partial(cliffs, group) for group in GROUPS}
 PARTS |= {f"features/{name}": part for name, part in FEATURE_PARTS.items()}
+PARTS |= {f"arrays/{name}": partial(arrays, name) for name in ARRAY_PARTS}
 PARTS |= {f"durable/{name}": partial(durable, name) for name in DURABLE_PARTS}
 PARTS |= {f"queues/{name}": part for name, part in QUEUE_PARTS.items()}
 

@@ -13,7 +13,7 @@ from time import perf_counter
 
 from harness.programs import BENCH
 from harness.runs import RUNS, measure
-from harness.tables import Row, number, table, times, verdict
+from harness.tables import SPEED_HEADER, Row, speed_row, table, verdict
 from redis_server import wait_until
 from zset import ZSet
 
@@ -45,11 +45,6 @@ MANY = 4 * SIZE
 UNSYNCED_VS_SQLITE, UNSYNCED_VS_REDIS, SYNCED_VS_SQLITE, THREADS_VS_ONE = 20, 15, 1.25, 5
 RECOVERY_VS_REDIS = 3
 MAX_WRITE, MAX_FRAME_LOSS, MAX_LOOP_STALL = 5, 2, 10
-
-
-def speed_row(case: str, ours: float, peer: str, theirs: float, target: float) -> Row:
-    figures = [f"{ours:.2f}" if ours < 10 else number(ours), peer, number(theirs)]
-    return [case, *figures, times(theirs / ours), verdict(f"{target:g}×", theirs >= target * ours)]
 
 
 def pause_row(case: str, run: Callable[[], float], target: float) -> Row:
@@ -215,4 +210,4 @@ def durable(*parts: str) -> str:
         rows = [row for name in parts or PARTS for row in PARTS[name](workload)]
     finally:
         gc.enable()
-    return table(["", "libzset", "beside", "its time", "speed", "target"], rows)
+    return table(SPEED_HEADER, rows)

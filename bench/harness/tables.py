@@ -19,6 +19,14 @@ def verdict(target: str, met: bool) -> str:
     return f"{target}: {'met' if met else '**missed**'}"
 
 
+SPEED_HEADER = ["", "libzset", "beside", "its time", "speed", "target"]
+
+
+def speed_row(case: str, ours: float, peer: str, theirs: float, target: float) -> Row:
+    figures = [f"{ours:.2f}" if ours < 10 else number(ours), peer, number(theirs)]
+    return [case, *figures, times(theirs / ours), verdict(f"{target:g}×", theirs >= target * ours)]
+
+
 def table(header: Row, rows: Iterable[Row]) -> str:
     rule = ["---"] + ["--:"] * (len(header) - 1)
     return "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *rows])

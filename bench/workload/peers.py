@@ -12,10 +12,11 @@ from harness.programs import (
     redis_workload,
 )
 from harness.runs import MILLION, Figures, mean, measure, speedups, timings
-from harness.tables import figure_table, number, ratio_table, table, times
+from harness.tables import figure_table, number, ratio_table, table, times, verdict
 
 SOURCE = "workload/libzset.c"
 CHART = WORK / "performance.svg"
+VS_SORTED_LIST = 7
 
 
 @cache
@@ -77,4 +78,7 @@ def python() -> str:
         if shape == "random":
             costs[f"`ZSet`, {size:,}, ns"] = figures["zset"]
             costs[f"the peer, {size:,}, ns"] = figures["sortedlist"]
-    return f"{ratio_table(ratios)}\n{figure_table(costs)}"
+    slowest = min(min(row.values()) for row in ratios.values())
+    met = min(map(mean, ratios.values())) >= VS_SORTED_LIST and slowest >= 1
+    target = verdict(f"Target: a mean of {VS_SORTED_LIST}× in each row, and no call slower", met)
+    return f"{ratio_table(ratios)}\n{target}.\n\n{figure_table(costs)}"

@@ -30,11 +30,9 @@ class Inputs:
 
 
 def make_inputs(size: int, shape: str, rng: random.Random) -> Inputs:
-    # The same str objects throughout, so that a dict finds each by its identity and cached hash.
-    everyone = [f"player:{number:07}" for number in range(size)]
-
+    # Each list has str objects of its own, as if they had come in requests.
     def names() -> list[str]:
-        return rng.sample(everyone, size)
+        return [f"player:{number:07}" for number in rng.sample(range(size), size)]
 
     def scored(members: list[str]) -> list[tuple[str, float]]:
         distinct = {"random": 10**9, "ties": 1000}[shape]
