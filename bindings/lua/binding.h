@@ -75,8 +75,18 @@ typedef struct {
     bool backed_off;  /* that collection freed little */
     bool near_cap;    /* the last collection for headroom left too little */
 
+    /* geo.c */
+    zset_geo_hit *hits;
+    size_t search_count;
+
     recent_member recent[RECENT_MEMBERS];
 } module_state;
+
+/* Frees the hits that the module held before. `hits` may be NULL. */
+static inline void hold_hits(module_state *state, zset_geo_hit *hits) {
+    zset_geo_free(state->hits);
+    state->hits = hits;
+}
 
 /* A set as a Lua value. */
 typedef struct {
@@ -184,9 +194,8 @@ INTERNAL bool collect_to_retry(lua_State *L, module_state *state, zset_status st
 
 /* ---- state.c ---- */
 
-/* Names in the registry. */
+/* Its name in the registry. */
 #define SENTINEL_METATABLE "zset.sentinel"
-#define HITS_METATABLE "zset.hits"
 
 /* Pushes the module's state and its array of recent members, which the first call makes. */
 INTERNAL void push_state(lua_State *L);

@@ -108,29 +108,17 @@ static const char *find_bad_argument(lua_State *L, const zset_geo_query *query,
     return NULL;
 }
 
-/* The hits belong to a userdata, in case building the result raises. */
-typedef struct {
-    userdata_header header;
-    zset_geo_hit *hits;
-} hits_owner;
-
-static int free_hits(lua_State *L) {
-    zset_geo_free(((hits_owner *)lua_touserdata(L, 1))->hits);
-    return 0;
-}
-
-static zset_geo_hit **push_hits_owner(lua_State *L) {
-    hits_owner *owner = push_userdata(L, sizeof *owner);
-    owner->hits = NULL;
-    luaL_getmetatable(L, HITS_METATABLE);
-    if (lua_isnil(L, -1)) {
-        lua_pop(L, 1);
-        push_finalizer_metatable(L, free_hits);
-        lua_pushvalue(L, -1);
-        lua_setfield(L, LUA_REGISTRYINDEX, HITS_METATABLE);
-    }
-    lua_setmetatable(L, -2);
-    return &owner->hits;
+/* Moves a search's hits into `few`, or else into scratch memory. Making that can raise, so they
+ * belong to the module meanwhile. NULL if a finalizer makes another search, which frees them. */
+static const zset_geo_hit *take_hits(lua_State *L, module_state *state, zset_geo_hit *found,
+                                     size_t count, zset_geo_hit few[FEW_ROWS]) {
+    size_t search = ++state->search_count;
+    hold_hits(state, found);
+    zset_geo_hit *hits = count > FEW_ROWS ? push_scratch(L, state, count, sizeof *hits) : few;
+    if (search != state->search_count) return NULL;
+    if (count) memcpy(hits, found, count * sizeof *hits);
+    hold_hits(state, NULL);
+    return hits;
 }
 
 static bool push_hits(lua_State *L, const reader *from, const zset_geo_hit *hits, size_t count,
@@ -165,15 +153,14 @@ static int set_geo_search(lua_State *L) {
     if (member) centre = check_member(L, member, box, &packed);
     size_t limit = check_limit(L, &given), count;
 
-    zset_geo_hit **hits = push_hits_owner(L);
     reader from = start_reading(check_set(L, 1));
+    zset_geo_hit *found, few[FEW_ROWS];
     zset_status status =
-        zset_geo_search(box->set, &query, limit, given.flags & ZSET_REVERSE, hits, &count);
+        zset_geo_search(box->set, &query, limit, given.flags & ZSET_REVERSE, &found, &count);
     if (status != ZSET_OK)
         return retry_or_raise(L, arguments, find_bad_argument(L, &query, status), status);
-    bool pushed = push_hits(L, &from, *hits, count, given.flags);
-    zset_geo_free(*hits);
-    *hits = NULL;
+    const zset_geo_hit *hits = take_hits(L, box->state, found, count, few);
+    bool pushed = hits && push_hits(L, &from, hits, count, given.flags);
     return pushed ? result_count(given.flags) : retry_call(L, arguments);
 }
 

@@ -10,8 +10,24 @@
 
 enum { READ_AHEAD = 16, MIN_MARK_CAPACITY = 128 };
 
-/* The upvalues of iterator_next. The set and the marks are there to be kept alive. */
-enum { UP_ITERATOR = UP_STATE + 1, UP_SET, UP_TAKEN_MARK, UP_END_MARK };
+/* A step uses three values: the iterator, its set, and for a set with a ttl an array that keeps the
+ * marks alive. They are its upvalues, after UP_STATE.
+ *
+ * But LuaJIT ties a trace to the C closure that it calls, so a new one for each loop would leave
+ * the trace at every step, at three times the cost. There the values are the arguments of one
+ * shared function, which a Lua closure passes. */
+#if LUA_VERSION_NUM == 501
+enum { ITERATOR_AT = 1, SET_AT, MARKS_AT, STEP_ARGUMENTS = MARKS_AT };
+#else
+enum {
+    ITERATOR_AT = lua_upvalueindex(UP_STATE + 1),
+    SET_AT = lua_upvalueindex(UP_STATE + 2),
+    MARKS_AT = lua_upvalueindex(UP_STATE + 3),
+    STEP_ARGUMENTS = 0
+};
+#endif
+
+enum { TAKEN_MARK = 1, END_MARK }; /* in the array of marks */
 
 typedef struct {
     size_t size, capacity;
@@ -69,7 +85,7 @@ static size_t rank_after(lua_State *L, const iterator *it, const mark *entry) {
 
 /* For a set that has changed since the last step. */
 static void resume(lua_State *L, iterator *it) {
-    set_box *box = check_set(L, lua_upvalueindex(UP_SET));
+    set_box *box = check_set(L, SET_AT);
     if (zset_order_revision(box->set) != it->order_revision)
         raise_error(L, "the set changed during iteration");
     if (box->expires) {
@@ -100,10 +116,10 @@ static void read_ahead(iterator *it) {
 /* A finalizer may change the set, or take a step itself, while the row is pushed. So the iterator
  * moves only at the end, and if neither has happened. */
 static int iterator_next(lua_State *L) {
-    iterator *it = lua_touserdata(L, lua_upvalueindex(UP_ITERATOR));
+    iterator *it = lua_touserdata(L, ITERATOR_AT);
     set_box *box = it->from.box;
     if (it->finished) return push_nil(L);
-    if (box->expires && box->set) expire_set(L, lua_upvalueindex(UP_SET), box);
+    if (box->expires && box->set) expire_set(L, SET_AT, box);
     if (!is_unchanged(&it->from)) resume(L, it);
     if ((it->finished = !it->left.count)) return push_nil(L);
     if (it->next == it->count) read_ahead(it);
@@ -115,13 +131,13 @@ static int iterator_next(lua_State *L) {
     if (!push_row(L, &from, it->members[row], it->scores + row * box->field_count,
                   with_payload ? &it->payloads[row] : NULL) ||
         it->left.first != rank)
-        return retry_call(L, 0);
+        return retry_call(L, STEP_ARGUMENTS);
 
     if (box->expires && !move_mark(it->taken, from.set, rank, it->flags)) {
         mark *taken = push_mark(L, &from, rank, it->flags);
-        if (!taken || it->left.first != rank) return retry_call(L, 0);
+        if (!taken || it->left.first != rank) return retry_call(L, STEP_ARGUMENTS);
         it->taken = taken;
-        lua_replace(L, lua_upvalueindex(UP_TAKEN_MARK));
+        lua_rawseti(L, MARKS_AT, TAKEN_MARK);
     }
     it->left = (zset_range){rank + 1, it->left.count - 1};
     it->next++;
@@ -130,23 +146,56 @@ static int iterator_next(lua_State *L) {
 
 /* ---- Starting ---- */
 
-/* Pushes the iterator's two marks, or nils. False if the set has changed. */
+/* Pushes the array of marks, or nil if none is needed. False if the set has changed. */
 static bool push_first_marks(lua_State *L, iterator *it) {
-    bool needs_marks = it->from.box->expires && it->left.count;
     size_t first = it->left.first, last = first + it->left.count - 1;
-    if (!needs_marks || !first)
-        lua_pushnil(L);
-    else if (!(it->taken = push_mark(L, &it->from, first - 1, it->flags)))
+    if (!it->from.box->expires || !it->left.count) return push_nil(L);
+    lua_createtable(L, END_MARK, 0);
+    if (!is_unchanged(&it->from) || !(it->end = push_mark(L, &it->from, last, it->flags)))
         return false;
-    if (!needs_marks) return push_nil(L);
-    return (it->end = push_mark(L, &it->from, last, it->flags));
+    lua_rawseti(L, -2, END_MARK);
+    if (!first) return true;
+    if (!(it->taken = push_mark(L, &it->from, first - 1, it->flags))) return false;
+    lua_rawseti(L, -2, TAKEN_MARK);
+    return true;
+}
+
+#if LUA_VERSION_NUM == 501
+#define BINDER_KEY "zset.iterator"
+
+/* Pushes the function that makes an iterator's closure, which the first call compiles. */
+static void push_binder(lua_State *L) {
+    static const char source[] = "local step = ... return function(iterator, set, marks) "
+                                 "return function() return step(iterator, set, marks) end end";
+    lua_getfield(L, LUA_REGISTRYINDEX, BINDER_KEY);
+    if (!lua_isnil(L, -1)) return;
+    lua_pop(L, 1);
+    if (luaL_loadbuffer(L, source, sizeof source - 1, "=zset")) lua_error(L);
+    lua_pushvalue(L, lua_upvalueindex(UP_STATE));
+    lua_pushcclosure(L, iterator_next, 1);
+    lua_call(L, 1, 1);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, LUA_REGISTRYINDEX, BINDER_KEY);
+}
+#endif
+
+/* Replaces a step's three values, on top of the stack, with the function that a loop calls. */
+static void bind_step(lua_State *L) {
+#if LUA_VERSION_NUM == 501
+    push_binder(L);
+    lua_insert(L, -4);
+    lua_call(L, 3, 1);
+#else
+    lua_pushvalue(L, lua_upvalueindex(UP_STATE));
+    lua_insert(L, -4);
+    lua_pushcclosure(L, iterator_next, 4);
+#endif
 }
 
 int return_iterator(lua_State *L, int arguments, set_box *box, zset_range range, uint32_t flags,
                     bool ranked) {
     if (flags & WITH_PAYLOADS) check_has_payloads(L, box);
     reader from = start_reading(box);
-    lua_pushvalue(L, lua_upvalueindex(UP_STATE));
     iterator *it =
         push_userdata(L, sizeof *it + READ_AHEAD * box->field_count * sizeof(zset_score));
     if (!is_unchanged(&from)) return retry_call(L, arguments);
@@ -160,7 +209,7 @@ int return_iterator(lua_State *L, int arguments, set_box *box, zset_range range,
     it->next = it->count = 0;
     lua_pushvalue(L, 1);
     if (!push_first_marks(L, it)) return retry_call(L, arguments);
-    lua_pushcclosure(L, iterator_next, UP_END_MARK);
+    bind_step(L);
     return 1;
 }
 

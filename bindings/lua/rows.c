@@ -244,15 +244,15 @@ bool store_members(lua_State *L, const result_arrays *result, const void *first,
     row_buffer buffer;
     zset_columns columns = {buffer.members, looks_up_scores ? buffer.scores : NULL,
                             .payloads = result->payloads ? buffer.payloads : NULL};
-    const zset_columns looked_up = {.scores = columns.scores, .payloads = columns.payloads};
     for (zset_range rows = {0, 0}; rows.first < count; rows.first += rows.count) {
+        zset_member members[FEW_ROWS];
         uint8_t found[FEW_ROWS];
         rows.count = count - rows.first < FEW_ROWS ? count - rows.first : FEW_ROWS;
         for (size_t i = 0; i < rows.count; i++)
-            buffer.members[i] =
+            members[i] = buffer.members[i] =
                 *(const zset_member *)((const char *)first + (rows.first + i) * stride);
-        if (looked_up.scores || looked_up.payloads)
-            zset_get_columns(result->from.set, buffer.members, rows.count, &looked_up, found);
+        if (columns.scores || columns.payloads)
+            zset_get_columns(result->from.set, members, rows.count, &columns, found);
         if (!store_columns(L, result, rows, &columns, rows.first)) return false;
     }
     return true;

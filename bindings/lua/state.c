@@ -26,23 +26,16 @@ void push_finalizer_metatable(lua_State *L, lua_CFunction finalizer) {
     lua_setfield(L, -2, "__gc");
 }
 
-static void remove_finalizer(lua_State *L, const char *metatable) {
-    luaL_getmetatable(L, metatable);
-    if (lua_istable(L, -1)) {
-        lua_pushnil(L);
-        lua_setfield(L, -2, "__gc");
-    }
-    lua_pop(L, 1);
-}
-
 static int finalize_state(lua_State *L) {
     module_state *state = lua_touserdata(L, 1);
     state->is_finalized = true;
     free_all_nodes(state);
+    hold_hits(state, NULL);
 
-    /* LuaJIT would run these, for objects made during lua_close, after unloading their code. */
-    remove_finalizer(L, SENTINEL_METATABLE);
-    remove_finalizer(L, HITS_METATABLE);
+    /* LuaJIT would run it, for a sentinel made during lua_close, after unloading its code. */
+    luaL_getmetatable(L, SENTINEL_METATABLE);
+    lua_pushnil(L);
+    lua_setfield(L, -2, "__gc");
     return 0;
 }
 

@@ -172,6 +172,9 @@ end)
 
 it("an error names the caller's line", function()
   raises("arguments_spec.lua:", function() z:add("a") end)
+  raises("arguments_spec.lua:", function()
+    for _, member in z:iter() do z:remove(member) end
+  end)
 end)
 
 describe("a table that would be misread", function()

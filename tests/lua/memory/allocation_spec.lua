@@ -6,7 +6,9 @@ describe("each allocation fails in turn: the right result, or an error and no ch
   each_call(function(name, layout, path)
     local heap, fixture = require "heap", require "support.fixture"
     if warn then warn("@off") end -- Lua warns of each finalizer that it has no memory to call
-    local call = fixture.calls[name]
+    local call, is_loop = fixture.calls[name], name == "iter" or name == "__pairs"
+    -- LuaJIT understates the size of a closure that it could not finish, when it frees that.
+    if jit and is_loop then heap.allow_leak(256) end
     local model = fixture.new(layout, path)
     local before = fixture.show(model.z)
     local expected = fixture.show({pcall(call, model)}, model.z)
@@ -39,7 +41,7 @@ describe("each allocation fails in turn: the right result, or an error and no ch
           heap.fail(allocation, keeps_failing)
           return call(f)
         end))
-        assert(f.reads <= 1 or name == "iter" or name == "__pairs", place .. "two readings")
+        assert(f.reads <= 1 or is_loop, place .. "two readings")
         if results[1] then
           assert(fixture.show(results, f.z) == expected, place .. "a wrong result")
         else

@@ -79,6 +79,36 @@ describe("finalizers", function()
     end)
   end)
 
+  it("that search for places leave a long search its own hits, as does a failure", function()
+    isolated(function()
+      local finalizers, heap = require "support.finalizers", require "heap"
+      local z, names = require("zset").new(), {}
+      for i = 1, 100 do
+        names[i] = "place " .. i
+        z:geo_add(names[i], i / 100, 0)
+      end
+      local function search(lon)
+        return table.concat((z:geo_search {lon = lon, lat = 0, limit = 100}))
+      end
+      for point = 1, 8 do
+        local passed = 0
+        local results = finalizers.during(function()
+          passed = passed + 1
+          if passed == point then search(2) end
+        end, search, 0)
+        assert(results[2] == table.concat(names), results[2])
+      end
+      if warn then warn("@off") end -- Lua warns of each finalizer that it has no memory to call
+      for allocation = 12, 1, -1 do
+        local ok = pcall(function()
+          heap.fail(allocation, true)
+          search(0)
+        end)
+        assert(heap.stop_failing() ~= ok)
+      end
+    end)
+  end)
+
   -- LuaJIT runs them before it copies a string. Freeing a member this long unmaps it.
   it("that close a set never leave Lua copying a member from freed memory", function()
     isolated(function()

@@ -12,7 +12,7 @@
 typedef struct {
     lua_Alloc inner;
     void *inner_context;
-    size_t used, peak, cap;
+    size_t used, peak, cap, allowed_leak;
     lua_Integer countdown; /* to the allocation that fails; 0 for none */
     bool keeps_failing, has_failed;
 } heap;
@@ -79,6 +79,12 @@ static int heap_used(lua_State *L) {
     return 2;
 }
 
+/* heap.allow_leak(bytes): up to that many may seem to be in use once the state is closed. */
+static int heap_allow_leak(lua_State *L) {
+    heap_of(L)->allowed_leak = (size_t)lua_tointeger(L, 1);
+    return 0;
+}
+
 /* While the limit on a file's size is 0, every write to one fails with EFBIG. */
 static void set_disk_full(bool is_full) {
     struct rlimit limit;
@@ -94,11 +100,9 @@ static int disk_set_full(lua_State *L) {
     return 0;
 }
 
-static const luaL_Reg heap_functions[] = {{"fail", heap_fail},
-                                          {"stop_failing", heap_stop_failing},
-                                          {"cap", heap_cap},
-                                          {"used", heap_used},
-                                          {0}};
+static const luaL_Reg heap_functions[] = {
+    {"fail", heap_fail}, {"stop_failing", heap_stop_failing}, {"cap", heap_cap},
+    {"used", heap_used}, {"allow_leak", heap_allow_leak},     {0}};
 static const luaL_Reg disk_functions[] = {{"set_full", disk_set_full}, {0}};
 
 static void offer_module(lua_State *L, const char *name, const luaL_Reg *functions) {
@@ -136,7 +140,7 @@ static int run(lua_State *L) {
     lua_pushstring(L, failure ? lua_tostring(guest, -1) : NULL);
     lua_close(guest);
     set_disk_full(false);
-    lua_pushinteger(L, (lua_Integer)memory.used);
+    lua_pushinteger(L, memory.used > memory.allowed_leak ? (lua_Integer)memory.used : 0);
     lua_insert(L, -2);
     return 2;
 }
