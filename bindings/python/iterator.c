@@ -14,8 +14,7 @@ typedef struct {
     uint64_t generation, order_revision; /* the set's, when the loop began */
     uint64_t revision;                   /* when the entries were read */
     bool finished;
-    PyObject *pair; /* the last entry returned, or NULL */
-    size_t rank;    /* of the entry after those read */
+    size_t rank; /* of the entry after those read */
     size_t next, count;
     char *copies; /* with a ttl: what `members` and `mark` point into */
     zset_member mark;
@@ -37,7 +36,6 @@ PyObject *iterator_new(set_object *owner, entry_form form, uint32_t flags) {
         (iterator_object *)view_allocate(owner->state->iterator_type, owner, form, flags);
     if (!self) return NULL;
     self->finished = false;
-    self->pair = NULL;
     self->copies = NULL;
     self->rank = self->next = self->count = 0;
     if (!note_revisions(self, owner)) Py_CLEAR(self);
@@ -45,7 +43,6 @@ PyObject *iterator_new(set_object *owner, entry_form form, uint32_t flags) {
 }
 
 static void iterator_dealloc(iterator_object *self) {
-    Py_XDECREF(self->pair);
     if (self->copies) PyMem_Free(self->copies);
     view_dealloc(&self->view);
 }
@@ -106,36 +103,6 @@ static bool skip_stale(iterator_object *self) {
     return true;
 }
 
-/* A loop that unpacks each entry lets go of its tuple, which can then carry the next, as in dict's
- * iterator. Without the GIL, a reference count does not prove that. */
-static bool can_reuse(PyObject *pair) {
-#ifdef Py_GIL_DISABLED
-    (void)pair;
-    return false;
-#else
-    return pair && Py_REFCNT(pair) == 1;
-#endif
-}
-
-static PyObject *next_pair(iterator_object *self, zset_member member, const zset_score *score) {
-    const set_object *owner = self->view.owner;
-    if (!can_reuse(self->pair)) {
-        PAUSE_COLLECTOR;
-        Py_XSETREF(self->pair, from_entry(owner, member, score, AS_ITEM));
-        return Py_XNewRef(self->pair);
-    }
-    PyTupleObject *pair = (PyTupleObject *)self->pair;
-#if PY_VERSION_HEX >= 0x030E0000
-    pair->ob_hash = -1;
-#endif
-    for (entry_form form = AS_MEMBER; form <= AS_SCORE; form++) {
-        PyObject *part = from_entry(owner, member, score, form);
-        if (!part) return NULL;
-        Py_SETREF(pair->ob_item[form], part);
-    }
-    return Py_NewRef(pair);
-}
-
 static bool is_ready(iterator_object *self) {
     const set_object *owner = self->view.owner;
     if (self->finished) return false;
@@ -150,8 +117,7 @@ static PyObject *iterator_next(iterator_object *self) {
     if (!is_ready(self)) return NULL;
     zset_member member = self->members[self->next];
     const zset_score *score = &self->scores[self->next * owner->shape.field_count];
-    PyObject *item = self->view.form == AS_ITEM ? next_pair(self, member, score)
-                                                : from_entry(owner, member, score, self->view.form);
+    PyObject *item = from_entry(owner, member, score, self->view.form);
     self->next += item != NULL;
     return item;
 }

@@ -104,8 +104,7 @@ static int module_exec(PyObject *module) {
     return PyModule_AddStringConstant(module, "__version__", zset_version());
 }
 
-/* The state is nothing but references. */
-enum { STATE_REFERENCES = sizeof(module_state) / sizeof(PyObject *) };
+enum { STATE_REFERENCES = offsetof(module_state, pairs_made) / sizeof(PyObject *) };
 
 static int module_traverse(PyObject *module, visitproc visit, void *arg) {
     PyObject **references = PyModule_GetState(module);

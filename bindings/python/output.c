@@ -1,6 +1,6 @@
 #include "output.h"
 
-#include "utf8.h"
+#include "recycling.h"
 
 enum { ENTRIES_AT_ONCE = 64 };
 
@@ -39,6 +39,39 @@ PyObject *from_fields(const set_object *self, const zset_score *fields) {
     return Py_XNewRef(score);
 }
 
+static PyObject *new_pair(const set_object *self, zset_member member, const zset_score *score) {
+    PAUSE_COLLECTOR;
+    return tuple_of(from_member(self, member), from_score(self, score));
+}
+
+/* Takes over `item`, which may be NULL. */
+static inline bool replace_item(PyObject **slot, PyObject *item) {
+    if (item) Py_SETREF(*slot, item);
+    return item;
+}
+
+ALWAYS_INLINE PyObject *recycled_pair(const set_object *self, zset_member member,
+                                      const zset_score *score) {
+    if (!is_worth_keeping(member)) return new_pair(self, member, score);
+    PyObject **slot = next_pair_slot(self->state);
+    if (!reuse_tuple(*slot)) {
+        Py_XSETREF(*slot, new_pair(self, member, score));
+        return Py_XNewRef(*slot);
+    }
+    const set_shape *shape = &self->shape;
+    PyObject **items = ((PyTupleObject *)*slot)->ob_item;
+    bool has_member = (shape->members == ZSET_STRING_MEMBERS && reuse_str(items[0], member)) ||
+                      replace_item(&items[0], from_bytes(shape->members, member));
+    return has_member && ((has_real_scores(shape) && reuse_float(items[1], score->real)) ||
+                          replace_item(&items[1], from_score(self, score)))
+               ? Py_NewRef(*slot)
+               : NULL;
+}
+
+PyObject *from_pair(const set_object *self, zset_member member, const zset_score *score) {
+    return recycled_pair(self, member, score);
+}
+
 /* ---- Lists of entries ---- */
 
 /* Most rows have one field and no payload. zset_read serves those, and is the quicker call. */
@@ -50,7 +83,7 @@ static bool has_plain_rows(const set_object *self, uint32_t flags) {
 ALWAYS_INLINE PyObject *from_row(const set_object *self, const size_t *rank, zset_member member,
                                  const zset_score *score, const zset_member *payload,
                                  entry_form form) {
-    if (!rank && !payload) return from_entry(self, member, score, form);
+    if (form != AS_ITEM) return from_entry(self, member, score, form);
     PyObject *row[4];
     size_t count = 0;
     if (rank) row[count++] = PyLong_FromSize_t(*rank);
@@ -66,9 +99,12 @@ ALWAYS_INLINE bool fill_plain_rows(const set_object *self, zset_range range, uin
     zset_entry entries[ENTRIES_AT_ONCE];
     size_t count;
     zset_read(self->set, range, flags & ZSET_REVERSE, entries, ENTRIES_AT_ONCE, &count);
+    bool recycles = form == AS_ITEM && !ranks && count <= RECENT_PAIRS;
     for (size_t i = 0; i < count; i++) {
-        const size_t *rank = ranks ? &ranks[i] : NULL;
-        rows[i] = from_row(self, rank, entries[i].member, &entries[i].score, NULL, form);
+        const zset_entry *entry = &entries[i];
+        rows[i] = recycles ? recycled_pair(self, entry->member, &entry->score)
+                           : from_row(self, ranks ? &ranks[i] : NULL, entry->member, &entry->score,
+                                      NULL, form);
         if (!rows[i]) return false;
     }
     return true;

@@ -40,11 +40,14 @@ static inline PyObject *tuple_of(PyObject *first, PyObject *second) {
     return tuple_of_items((PyObject *[]){first, second}, 2);
 }
 
+/* A (member, score) tuple. */
+PyObject *from_pair(const set_object *self, zset_member member, const zset_score *score);
+
 static inline PyObject *from_entry(const set_object *self, zset_member member,
                                    const zset_score *score, entry_form form) {
     if (form == AS_MEMBER) return from_member(self, member);
     if (form == AS_SCORE) return from_score(self, score);
-    return tuple_of(from_member(self, member), from_score(self, score));
+    return from_pair(self, member, score);
 }
 
 /* ---- Lists of entries. With the flag WITH_PAYLOADS, each row ends in its payload ---- */
