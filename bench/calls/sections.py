@@ -4,7 +4,7 @@ import sys
 
 from harness.programs import BENCH, CURRENT, RELEASE, both_versions, c_program
 from harness.runs import MILLION, measure
-from harness.tables import figure_table, number, table, times, verdict
+from harness.tables import number, table, times, verdict
 
 BATCHES = {
     "get": "`get_many`",
@@ -42,10 +42,11 @@ def calls() -> str:
     }
     by_size = {size: measure(contenders, N=size) for size in (100, 10_000, MILLION)}
     columns = {f"{name}, {size:,}": by_size[size][name] for name in contenders for size in by_size}
-    names = next(iter(columns.values()))
-    return figure_table(
-        {call: {c: column[call] for c, column in columns.items()} for call in names}
+    rows = (
+        [call, *(number(column[call]) if call in column else "" for column in columns.values())]
+        for call in next(iter(columns.values()))
     )
+    return table(["", *columns], rows)
 
 
 def server() -> str:
