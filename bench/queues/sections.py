@@ -1,10 +1,11 @@
-"""The delay queues beside 1.0's and one on SQLite, with their targets."""
+"""The delay queues beside 1.0's, one on SQLite and arq, with their targets."""
 
 from harness.programs import BUILD, CURRENT, RELEASE, both_versions, python_program
 from harness.runs import MILLION, measure
 from harness.tables import number, table, times, verdict
+from redis_server import redis_server
 
-MIN_RATE, MIN_OVER_SQLITE = 300_000, 10
+MIN_RATE, MIN_OVER_SQLITE, MIN_OVER_ARQ = 300_000, 10, 2
 
 
 def rate(figure: float) -> str:
@@ -56,7 +57,24 @@ def waiting() -> str:
     )
 
 
-PARTS = {"throughput": throughput, "waiting": waiting}
+def in_redis() -> str:
+    cases = {"arq": "arq", "async": "`AsyncRedisDelayQueue`", "blocking": "`RedisDelayQueue`"}
+    rows = []
+    for at_once in "1", "10":
+        with redis_server() as path:
+            program = python_program("queues/in_redis.py")
+            contenders = {case: [*program, case, path, at_once] for case in cases}
+            contenders["arq"] = ["env", f"PYTHONPATH={BUILD}/clients/arq", *contenders["arq"]]
+            found = measure(contenders, runs=1)
+        for case, name in cases.items():
+            ratio = found[case]["both"] / found["arq"]["both"]
+            goal = f"{times(ratio)} arq; {verdict(f'{MIN_OVER_ARQ}×', ratio >= MIN_OVER_ARQ)}"
+            rates = map(rate, found[case].values())
+            rows.append([name, at_once, *rates, "" if case == "arq" else goal])
+    return table(["in Redis", "at once", "put, a second", "done", "put and done", "target"], rows)
+
+
+PARTS = {"throughput": throughput, "waiting": waiting, "redis": in_redis}
 
 
 def queues() -> str:

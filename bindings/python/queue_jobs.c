@@ -184,6 +184,23 @@ QUEUE_METHOD(items) {
     return retime_if_open(self, now) ? list_jobs(self, limit) : NULL;
 }
 
+/* ---- For a queue that is kept elsewhere ---- */
+
+QUEUE_METHOD(plain) {
+    MEMBER(job);
+    MEMBER(payload);
+    bool nx = false;
+    if (!check_count(count, 3) || !to_job(self, args[0], &job) ||
+        !to_job_payload(self, args[1], &payload) || !to_flag(self->state, args[2], "nx", &nx))
+        return NULL;
+    PAUSE_COLLECTOR;
+    PyObject *fields[] = {from_job(self, job.bytes),
+                          payload.object ? from_job_payload(self, payload.bytes)
+                                         : Py_NewRef(Py_None),
+                          PyBool_FromLong(nx)};
+    return tuple_of_items(fields, Py_ARRAY_LENGTH(fields));
+}
+
 PyMethodDef queue_job_methods[] = {
     ENTRY(put, METH_FASTCALL, "put($self, time, job, payload, seconds, is_date, nx, /)\n--\n\n"),
     ENTRY(cancel, METH_O, "cancel($self, job, /)\n--\n\n"),
@@ -196,5 +213,7 @@ PyMethodDef queue_job_methods[] = {
           "reserve($self, time, lease, /)\n--\n\n(job, payload, attempt, token)."),
     ENTRY(due_at, METH_FASTCALL, "due_at($self, time, job, /)\n--\n\n"),
     ENTRY(items, METH_FASTCALL, "items($self, time, limit, /)\n--\n\n"),
+    ENTRY(plain, METH_FASTCALL,
+          "plain($self, job, payload, nx, /)\n--\n\nThose as plain values, or put's error."),
     {0},
 };

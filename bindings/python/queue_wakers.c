@@ -60,6 +60,10 @@ static PyObject *wake_all(queue_object *self, bool shuts_down) {
     return wake_consumers(wakers) ? Py_NewRef(Py_None) : NULL;
 }
 
+static PyObject *method_wake(queue_object *self, PyObject *Py_UNUSED(none)) {
+    return wake_all(self, false);
+}
+
 static PyObject *method_shutdown(queue_object *self, PyObject *Py_UNUSED(none)) {
     return wake_all(self, true);
 }
@@ -67,6 +71,7 @@ static PyObject *method_shutdown(queue_object *self, PyObject *Py_UNUSED(none)) 
 PyMethodDef queue_waker_methods[] = {
     ENTRY(add_waker, METH_O, "Have a function called, once, when a consumer should look again."),
     ENTRY(remove_waker, METH_O, "Forget a waker, if it has not been called."),
+    ENTRY(wake, METH_NOARGS, "Call the wakers, for a change to a queue that is kept elsewhere."),
     ENTRY(shutdown, METH_NOARGS, "Make take and reserve raise ShutDown, and call the wakers."),
     {0},
 };

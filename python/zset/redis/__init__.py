@@ -6,5 +6,6 @@ server as one command or one script.
 
 from ._async import AsyncRedisZSet
 from ._blocking import RedisZSet
+from ._queues import AsyncRedisDelayQueue, RedisDelayQueue
 
-__all__ = ["AsyncRedisZSet", "RedisZSet"]
+__all__ = ["AsyncRedisDelayQueue", "AsyncRedisZSet", "RedisDelayQueue", "RedisZSet"]

@@ -130,7 +130,7 @@ class Transport(ABC):
             except (*_LOST, *_CLUSTER_DOWN) as error:
                 may_have_run = is_sent and not repeatable and isinstance(error, _LOST)
                 # One more try than the client's retries, since the first may only find a failover.
-                if may_have_run or retries < 0 or not _is_outage(error):
+                if may_have_run or retries < 0 or not is_outage(error):
                     raise
                 retries, importer = retries - 1, None
                 if not await self._refresh(node):
@@ -189,7 +189,7 @@ class Transport(ABC):
     ) -> list[Any]: ...
 
 
-def _is_outage(error: Exception) -> bool:
+def is_outage(error: Exception) -> bool:
     """redis-py counts a wrong password and a full pool as connection errors too."""
     is_full = isinstance(error, exceptions.MaxConnectionsError)
     return not is_full and not isinstance(error, exceptions.AuthenticationError)

@@ -2,8 +2,13 @@
 
 import asyncio
 import inspect
+import os
+import signal
 import threading
+import warnings
 from concurrent.futures import Future
+
+from redis_server import WAIT_SECONDS
 
 NOON = 1_800_000_000
 HOUR = 3600
@@ -49,3 +54,18 @@ def in_thread(work):
 
     threading.Thread(target=run, daemon=True).start()
     return future
+
+
+def in_child(work):
+    """Whether `work` returns true in the child of a fork, in time."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # about the threads
+        child = os.fork()
+    if child == 0:
+        try:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(WAIT_SECONDS)
+            os._exit(0 if work() else 1)
+        finally:
+            os._exit(2)
+    return os.waitpid(child, 0)[1] == 0

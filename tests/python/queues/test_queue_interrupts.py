@@ -8,13 +8,12 @@ import random
 import signal
 import sys
 import time
-import warnings
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 import zset.queue
-from queue_helpers import HOUR, NOON, done, due, in_thread
+from queue_helpers import HOUR, NOON, done, due, in_child, in_thread
 from redis_server import WAIT_SECONDS
 from zset.queue import AsyncDelayQueue, DelayQueue, ShutDown, _waiting
 
@@ -234,21 +233,6 @@ def test_each_allocation_fails_in_turn(call, clocks):
         clocks.elapsed += 30
         assert due(queue) == [(job, "old payload")]
     assert failures > 0
-
-
-def in_child(work):
-    """Whether `work` returns true in the child of a fork, in time."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", DeprecationWarning)  # about the threads
-        child = os.fork()
-    if child == 0:
-        try:
-            signal.signal(signal.SIGALRM, signal.SIG_DFL)
-            signal.alarm(WAIT_SECONDS)
-            os._exit(0 if work() else 1)
-        finally:
-            os._exit(2)
-    return os.waitpid(child, 0)[1] == 0
 
 
 def test_a_child_gets_its_jobs_though_threads_were_waiting_at_the_fork(kind):
