@@ -566,7 +566,7 @@ ZSET_API zset_status zset_add_arrays(zset *set, const zset_member_array *members
                                      uint32_t flags, zset_batch_result *result);
 
 /* zset_put_incr for each member, whole or not at all: even for want of memory, a failure leaves the
- * entries as they were, though it may move zset_revision. `invalid` (unless NULL) is as above. */
+ * entries as they were, though it may move the revisions. `invalid` (unless NULL) is as above. */
 ZSET_API zset_status zset_incr_many(zset *set, const zset_member_array *members,
                                     const zset_score_array *by, const double *deadline,
                                     size_t *invalid);
@@ -884,8 +884,12 @@ ZSET_API void zset_save_release(zset_save_job *job);
  * a batch included, is there whole or not at all. A thread compacts the file when it is due.
  *
  * Writes     Any write, even a removal, can return ZSET_SYSTEM. If the disk refused the change,
- *            nothing has changed. If a sync failed, the change may or may not survive; reads go
- *            on, and every write is ZSET_FILE_FAILED until the file is opened again.
+ *            nothing has changed. If a sync failed, the change stays in the set, and may or may
+ *            not survive; reads go on, and every write is ZSET_FILE_FAILED until the file is opened
+ *            again. A pop sets its `entry` in all these cases.
+ * Memory     A write that is ZSET_NO_MEMORY is taken out of the file again, but for the leading
+ *            part of a batch that it applied. Until it returns, a crash or a zset_load may find it
+ *            there whole.
  * Expiry     zset_expire never waits for the disk: what it removes is logged with the next write,
  *            sync or close that the disk has room for. Members that its limit left are not
  *            recovered.

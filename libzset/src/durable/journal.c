@@ -158,10 +158,14 @@ INTERNAL zset_status record_append_expiry(journal *log) {
 /* ---- Syncing ---- */
 
 /* `status` is that of the sync. One that failed may have dropped what it could not write, and a
- * second would not say so. So the journal can only stop. */
+ * second would not say so. So the journal can only stop. This one may be such a second, as erasing
+ * a record syncs without waiting for its turn. */
 static zset_status announce_sync(journal *log, zset_status status, uint64_t synced) {
     mutex_lock(&log->lock);
-    if (status != ZSET_OK) log->failure = errno;
+    if (status != ZSET_OK)
+        log->failure = errno;
+    else
+        status = journal_check(log);
     if (status == ZSET_OK) log->synced = MAX(log->synced, synced);
     log->is_syncing = false;
     mutex_unlock(&log->lock);

@@ -60,7 +60,8 @@ void op_pop(driver *d, subject *s) {
         require_entry(&entry, expected);
         model_remove(m, expected);
     }
-    REQUIRE(d->refusal || entry.member.size == needed);
+    if (d->refusal) require_entry(&entry, expected);
+    REQUIRE(entry.member.size == needed);
 }
 
 void op_clear(driver *d, subject *s) {

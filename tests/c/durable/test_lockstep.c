@@ -251,8 +251,8 @@ static void *write_and_sync(void *unused) {
     return unused;
 }
 
-static void require_synced_writes_survive(void) {
-    for (size_t number = 0; number < COUNT_OF(shared.synced_at); number++) {
+static void require_synced_writes_survive(size_t count) {
+    for (size_t number = 0; number < count; number++) {
         disk_image image = trace_cut_power(shared.synced_at[number], ALL_LOST, NULL);
         const blob *file = image_find(&image, BOARD);
         model contents;
@@ -278,9 +278,43 @@ TEST(threads_that_wait_together_share_a_sync_and_each_is_safe_when_it_returns) {
         lockstep_stop();
         calls_stop();
         syncs += counted.syncs;
-        require_synced_writes_survive();
+        require_synced_writes_survive(COUNT_OF(shared.synced_at));
     }
     assert_true(syncs < runs * COUNT_OF(shared.synced_at));
+}
+
+static void *sync_once(void *status) {
+    *(zset_status *)status = zset_sync(shared.set);
+    shared.synced_at[0] = trace_length();
+    return NULL;
+}
+
+/* A write that memory refuses is erased from the file with a sync of its own. */
+static void sync_beside_an_erasure(uint64_t seed, size_t faulty_call) {
+    static const char long_member[300];
+    heap memory;
+    heap_init(&memory);
+    calls_start(&(disk_image){0});
+    lockstep_start(seed, 4, 1);
+    shared.set = set_open(BOARD, (zset_options){.allocator = &memory.allocator}, ZSET_NO_SYNC);
+    set_add(shared.set, numbered(0), 0);
+    heap_fail(&memory, FAIL_FROM_THEN_ON, 0);
+    calls_inject(IO_ERROR_ONCE, counted.calls + faulty_call);
+
+    pthread_t syncer;
+    zset_status status;
+    REQUIRE(pthread_create(&syncer, NULL, sync_once, &status) == 0);
+    REQUIRE(set_try_add(shared.set, (zset_member){long_member, sizeof long_member}, 1) != ZSET_OK);
+    REQUIRE(pthread_join(syncer, NULL) == 0);
+    zset_free(shared.set);
+    lockstep_stop();
+    calls_stop();
+    if (status == ZSET_OK) require_synced_writes_survive(1);
+}
+
+TEST(a_sync_does_not_succeed_on_writes_that_another_has_failed_to_store) {
+    for (uint64_t seed = 0; seed < 40 * soak_factor(); seed++)
+        for (size_t call = 0; call < 12; call++) sync_beside_an_erasure(seed, call);
 }
 
 /* ---- Compaction ----------------------------------------------------------------------------- */
@@ -543,6 +577,7 @@ int main(void) {
         IN_LOCKSTEP(a_job_reports_its_error_and_keeps_to_the_folder_where_it_began),
         IN_LOCKSTEP(a_power_cut_during_a_save_leaves_the_old_file_or_the_new),
         IN_LOCKSTEP(threads_that_wait_together_share_a_sync_and_each_is_safe_when_it_returns),
+        IN_LOCKSTEP(a_sync_does_not_succeed_on_writes_that_another_has_failed_to_store),
         IN_LOCKSTEP(after_each_allocation_that_fails_memory_and_the_file_agree),
         IN_LOCKSTEP(a_compaction_amid_an_expiry_has_all_of_it_or_none),
         IN_LOCKSTEP(a_child_forked_at_each_step_of_a_compaction_keeps_no_lock_once_its_parent_dies),
