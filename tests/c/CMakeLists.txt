@@ -78,7 +78,7 @@ set(lockstep_link_flags simulation -Wl,--wrap=malloc)
 add_harness(plain)
 add_variant(shared HARNESS plain LIBRARY zset
   RUN vectors model records large allocation memory shapes record_shapes collisions errors cursor geo
-      sample weighted record_edges keys snapshot fixtures geo_dense geo_cost)
+      sample weighted record_edges keys snapshot fixtures geo_dense geo_cost arrays)
 add_variant(portable HARNESS plain DEFINE ZSET_VECTOR_BITS=0 RUN vectors model large)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64") # the others have one width
   add_variant(vector128 HARNESS plain DEFINE ZSET_VECTOR_BITS=128 RUN model large)

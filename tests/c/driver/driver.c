@@ -24,10 +24,14 @@ static const weighted_operation operations[] = {
     {OPERATION(add), 30, 20, WRITES | ALLOCATES, 0},
     {OPERATION(add_many), 6, 0, WRITES | ALLOCATES, 0},
     {OPERATION(incr), 20, 20, WRITES | ALLOCATES, 0},
+    {OPERATION(add_arrays), 3, 0, WRITES | ALLOCATES, 0},
+    {OPERATION(incr_many), 4, 1, WRITES | ALLOCATES | LINEAR, 0},
     {OPERATION(geo_add), 4, 1, WRITES | ALLOCATES, 0},
+    {OPERATION(geo_add_many), 1, 0, WRITES | ALLOCATES, 0},
     {OPERATION(remove), 10, 70, WRITES, 0},
     {OPERATION(remove_range), 3, 16, WRITES, 0},
     {OPERATION(remove_every), 1, 5, WRITES, 0},
+    {OPERATION(remove_many), 1, 6, WRITES, 0},
     {OPERATION(pop), 4, 24, WRITES, 0},
     {OPERATION(clear), 1, 1, WRITES | LINEAR, 0},
     {OPERATION(cast_members), 1, 1, WRITES, 0},
@@ -43,6 +47,8 @@ static const weighted_operation operations[] = {
     {OPERATION(get), 4, 4, 0, 0},
     {OPERATION(get_many), 2, 2, 0, 0},
     {OPERATION(rank), 8, 8, 0, 0},
+    {OPERATION(rank_many), 1, 1, 0, 0},
+    {OPERATION(get_reals), 1, 1, 0, 0},
     {OPERATION(read), 6, 6, 0, 0},
     {OPERATION(read_ranks), 3, 3, 0, 0},
     {OPERATION(each), 3, 3, 0, 0},
@@ -141,7 +147,7 @@ static zset_columns borrowed_columns(subject *s) {
                           .payloads = s->model.options.payloads ? &s->borrowed_payload : NULL};
 }
 
-static void record_state(driver *d, subject *s) {
+void record_state(driver *d, subject *s) {
     s->revision = zset_revision(s->set);
     s->order_revision = zset_order_revision(s->set);
     s->changes = s->model.changes;

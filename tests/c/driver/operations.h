@@ -24,6 +24,9 @@ bool check_status(driver *d, zset_status status, const char *file, int line);
 /* Checks a set that a call has made, then frees it or makes it a subject. */
 void adopt(driver *d, zset *set, model contents, const saved_gap *cursor);
 
+/* Takes the set's revisions as they are, for a call that may move them as it likes. */
+void record_state(driver *d, subject *s);
+
 /* Memory that lasts to the end of the step. */
 void *step_allocate(driver *d, size_t size);
 
@@ -40,6 +43,7 @@ zset_options draw_options(choice_stream *input, size_t combination);
 void draw_record_options(choice_stream *input, unsigned features, size_t ceiling,
                          zset_options *options);
 uint32_t draw_flags(driver *d, uint32_t taken);
+uint32_t draw_rank_flags(driver *d, const model *m);
 size_t draw_count(driver *d, const model *m);
 zset_range draw_range(driver *d, const model *m);
 zset_point draw_point(driver *d);
@@ -92,6 +96,7 @@ operation op_add, op_add_fresh, op_add_many, op_incr, op_remove, op_remove_range
 operation op_set_payload, op_cast_payloads, op_set_deadline, op_expire, op_set_own_clock;
 operation op_get, op_get_many, op_get_columns, op_rank, op_read, op_read_columns, op_read_ranks,
     op_each, op_sample;
+operation op_add_arrays, op_geo_add_many, op_incr_many, op_remove_many, op_rank_many, op_get_reals;
 operation op_keep_totals, op_sum;
 operation op_find_scores, op_find_lex, op_find_prefix, op_find_extreme, op_find_around, op_slice;
 operation op_page, op_page_before, op_mark;

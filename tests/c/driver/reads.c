@@ -62,7 +62,7 @@ void op_get_columns(driver *d, subject *s) {
     }
 }
 
-static uint32_t draw_rank_flags(driver *d, const model *m) {
+uint32_t draw_rank_flags(driver *d, const model *m) {
     uint32_t flags = draw_flags(d, ZSET_REVERSE | ZSET_SHARED | ZSET_DENSE);
     expect_if(d, flags & ZSET_DENSE && !m->keeps_totals, ZSET_NO_TOTALS);
     return flags;
