@@ -32,7 +32,13 @@ INTERNAL void journal_reset_after_fork(journal *log) {
     log->is_forked = true;
 }
 
+INTERNAL void journal_notice_truncation(journal *log) {
+    uint64_t size;
+    if (file_size(log->file, &size) == ZSET_OK && size < log->file_size) log->was_truncated = true;
+}
+
 static zset_status drop_rest(journal *log) {
+    journal_notice_truncation(log);
     log->file_size = journal_offset(log, log->end);
     TRY(file_truncate(log->file, log->file_size));
     return file_sync(log->file, SYNC_DATA);
@@ -54,17 +60,17 @@ INTERNAL zset_status journal_resume(journal *log, const recovered *from) {
 
 /* ---- Records ---- */
 
+static void before_long_write(stream *body) {
+    journal_notice_truncation((journal *)((char *)body - offsetof(journal, body)));
+}
+
 INTERNAL void record_begin(journal *log) {
     log->record_start = log->end;
     log->body = stream_start(log->buffer + RECORD_HEAD_SIZE, JOURNAL_BUFFER, log->file,
                              journal_offset(log, log->end) + RECORD_HEAD_SIZE);
+    log->body.before_write = before_long_write;
     log->record_expiry = log->expired_at;
     if (log->record_expiry > log->logged_expiry) log_expiry(log, log->record_expiry);
-}
-
-INTERNAL void journal_notice_truncation(journal *log) {
-    uint64_t size;
-    if (file_size(log->file, &size) == ZSET_OK && size < log->file_size) log->was_truncated = true;
 }
 
 /* Enough zeros are written if the disk takes those up to `needed`. */

@@ -73,7 +73,8 @@ INTERNAL zset_status journal_finish(journal *log);
 
 INTERNAL void journal_reset_after_fork(journal *log);
 
-/* Sets `was_truncated` if the file is shorter than it should be. */
+/* Sets `was_truncated` if the file is shorter than it should be. Call it before anything that could
+ * bring the file to its full size again, with a hole in it. */
 INTERNAL void journal_notice_truncation(journal *log);
 
 /* Returns once all that was appended is on the disk. Call it without the lock. */

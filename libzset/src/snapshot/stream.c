@@ -1,6 +1,7 @@
 #include "stream.h"
 
 static void write_out(stream *out, size_t size) {
+    if (out->before_write) out->before_write(out);
     if (!out->error && file_write(out->file, &out->offset, out->buffer, size) != ZSET_OK)
         out->error = errno;
     out->used -= size;

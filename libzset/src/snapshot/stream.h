@@ -5,17 +5,19 @@
 #include "../os/file.h"
 #include "../util/checksum.h"
 
-typedef struct {
+typedef struct stream {
     uint8_t *buffer;
     size_t used, capacity; /* which is more than CHECKSUM_STRIPE */
     int file;
     uint64_t offset; /* in the file, of the buffer */
     checksum sum;    /* of the bytes before the buffer */
     int error;       /* errno, of the first write that failed; the rest are dropped */
+
+    void (*before_write)(struct stream *out); /* or NULL */
 } stream;
 
 INLINE stream stream_start(uint8_t *buffer, size_t capacity, int file, uint64_t offset) {
-    return (stream){buffer, 0, capacity, file, offset, checksum_start(), 0};
+    return (stream){buffer, 0, capacity, file, offset, checksum_start(), 0, NULL};
 }
 
 INLINE zset_status stream_status(const stream *out) {

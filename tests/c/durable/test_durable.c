@@ -3,6 +3,7 @@
 #define _FILE_OFFSET_BITS 64
 
 #include "model/format.h"
+#include "support/heap.h"
 #include "support/suite.h"
 
 #include <math.h>
@@ -362,6 +363,28 @@ TEST(a_file_that_is_truncated_while_open_harms_no_set_and_a_save_restores_it) {
     assert_ok(zset_close(set));
 }
 
+/* Each of these makes the file longer again, which must not hide what is missing. */
+TEST(a_truncation_is_noticed_before_a_long_record_or_one_that_is_erased) {
+    static const char payload[100000];
+    for (int refused = 0; refused < 2; refused++) {
+        heap memory;
+        heap_init(&memory);
+        zset_options options = {.payloads = 1, .ttl = INFINITY, .allocator = &memory.allocator};
+        zset *set = set_open(board, options, ZSET_NO_SYNC), *copy = NULL;
+        put_bulk(set, 10, 10);
+        assert_int_equal(truncate(board, 200), 0);
+        heap_fail(&memory, refused ? FAIL_ONCE : FAIL_NEVER, 0);
+        zset_member given = {payload, refused ? 10000 : sizeof payload};
+        assert_status(zset_set_payload(set, numbered(0), &given),
+                      refused ? ZSET_NO_MEMORY : ZSET_OK);
+        assert_ok(zset_copy(set, &copy));
+        assert_ok(zset_close(set));
+        assert_file_equals(board, copy);
+        zset_free(copy);
+        empty_folder();
+    }
+}
+
 static void limit_file_size(rlim_t size) {
     struct rlimit limit;
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &limit), 0);
@@ -422,6 +445,7 @@ int main(void) {
         IN_A_FOLDER(a_large_set_is_saved_and_compacted_beside_its_writes),
         IN_A_FOLDER(the_file_shrinks_to_its_bound_by_itself_and_on_closing),
         IN_A_FOLDER(a_file_that_is_truncated_while_open_harms_no_set_and_a_save_restores_it),
+        IN_A_FOLDER(a_truncation_is_noticed_before_a_long_record_or_one_that_is_erased),
         IN_A_FOLDER(a_full_disk_refuses_writes_until_there_is_room_again),
         IN_A_FOLDER(a_clear_that_cannot_be_logged_fails_the_set),
     };
