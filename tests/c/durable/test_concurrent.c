@@ -16,6 +16,11 @@
 
 static const char board[] = "board.zset";
 
+/* In the child of a fork, TSan takes a thread that the parent has yet to join for a leak. */
+const char *__tsan_default_options(void) {
+    return "report_thread_leaks=0";
+}
+
 /* ---- Every call, beside compactions and saves ----------------------------------------------- */
 
 static void run_beside_saves(driver *d) {
@@ -33,15 +38,31 @@ static void run_beside_saves(driver *d) {
     }
 }
 
-TEST(every_call_has_its_usual_answer_on_a_durable_set_that_is_being_saved) {
-    for (uint64_t seed = 0; seed < 5 * soak_factor(); seed++) {
+static atomic_bool keeps_syncing;
+
+static void *sync_until_stopped(void *set) {
+    while (keeps_syncing) {
+        REQUIRE_STATUS(zset_sync(set), ZSET_OK);
+        usleep(200);
+    }
+    return NULL;
+}
+
+TEST(every_call_has_its_usual_answer_on_a_durable_set_that_is_being_saved_and_synced) {
+    for (uint64_t seed = 0; seed < 6 * soak_factor(); seed++) {
         choice_stream input = choices_of_seed(14000 + seed);
-        plan run = draw_plan_with(&input, (WITH_EVERYTHING + 7 * seed) % FEATURE_COMBINATIONS, 60);
+        plan run = draw_plan_with(
+            &input, seed == 1 ? WITH_EVERYTHING : 7 * seed % FEATURE_COMBINATIONS, 60);
         run.audit_interval = 4;
         driver *d = driver_new(run, input);
         zset *set = set_open(board, d->plan.options, ZSET_NO_SYNC);
         zset_free(driver_exchange(d, set, model_new(d->plan.options)));
+        pthread_t syncer;
+        keeps_syncing = true;
+        REQUIRE(pthread_create(&syncer, NULL, sync_until_stopped, set) == 0);
         run_beside_saves(d);
+        keeps_syncing = false;
+        REQUIRE(pthread_join(syncer, NULL) == 0);
         while (d->subjects[0].model.size < 1) driver_step(d);
         uint64_t expected = fingerprint_of(&d->subjects[0].model);
         driver_free(d);
@@ -272,7 +293,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_PROGRESS(a_killed_writer_loses_no_acknowledged_write),
         WITH_PROGRESS(a_killed_worker_loses_no_job_and_none_that_it_acked_comes_back),
-        IN_A_FOLDER(every_call_has_its_usual_answer_on_a_durable_set_that_is_being_saved),
+        IN_A_FOLDER(
+            every_call_has_its_usual_answer_on_a_durable_set_that_is_being_saved_and_synced),
         IN_A_FOLDER(threads_sync_and_load_beside_each_other_s_writes),
         IN_A_FOLDER(forks_amid_compactions_and_saves),
     };
