@@ -22,7 +22,7 @@ static uint64_t size_limit(const set_watch *watch) {
 }
 
 INTERNAL bool journal_is_oversize(const journal *log, const set_watch *watch) {
-    return log->was_truncated ||
+    return log->truncations ||
            journal_offset(log, log->end) > size_limit(watch) + MAX_SECTIONS_SIZE;
 }
 
@@ -36,9 +36,9 @@ INTERNAL bool journal_claim_compaction(journal *log, const set_watch *watch) {
 typedef struct {
     journal *log;
     temporary_file next;
-    uint64_t size;   /* of the new file */
-    uint64_t copied; /* the position that it has reached */
-    bool mends_truncation;
+    uint64_t size;        /* of the new file */
+    uint64_t copied;      /* the position that it has reached */
+    uint64_t truncations; /* those before its snapshot, which it mends */
 } compaction;
 
 static zset_status write_new_snapshot(compaction *job, set_watch *watch, const zset *set) {
@@ -46,7 +46,8 @@ static zset_status write_new_snapshot(compaction *job, set_watch *watch, const z
     pending_snapshot pending;
     mutex_lock(&log->lock);
     job->copied = log->end;
-    job->mends_truncation = log->was_truncated;
+    journal_notice_truncation(log);
+    job->truncations = log->truncations;
     zset_status status = journal_check(log);
     if (status == ZSET_OK)
         status = snapshot_begin(&pending, watch, set, &(journal_start){log->salt, job->copied});
@@ -85,8 +86,8 @@ static zset_status switch_files(compaction *job) {
     journal *log = job->log;
     TRY(journal_check(log));
     journal_notice_truncation(log);
-    if (log->was_truncated != job->mends_truncation) return fail_with(EIO); /* of what was copied */
-    if (!system_is_at(log->file, log->path)) return ZSET_SYSTEM; /* nor replace another's */
+    if (log->truncations != job->truncations) return fail_with(EIO); /* of what was copied */
+    if (!system_is_at(log->file, log->path)) return ZSET_SYSTEM;     /* nor replace another's */
     TRY(copy_records(job, log->end));
     TRY(temporary_rename(&job->next, log->path));
 
@@ -96,7 +97,7 @@ static zset_status switch_files(compaction *job) {
     log->origin = log->end - job->size;
     log->file_size = job->size;
     log->folder_unsynced = true;
-    log->was_truncated = false;
+    log->truncations = 0;
     return ZSET_OK;
 }
 

@@ -34,7 +34,9 @@ INTERNAL void journal_reset_after_fork(journal *log) {
 
 INTERNAL void journal_notice_truncation(journal *log) {
     uint64_t size;
-    if (file_size(log->file, &size) == ZSET_OK && size < log->file_size) log->was_truncated = true;
+    if (file_size(log->file, &size) != ZSET_OK || size >= log->file_size) return;
+    log->truncations++;
+    file_truncate(log->file, log->file_size); /* so that the next one is told from this */
 }
 
 static zset_status drop_rest(journal *log) {

@@ -31,9 +31,9 @@ typedef struct {
     uint64_t compact_from; /* no compaction is asked for before the end is here */
 
     uint64_t file_size;
+    uint64_t truncations; /* by another program, after which only a compaction makes it whole */
     bool is_syncing;      /* some thread is, without the lock; or a compaction is about to rename */
     bool folder_unsynced; /* since a rename */
-    bool was_truncated;   /* by another program, so that only a compaction makes it whole */
     bool is_forked;
     atomic_int failure; /* the errno that stopped all writes, or 0 */
 
@@ -73,7 +73,7 @@ INTERNAL zset_status journal_finish(journal *log);
 
 INTERNAL void journal_reset_after_fork(journal *log);
 
-/* Sets `was_truncated` if the file is shorter than it should be. Call it before anything that could
+/* Counts a truncation if the file is shorter than it should be. Call it before anything that could
  * bring the file to its full size again, with a hole in it. */
 INTERNAL void journal_notice_truncation(journal *log);
 

@@ -93,7 +93,7 @@ INTERNAL zset_status watched_close(zset *set) {
         journal_notice_truncation(log);
         if (journal_is_oversize(log, &owner->watch))
             status = journal_compact(log, &owner->watch, set);
-        if (!log->was_truncated) status = journal_finish(log);
+        if (!log->truncations) status = journal_finish(log);
     }
     worker_detach(set);
     return status;

@@ -355,6 +355,9 @@ TEST(a_file_that_is_truncated_while_open_harms_no_set_and_a_save_restores_it) {
     for (off_t size = 0; size <= 200; size += 200) {
         put_bulk(set, 10, 10);
         assert_int_equal(truncate(board, size), 0);
+        assert_ok(zset_save(set, board));
+        assert_file_equals(board, set);
+        assert_int_equal(truncate(board, size), 0);
         put_bulk(set, BULK, 10);
         assert_int_equal(truncate(board, size), 0);
         assert_ok(zset_save(set, board));

@@ -366,6 +366,27 @@ TEST(a_rival_that_is_overtaken_by_a_compaction_is_still_locked_out) {
     }
 }
 
+TEST(a_second_truncation_at_any_step_of_a_compaction_is_mended_too) {
+    for (size_t turns = 0, taken = 0; turns <= taken + 1; turns++) {
+        lockstep_start(0, 0, 1);
+        zset *set = set_open(BOARD, (zset_options){0}, ZSET_NO_SYNC), *copy = NULL;
+        assert_int_equal(truncate(BOARD, 0), 0);
+        set_add(set, numbered(0), 0); /* which notices, and begins the compaction */
+        for (taken = 0; taken < turns && lockstep_yield();) taken++;
+        set_add(set, numbered(1), 0);
+        assert_int_equal(truncate(BOARD, 0), 0);
+        set_add(set, numbered(2), 0);
+        assert_ok(zset_copy(set, &copy));
+        assert_ok(zset_close(set));
+        lockstep_stop();
+        set = set_load(BOARD);
+        assert_true(zset_equal(set, copy));
+        zset_free(set);
+        zset_free(copy);
+        empty_folder();
+    }
+}
+
 /* Every other member is due, so that they leave in several steps. Some limits leave a few behind.
  */
 TEST(a_compaction_amid_an_expiry_has_all_of_it_or_none) {
@@ -579,6 +600,7 @@ int main(void) {
         IN_LOCKSTEP(threads_that_wait_together_share_a_sync_and_each_is_safe_when_it_returns),
         IN_LOCKSTEP(a_sync_does_not_succeed_on_writes_that_another_has_failed_to_store),
         IN_LOCKSTEP(after_each_allocation_that_fails_memory_and_the_file_agree),
+        IN_LOCKSTEP(a_second_truncation_at_any_step_of_a_compaction_is_mended_too),
         IN_LOCKSTEP(a_compaction_amid_an_expiry_has_all_of_it_or_none),
         IN_LOCKSTEP(a_child_forked_at_each_step_of_a_compaction_keeps_no_lock_once_its_parent_dies),
         IN_LOCKSTEP(expiry_makes_no_file_call),
