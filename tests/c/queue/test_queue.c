@@ -294,8 +294,33 @@ TEST(a_borrowed_job_and_payload_may_be_passed_back) {
     }
 }
 
+TEST(a_durable_set_s_file_is_no_queue_even_with_a_queue_s_options) {
+    zset_queue *queue = NULL;
+    zset_free(set_open("set.zset", (zset_options){.ties = ZSET_ARRIVAL_TIES}, 0));
+    blob before = blob_of_file("set.zset");
+    assert_status(zset_queue_open("set.zset", NULL, 0, &queue), ZSET_NOT_A_QUEUE);
+    assert_true(file_holds("set.zset", before));
+    free(before.bytes);
+}
+
+TEST(an_opening_that_runs_out_of_memory_keeps_neither_memory_nor_the_lock) {
+    heap memory;
+    heap_init(&memory);
+    zset_options options = {.size = sizeof options, .allocator = &memory.allocator};
+    zset_queue *queue = NULL;
+    for (size_t granted = 0; !queue; granted++) {
+        heap_fail(&memory, FAIL_ONCE, granted);
+        zset_status status = zset_queue_open("jobs.zset", &options, 0, &queue);
+        assert_true(status == ZSET_OK || (status == ZSET_NO_MEMORY && memory.held == 0));
+    }
+    assert_ok(zset_queue_close(queue));
+    assert_true(memory.failures > 0 && memory.held == 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        IN_A_FOLDER(a_durable_set_s_file_is_no_queue_even_with_a_queue_s_options),
+        IN_A_FOLDER(an_opening_that_runs_out_of_memory_keeps_neither_memory_nor_the_lock),
         IN_A_FOLDER(random_calls_have_the_model_s_answers),
         IN_A_FOLDER(so_they_do_across_snapshots),
         IN_A_FOLDER(so_they_do_across_reopening),
