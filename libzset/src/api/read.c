@@ -30,11 +30,9 @@ INTERNAL size_t tied_rank(const zset *set, uint32_t flags, position at, size_t i
     const bool downward = set_downward(set, flags);
     if (flags & ZSET_DENSE) return set_dense_rank(set, downward, index);
     const unsigned ahead = downward ? at.index + 1 : at.index - 1;
+    if (ahead < at.in->count && set_scores_differ(set, at, ahead))
+        return set_mirror(set, downward, index, 1);
     const item entry = block_item(at.in, at.index);
-    if (ahead < at.in->count) {
-        const item other = block_item(at.in, ahead);
-        if (score_compare(set->layout, &entry, &other)) return set_mirror(set, downward, index, 1);
-    }
     return set_shared_rank(set, downward, &entry);
 }
 

@@ -74,6 +74,12 @@ INTERNAL size_t set_index_of_key(const zset *set, uint64_t key) {
     return index_of_gap(set, &(search_key){{.key = key}, BEFORE_KEY});
 }
 
+ALWAYS_INLINE bool set_scores_differ(const zset *set, position at, unsigned other) {
+    if (set->has_lanes && skiplist_keys_look_unequal(at, other)) return true;
+    const item a = block_item(at.in, at.index), b = block_item(at.in, other);
+    return score_compare(set->layout, &a, &b);
+}
+
 INTERNAL size_t set_shared_rank(const zset *set, bool downward, const item *entry) {
     size_t index, size = set->layout.field_bytes;
     if (size) {

@@ -192,6 +192,9 @@ INLINE size_t set_index_of_cut(const zset *set, key_cut cut) {
     return cut.past_all ? set_size(set) : set_index_of_key(set, cut.key);
 }
 
+/* For two entries of one block. It seldom has to read them. */
+ALWAYS_INLINE bool set_scores_differ(const zset *set, position at, unsigned other);
+
 /* The rank of the first entry with the score of this one. */
 INTERNAL size_t set_shared_rank(const zset *set, bool downward, const item *entry);
 

@@ -123,6 +123,11 @@ ALWAYS_INLINE position skiplist_position_of(dict_match found) {
     return (position){found.in, index_in_leaf(found)};
 }
 
+ALWAYS_INLINE bool skiplist_keys_look_unequal(position at, unsigned other) {
+    const leaf *in = leaf_of(at.in);
+    return (uint16_t)(in->abbrevs[at.index] ^ in->abbrevs[other]) >> in->node.codec.tie_bits;
+}
+
 ALWAYS_INLINE size_t skiplist_rank_of_entry(const skiplist *list, dict_match found) {
     const leaf *in = leaf_of(found.in);
     size_t rank = index_in_leaf(found) - popped_before(list, in);

@@ -121,6 +121,9 @@ INTERNAL void skiplist_finish_appending(skiplist *list);
 ALWAYS_INLINE size_t skiplist_rank_of_gap(const skiplist *list, const search_key *gap);
 ALWAYS_INLINE size_t skiplist_rank_of_entry(const skiplist *list, dict_match found);
 
+/* Whether the abbreviations of two entries of a leaf show that their keys differ. */
+ALWAYS_INLINE bool skiplist_keys_look_unequal(position at, unsigned other);
+
 ALWAYS_INLINE position skiplist_position_of(dict_match found);
 ALWAYS_INLINE position skiplist_seek(const skiplist *list, size_t rank);
 

@@ -53,6 +53,7 @@ ALWAYS_INLINE bool skiplist_rescore(skiplist *list, entry_layout layout, dict_ma
                                     const item *entry, leaf *to) {
     end_pop_streak(list);
     leaf *from = leaf_of(found.in);
+    prefetch_rows(from);
     uint8_t *stored = found.entry;
     unsigned index = index_in_leaf(found);
     ASSERT(item_size(layout, entry) == entry_size(layout, stored));

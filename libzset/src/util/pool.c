@@ -62,12 +62,13 @@ static bool add_classes(pool *objects, unsigned count) {
 }
 
 /* A top slab is half unused on average, so a slab is small beside its class and the whole pool.
- * But past its first half megabyte, a pool has slabs that are large enough to be mapped. */
+ * Past its first 2 MiB, a pool's slabs are large enough to be mapped. Below that its classes hold so
+ * few objects that slabs come and go all the time, and malloc reuses their pages. */
 static bool add_slab(pool *objects, size_class *class, size_t slot_size) {
     slab *top = class->top;
     size_t below = top && slot_size <= MAX_MOVABLE_SIZE ? top->slots_below + top->capacity : 0;
     size_t live = objects->classes->live_bytes;
-    size_t wanted = live < 1 << 19 ? MAPPED_SIZE / 2 : MAX(live / 512, MAPPED_SIZE + slot_size);
+    size_t wanted = live < 2 << 20 ? MAPPED_SIZE / 2 : MAX(live / 512, MAPPED_SIZE + slot_size);
     wanted = MIN(wanted, below * slot_size / 4);
     size_t size = SLAB_OVERHEAD + MAX(MIN(wanted, MAX_SLAB_SIZE) / slot_size, 1) * slot_size;
     /* A slab that may be mapped takes whole pages, so it should end close to the end of one. */
@@ -123,7 +124,7 @@ INTERNAL void *pool_allocate(pool *objects, size_t size) {
  * moves. */
 static size_t max_free_bytes(const size_classes *classes) {
     size_t live = classes->live_bytes;
-    return MAX(MIN(live / 16, 20 << 10), live / 128);
+    return MAX(MIN(live / 16, 128 << 10), live / 128);
 }
 
 INTERNAL void pool_free(pool *objects, void *object, size_t size) {
