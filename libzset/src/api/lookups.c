@@ -16,10 +16,8 @@ static bool find_next(const zset *set, const zset_member_array *members, bool fo
     some->count = MIN(members->count - some->first, CHUNK);
     for (size_t i = 0; i < some->count; i++)
         some->members[i] = array_member(members, some->first + i, some->packed[i]);
-    set_find_many(set, some->members, some->count, some->found);
-    if (for_ranks && set->has_lanes && skiplist_exceeds_cache(set->list))
-        for (size_t i = 0; i < some->count; i++)
-            if (some->found[i].entry) skiplist_prefetch_leaf_of(some->found[i].match);
+    (for_ranks ? set_find_with_leaves : set_find_many)(set, some->members, some->count,
+                                                       some->found);
     return some->count;
 }
 

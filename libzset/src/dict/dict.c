@@ -80,3 +80,8 @@ ALWAYS_INLINE void dict_prefetch_entry(const dict *members, uint64_t hash) {
         prefetch(next_bucket(listed.part, home));
     }
 }
+
+ALWAYS_INLINE void dict_prefetch_insert(const dict *members, uint64_t hash) {
+    dict_prefetch_bucket(members, hash);
+    prefetch(directory_entry_of(members, hash).part);
+}

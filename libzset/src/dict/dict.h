@@ -92,6 +92,9 @@ ALWAYS_INLINE void dict_remove(dict *members, dict_slot found, uint64_t hash);
 ALWAYS_INLINE void dict_prefetch_bucket(const dict *members, uint64_t hash);
 ALWAYS_INLINE void dict_prefetch_entry(const dict *members, uint64_t hash);
 
+/* The bucket, and the count in its segment's header. */
+ALWAYS_INLINE void dict_prefetch_insert(const dict *members, uint64_t hash);
+
 /* Lists a segment in the directory, as when the pool has moved it. */
 INTERNAL void dict_list_segment(dict *members, segment *part);
 

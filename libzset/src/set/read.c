@@ -23,19 +23,36 @@ ALWAYS_INLINE void set_find(const zset *set, zset_member member, lookup *found) 
         found->entry = block_entry(set->pack, found->index);
 }
 
-INTERNAL void set_find_many(const zset *set, const zset_member *members, size_t count,
-                            lookup *found) {
+/* A pipeline of three stages, each some members behind the last. A processor drops the prefetches
+ * that it has no room for, so they are spread among the loads and not issued all at once. */
+INLINE void find_many(const zset *set, const zset_member *members, size_t count, lookup *found,
+                      bool with_leaves) {
     ASSERT(count <= CHUNK);
     if (!set->has_lanes || count == 1) {
         for (size_t i = 0; i < count; i++) set_find(set, members[i], &found[i]);
         return;
     }
     const dict *index = &set->list->dict;
-    for (size_t i = 0; i < count; i++)
-        dict_prefetch_bucket(index, found[i].hash = dict_hash(index, members[i]));
-    for (size_t i = 0; i < count; i++) dict_prefetch_entry(index, found[i].hash);
-    for (size_t i = 0; i < count; i++)
-        set_find_in_dict(set->list, members[i], found[i].hash, &found[i]);
+    const size_t lag = MIN(count, CHUNK / 4);
+    for (size_t first = 0; first < count + 2 * lag; first++) {
+        const size_t second = first - lag, third = second - lag; /* they wrap at first */
+        if (first < count)
+            dict_prefetch_bucket(index, found[first].hash = dict_hash(index, members[first]));
+        if (second < count) dict_prefetch_entry(index, found[second].hash);
+        if (third >= count) continue;
+        set_find_in_dict(set->list, members[third], found[third].hash, &found[third]);
+        if (with_leaves && found[third].entry) skiplist_prefetch_leaf_of(found[third].match);
+    }
+}
+
+INTERNAL void set_find_many(const zset *set, const zset_member *members, size_t count,
+                            lookup *found) {
+    find_many(set, members, count, found, false);
+}
+
+INTERNAL void set_find_with_leaves(const zset *set, const zset_member *members, size_t count,
+                                   lookup *found) {
+    find_many(set, members, count, found, set->has_lanes && skiplist_exceeds_cache(set->list));
 }
 
 ALWAYS_INLINE position set_seek(const zset *set, size_t index) {

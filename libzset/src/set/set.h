@@ -173,6 +173,10 @@ ALWAYS_INLINE void set_find_in_dict(const skiplist *list, zset_member member, ui
 INTERNAL void set_find_many(const zset *set, const zset_member *members, size_t count,
                             lookup *found);
 
+/* The same, for ranking, moving or removing them: it starts loading their leaves' rows. */
+INTERNAL void set_find_with_leaves(const zset *set, const zset_member *members, size_t count,
+                                   lookup *found);
+
 INLINE zset_status set_find_present(const zset *set, zset_member member, lookup *found) {
     TRY(set_check_member(set, member));
     set_find(set, member, found);

@@ -226,11 +226,8 @@ INTERNAL void set_prefetch_writes(zset *set, const zset_member *members, const u
     lookup found[CHUNK];
     uint8_t ties[MAX_TIE_SIZE] = {0};
     set_store_arrival(set, ties, set->arrivals);
-    set_find_many(set, members, count, found);
-    for (size_t i = 0; i < count; i++) {
-        find_leaf(set, &(item){keys[i], ties, members[i]});
-        if (found[i].entry) skiplist_prefetch_leaf_of(found[i].match);
-    }
+    set_find_with_leaves(set, members, count, found);
+    for (size_t i = 0; i < count; i++) find_leaf(set, &(item){keys[i], ties, members[i]});
 }
 
 /* ---- Removing ---- */

@@ -317,7 +317,7 @@ static zset_status append_leaf(skiplist *list, const item *items, unsigned count
     uint64_t hashes[ROW];
     for (unsigned i = 0; i < count; i++) {
         hashes[i] = dict_hash(members, items[i].member);
-        dict_prefetch_bucket(members, hashes[i]);
+        dict_prefetch_insert(members, hashes[i]);
         item_note_hash(members->layout, &items[i], hashes[i]);
     }
     bool has_room = table_make_room(&members->table, &members->pool->memory) &&

@@ -62,8 +62,8 @@ static bool add_classes(pool *objects, unsigned count) {
 }
 
 /* A top slab is half unused on average, so a slab is small beside its class and the whole pool.
- * Past its first 2 MiB, a pool's slabs are large enough to be mapped. Below that its classes hold so
- * few objects that slabs come and go all the time, and malloc reuses their pages. */
+ * Past its first 2 MiB, a pool's slabs are large enough to be mapped. Below that its classes hold
+ * so few objects that slabs come and go all the time, and malloc reuses their pages. */
 static bool add_slab(pool *objects, size_class *class, size_t slot_size) {
     slab *top = class->top;
     size_t below = top && slot_size <= MAX_MOVABLE_SIZE ? top->slots_below + top->capacity : 0;
