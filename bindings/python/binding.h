@@ -127,7 +127,8 @@ PyObject *iterator_new(set_object *owner, entry_form form, uint32_t flags);
 /* Each file of methods has its own table, which module.c adds to the type. */
 extern PyMethodDef constructor_methods[], set_methods[], mapping_methods[], score_methods[],
     array_methods[], arrow_methods[], record_methods[], range_methods[], board_methods[],
-    geo_methods[], snapshot_methods[], durable_methods[], algebra_functions[], redis_functions[];
+    geo_methods[], snapshot_methods[], durable_methods[], algebra_functions[], inspect_functions[],
+    redis_functions[];
 extern PyType_Spec set_spec, iterator_spec, view_specs[FORM_COUNT];
 extern PyMethodDef queue_job_methods[], queue_waker_methods[], queue_file_methods[];
 extern PyType_Spec queue_spec;

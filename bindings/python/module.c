@@ -99,6 +99,7 @@ static int module_exec(PyObject *module) {
         return -1;
     OWNED *radius = PyFloat_FromDouble(ZSET_EARTH_RADIUS);
     if (PyModule_AddObjectRef(module, "_EARTH_RADIUS", radius) < 0 ||
+        PyModule_AddFunctions(module, inspect_functions) < 0 ||
         PyModule_AddFunctions(module, redis_functions) < 0)
         return -1;
     return PyModule_AddStringConstant(module, "__version__", zset_version());

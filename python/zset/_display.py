@@ -8,9 +8,9 @@ from ._zset import ZSet
 
 _SHOWN = 6
 _DEFAULTS = ZSet()
-_OPTIONS = (
+OPTIONS = (
     *("scores", "members", "descending", "ties", "listpack_entries", "listpack_value"),
-    *("payloads", "ttl", "max_size", "clock"),
+    *("payloads", "ttl", "max_size"),
 )
 
 
@@ -22,9 +22,9 @@ def _preview(head: tuple[list[Any], int], show: Callable[[Any], str]) -> str:
     return ", ".join(parts)
 
 
-def _show_option(value: object) -> str:
+def show_option(value: object) -> str:
     if isinstance(value, tuple):
-        return f"({', '.join(map(_show_option, value))})"
+        return f"({', '.join(map(show_option, value))})"
     if callable(value):  # a bound method's repr would show its object, which may show the set
         return getattr(value, "__name__", f"<{type(value).__name__}>")
     return repr(value)
@@ -37,11 +37,11 @@ def describe(zset: ZSet[Any, Any, Any], items: Any) -> str:
         return f"<closed {type(zset).__name__}, path={path!r}>"
     entries = _preview(head, lambda entry: f"{reprlib.repr(entry[0])}: {entry[1]!r}")
     parts = [f"{{{entries}}}"] if entries else []
-    for name in _OPTIONS:
+    for name in (*OPTIONS, "clock"):
         value = vars(ZSet)[name].__get__(zset)  # a subclass may use the name for something else
         default = getattr(_DEFAULTS, name)
         if value is not None and (default is None or value != default):
-            parts.append(f"{name}={_show_option(value)}")
+            parts.append(f"{name}={show_option(value)}")
     if path is not None:
         parts.append(f"path={path!r}")
     return f"{type(zset).__name__}({', '.join(parts)})"
