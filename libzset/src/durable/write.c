@@ -47,7 +47,9 @@ INTERNAL zset_status undo_logged(const zset *set, zset_status status) {
 static zset_status log_and_apply(zset *set, const set_change *what) {
     journal *log = journal_of(set);
     if (!log) return set_apply(set, what);
+    /* What the change will touch loads during the system call. */
     if (set->has_lanes && what->found->entry) skiplist_prefetch_leaf_of(what->found->match);
+    if (what->found->target) skiplist_prefetch_room(set->list, what->found->target);
     log_change(log, set, what);
     TRY(record_append(log));
     return undo_logged(set, set_apply(set, what));

@@ -223,11 +223,16 @@ ALWAYS_INLINE zset_status set_put(zset *set, const lookup *found, const item *en
 INTERNAL void set_prefetch_writes(zset *set, const zset_member *members, const uint64_t *keys,
                                   size_t count) {
     if (!set->has_lanes || !skiplist_exceeds_cache(set->list)) return;
+    enum { LAG = CHUNK / 4 };
     lookup found[CHUNK];
     uint8_t ties[MAX_TIE_SIZE] = {0};
     set_store_arrival(set, ties, set->arrivals);
     set_find_with_leaves(set, members, count, found);
-    for (size_t i = 0; i < count; i++) find_leaf(set, &(item){keys[i], ties, members[i]});
+    const leaf *targets[CHUNK];
+    for (size_t i = 0; i < count + LAG; i++) {
+        if (i < count) targets[i] = find_leaf(set, &(item){keys[i], ties, members[i]});
+        if (i >= LAG) skiplist_prefetch_room(set->list, targets[i - LAG]);
+    }
 }
 
 /* ---- Removing ---- */

@@ -156,6 +156,10 @@ INTERNAL double skiplist_earliest(const skiplist *list);
 /* The leaf where an item belongs, until the next write. It starts loading that leaf's rows. */
 ALWAYS_INLINE leaf *skiplist_find_leaf(skiplist *list, const item *entry);
 
+/* Starts loading where a leaf's next entry is likely to be stored, once its rows have come. A store
+ * that misses the cache holds up all later ones. */
+ALWAYS_INLINE void skiplist_prefetch_room(const skiplist *list, const leaf *in);
+
 /* These two take that leaf or NULL, and return false if memory is short. `layout` is the list's, or
  * plain_layout of it. */
 ALWAYS_INLINE bool skiplist_insert(skiplist *list, entry_layout layout, const item *entry,

@@ -20,6 +20,12 @@ INLINE handle store_in_leaf(skiplist *list, entry_layout layout, insert_position
     return leaf_link(layout, at, entry, offset);
 }
 
+ALWAYS_INLINE void skiplist_prefetch_room(const skiplist *list, const leaf *in) {
+    const block *heap = &in->block;
+    unsigned last_hole = in->offsets[(heap->count + heap->holes - 1U) % ROW];
+    entry_prefetch(block_at(heap, heap->holes ? last_hole : heap->end), list->dict.entry_size);
+}
+
 INLINE handle add_to_leaf(skiplist *list, entry_layout layout, insert_position at,
                           const item *entry) {
     if (has_summaries(layout)) summaries_add(list, at.in, at.index, at.index, entry);
