@@ -10,14 +10,10 @@ from .._times import duration, unix_time
 Seconds = float | timedelta
 
 
-def _finite(name: str, seconds: float) -> float:
-    if not math.isfinite(seconds):
-        raise ValueError(f"{name} must be finite, not {seconds}")
-    return seconds
-
-
 def delay_seconds(delay: Seconds) -> float:
-    return _finite("delay", duration("delay", delay))
+    if not math.isfinite(seconds := duration("delay", delay)):
+        raise ValueError(f"delay must be finite, not {seconds}")
+    return seconds
 
 
 def due_time(delay: Seconds | None, at: float | datetime | None) -> float:
@@ -26,7 +22,9 @@ def due_time(delay: Seconds | None, at: float | datetime | None) -> float:
         return 0.0 if delay is None else delay_seconds(delay)
     if delay is not None:
         raise ValueError("give delay or at, not both")
-    return _finite("at", unix_time("at", at))
+    if not math.isfinite(seconds := unix_time("at", at)):
+        raise ValueError(f"at must be finite, not {seconds}")
+    return seconds
 
 
 def lease_seconds(lease: Seconds) -> float:

@@ -154,8 +154,12 @@ class AsyncRedisDelayQueue(QueueCalls[Job, Payload]):
         try:
             return await asyncio.shield(taking)
         except asyncio.CancelledError:
-            with suppress(redis.RedisError, redis.exceptions.RedisClusterException, ShutDown):
-                if type(found := await taking) is not NotDue:
-                    job, payload, _, due = found
-                    await self.put(job, payload=payload, at=due, nx=True)
+            # In a task of its own, since redis-py's timeouts can misfire in one that was cancelled.
+            await asyncio.shield(self._put_back(taking))
             raise
+
+    async def _put_back(self, taking: asyncio.Task[Any]) -> None:
+        with suppress(redis.RedisError, redis.exceptions.RedisClusterException, ShutDown):
+            if type(found := await taking) is not NotDue:
+                job, payload, _, due = found
+                await self.put(job, payload=payload, at=due, nx=True)

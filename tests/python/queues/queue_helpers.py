@@ -7,6 +7,7 @@ import signal
 import threading
 import warnings
 from concurrent.futures import Future
+from contextlib import contextmanager
 
 from redis_server import WAIT_SECONDS
 
@@ -69,3 +70,14 @@ def in_child(work):
         finally:
             os._exit(2)
     return os.waitpid(child, 0)[1] == 0
+
+
+@contextmanager
+def signals(handler, interval):
+    earlier = signal.signal(signal.SIGALRM, lambda *_: handler())
+    signal.setitimer(signal.ITIMER_REAL, interval, interval)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, earlier)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 import zset.queue
-from queue_helpers import HOUR, NOON, done, due, in_child, in_thread
+from queue_helpers import HOUR, NOON, done, due, in_child, in_thread, signals
 from redis_server import WAIT_SECONDS
 from zset.queue import AsyncDelayQueue, DelayQueue, ShutDown, _waiting
 
@@ -126,17 +126,6 @@ def test_a_handler_may_run_at_any_point_of_a_get(handler):
         return reached
 
     each_bytecode(trial)
-
-
-@contextmanager
-def signals(handler, interval):
-    earlier = signal.signal(signal.SIGALRM, lambda *_: handler())
-    signal.setitimer(signal.ITIMER_REAL, interval, interval)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, earlier)
 
 
 def test_a_signal_handler_puts_and_shuts_down_while_its_thread_waits(kind):

@@ -19,7 +19,7 @@ import numpy
 import pytest
 import redis.asyncio
 import redis_clients
-from queue_helpers import HOUR, due, in_child, in_thread
+from queue_helpers import HOUR, due, in_child, in_thread, signals
 from queue_model import RandomCalls
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -309,6 +309,32 @@ def test_a_shutdown_stops_only_that_objects_workers(new_queue, finish, waiter):
     with pytest.raises(ShutDown):
         finish(queue.get())
     assert job.result(WAIT_SECONDS) == "job"
+
+
+@on_one_server
+def test_a_signal_handler_may_shut_down_at_any_time(client):
+    for delay in range(1, 20):
+        queue = RedisDelayQueue(client, "jobs")
+        with signals(queue.shutdown, delay / 1e4), pytest.raises(ShutDown):
+            queue.reserve(timeout=WAIT_SECONDS)
+    RedisDelayQueue(client, "jobs").put("a wake-up, which ends the listeners")
+
+
+@pytest.mark.parametrize("redis_url", ["cluster"], indirect=True)
+def test_a_waiting_worker_follows_its_slot_to_another_node(new_queue, client, finish, waiter):
+    queue, slot, source = new_queue(), client.keyslot("jobs"), client.get_node_from_key("jobs")
+    nodes = [node for node in client.get_primaries() if node != source]
+    finish(queue.put("later", delay=HOUR))
+    job = waiter(queue.get)
+    old, new, third = map(client.get_redis_connection, [source, *nodes])
+    old_id, new_id = (node.execute_command("CLUSTER", "MYID") for node in (old, new))
+    new.execute_command("CLUSTER", "SETSLOT", slot, "IMPORTING", old_id)
+    old.execute_command("CLUSTER", "SETSLOT", slot, "MIGRATING", new_id)
+    old.migrate(nodes[0].host, nodes[0].port, old.keys(), 0, WAIT_SECONDS * 1000)
+    for node in new, old, third:
+        node.execute_command("CLUSTER", "SETSLOT", slot, "NODE", new_id)
+    finish(queue.put("job"))
+    assert (job.result(WAIT_SECONDS), finish(queue.peek())[0]) == ("job", "later")
 
 
 def test_a_worker_outlasts_its_listeners_connection(new_queue, client, finish, waiter):
