@@ -14,9 +14,16 @@ typedef struct {
     packed_integer *packed;
     void *values;
     double deadline;
+    uint64_t room[512]; /* that memory for a small batch, which so makes no garbage */
 } batch;
 
 /* ---- Reading a batch ---- */
+
+/* An initializer would also clear `room`. */
+static void start_batch(lua_State *L, batch *all) {
+    all->count = check_array(L, 2, "members");
+    all->done = 0;
+}
 
 static void check_same_length(lua_State *L, int index, const char *name, const batch *all) {
     size_t count = check_array(L, index, name);
@@ -26,9 +33,9 @@ static void check_same_length(lua_State *L, int index, const char *name, const b
 }
 
 /* `value_size` is for each member. Finalizers may run, so the elements are read afterwards. */
-static void push_batch_scratch(lua_State *L, const set_box *box, batch *all, size_t value_size) {
-    all->members = push_scratch(L, box->state, all->count,
-                                sizeof *all->members + sizeof *all->packed + value_size);
+static void make_room(lua_State *L, const set_box *box, batch *all, size_t value_size) {
+    size_t size = sizeof *all->members + sizeof *all->packed + value_size;
+    all->members = all->count <= sizeof all->room / size ? (void *)all->room : push_scratch(L, box->state, all->count, size);
     all->packed = (packed_integer *)(all->members + all->count);
     all->values = all->packed + all->count;
     check_set(L, 1);
@@ -155,7 +162,8 @@ static zset_status add_records(lua_State *L, const set_box *box, batch *all,
 
 static int set_add_many(lua_State *L) {
     const set_box *box = current_set(L);
-    batch all = {.count = check_array(L, 2, "members")};
+    batch all;
+    start_batch(L, &all);
     check_same_length(L, 3, "scores", &all);
     check_options(L, 4, WRITE_FLAGS | TAKES(payloads) | TAKES(ttl), &all.given);
     int payloads = OPTION(all.given, payloads);
@@ -165,7 +173,7 @@ static int set_add_many(lua_State *L) {
         check_same_length(L, payloads, "payloads", &all);
         value_size += sizeof(zset_record) + sizeof(zset_member);
     }
-    push_batch_scratch(L, box, &all, value_size);
+    make_room(L, box, &all, value_size);
     return add_batch(L, box, &all, payloads ? add_records : add_scores);
 }
 
@@ -190,11 +198,12 @@ static zset_status add_places(lua_State *L, const set_box *box, batch *all,
 
 static int set_geo_add_many(lua_State *L) {
     const set_box *box = current_set(L);
-    batch all = {.count = check_array(L, 2, "members")};
+    batch all;
+    start_batch(L, &all);
     check_same_length(L, 3, "lons", &all);
     check_same_length(L, 4, "lats", &all);
     check_options(L, 5, ZSET_NX | ZSET_XX | TAKES(ttl), &all.given);
-    push_batch_scratch(L, box, &all, sizeof(zset_point));
+    make_room(L, box, &all, sizeof(zset_point));
     return add_batch(L, box, &all, add_places);
 }
 
@@ -261,7 +270,8 @@ static bool has_options_for_increments(lua_State *L) {
 
 static int set_incr_many(lua_State *L) {
     const set_box *box = current_set(L);
-    batch all = {.count = check_array(L, 2, "members")};
+    batch all;
+    start_batch(L, &all);
     if (has_options_for_increments(L)) shift_options(L, 4);
     if (lua_gettop(L) < 4) lua_settop(L, 4);
     check_options(L, 4, TAKES(ttl), &all.given);
@@ -273,7 +283,7 @@ static int set_incr_many(lua_State *L) {
         check_same_length(L, 3, "increments", &all);
     else
         by.field_count = check_increment(L, 3, box, one);
-    push_batch_scratch(L, box, &all, is_for_each ? box->field_count * sizeof(zset_score) : 0);
+    make_room(L, box, &all, is_for_each ? box->field_count * sizeof(zset_score) : 0);
     zset_member_array members = check_batch_members(L, box, &all);
     if (is_for_each) {
         by.count = all.count;
@@ -297,8 +307,11 @@ static int set_incr_many(lua_State *L) {
 static int set_remove_many(lua_State *L) {
     const set_box *box = current_set(L);
     check_no_options(L, 3);
-    size_t count = check_array(L, 2, "members"), removed;
-    zset_member_array members = {count, .members = push_members(L, 2, count)};
+    batch all;
+    start_batch(L, &all);
+    make_room(L, box, &all, 0);
+    zset_member_array members = check_batch_members(L, box, &all);
+    size_t removed;
     check_write(L, box, zset_remove_many(box->set, &members, &removed));
     push_size(L, removed);
     return 1;

@@ -108,11 +108,13 @@ void *push_scratch(lua_State *L, module_state *state, size_t count, size_t size)
 
 void read_members(lua_State *L, int index, size_t first, size_t count, const set_box *box,
                   zset_member *members, packed_integer *packed) {
+    enum { VALUES_PER_POP = 4 }; /* a call into Lua is most of an element's cost */
     for (size_t i = 0; i < count; i++) {
         if (!to_member(L, -1, push_raw(L, index, first + i), box, &packed[i], &members[i]))
             raise_bad_member(L, element_name(L, "members", first + i), -2, box);
-        lua_pop(L, 1);
+        if ((i + 1) % VALUES_PER_POP == 0) lua_pop(L, VALUES_PER_POP);
     }
+    lua_pop(L, (int)(count % VALUES_PER_POP));
 }
 
 const zset_member *push_members(lua_State *L, int index, size_t count) {

@@ -20,9 +20,10 @@ describe("a frame makes no garbage", function()
     end
     local names, top, near = options {}, options {with_payloads = true}, options {dense = true}
     local rows, band, best = options {}, options {limit = 10}, {gt = true}
-    local me, worse = member(1000), has_fields and {0, 0} or 0
+    local me, worse, absent = member(1000), has_fields and {0, 0} or 0, {member(0)}
     local function frame()
       z:add(me, worse, best)
+      z:remove_many(absent)
       assert(#z:members(1, 10, names) + #z:standings(10, top) + #z:around(me, 5, near) == 31)
       assert(#z:range(101, 200, rows) + #z:range_by_score(500, 600, band) == 110)
     end
