@@ -35,7 +35,9 @@ static void check_same_length(lua_State *L, int index, const char *name, const b
 /* `value_size` is for each member. Finalizers may run, so the elements are read afterwards. */
 static void make_room(lua_State *L, const set_box *box, batch *all, size_t value_size) {
     size_t size = sizeof *all->members + sizeof *all->packed + value_size;
-    all->members = all->count <= sizeof all->room / size ? (void *)all->room : push_scratch(L, box->state, all->count, size);
+    all->members = all->count <= sizeof all->room / size
+                       ? (void *)all->room
+                       : push_scratch(L, box->state, all->count, size);
     all->packed = (packed_integer *)(all->members + all->count);
     all->values = all->packed + all->count;
     check_set(L, 1);
