@@ -9,6 +9,9 @@
 #define _FILE_OFFSET_BITS 64
 #endif
 #define _CRT_RAND_S
+#ifndef WIN32_LEAN_AND_MEAN
+#define WIN32_LEAN_AND_MEAN
+#endif
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "src/api/algebra.c"
@@ -61,14 +64,6 @@
 #include "src/geo/search.c"
 #include "src/geo/shape.c"
 #include "src/listpack/listpack.c"
-#include "src/os/file.c"
-#include "src/os/file_replace.c"
-#include "src/os/permissions.c"
-#include "src/os/random.c"
-#include "src/os/system_posix.c"
-#include "src/os/system_windows.c"
-#include "src/os/temporary.c"
-#include "src/os/thread.c"
 #include "src/queue/jobs.c"
 #include "src/queue/lifecycle.c"
 #include "src/set/builder.c"
@@ -99,4 +94,16 @@
 #include "src/util/alloc.c"
 #include "src/util/checksum.c"
 #include "src/util/pool.c"
+
+/* Last, since windows.h defines many short names. */
+#include "src/os/file.c"
+#include "src/os/file_replace.c"
+#include "src/os/lock.c"
+#include "src/os/permissions.c"
+#include "src/os/random.c"
+#include "src/os/system_posix.c"
+#include "src/os/system_windows.c"
+#include "src/os/temporary.c"
+#include "src/os/temporary_name.c"
+#include "src/os/thread.c"
 // NOLINTEND(bugprone-suspicious-include)

@@ -46,7 +46,8 @@ static bool sets_errno(zset_status status) {
 /* OSError picks its subclass by errno. `name` may be NULL. */
 static PyObject *raise_os_error(zset_status status, PyObject *name) {
     if (status == ZSET_SYSTEM) return PyErr_SetFromErrnoWithFilenameObject(PyExc_OSError, name);
-    int error = errno;
+    int error =
+        errno == EWOULDBLOCK ? EAGAIN : errno; /* on Windows, only that is BlockingIOError */
     OWNED *message = PyUnicode_FromFormat("%s%s", zset_strerror(status), remedy_for(status));
     OWNED *raised =
         message ? PyObject_CallFunction(PyExc_OSError, "iOO", error, message, name ? name : Py_None)

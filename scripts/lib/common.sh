@@ -49,7 +49,7 @@ need_conda() {
         echo "$0 needs micromamba, to install $* from conda-forge" >&2
         exit 1
     }
-    [ -d "$folder/bin" ] || micromamba create --quiet --yes --prefix "$folder" -c conda-forge "$@"
+    [ -d "$folder/conda-meta" ] || micromamba create --quiet --yes --prefix "$folder" -c conda-forge "$@"
 }
 
 # Builds libzset and the Lua module into $PREFIX, and the Python package into $VENV. The arguments

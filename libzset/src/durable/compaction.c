@@ -89,7 +89,9 @@ static zset_status switch_files(compaction *job) {
     if (log->truncations != job->truncations) return fail_with(EIO); /* of what was copied */
     if (!system_is_at(log->file, log->path)) return ZSET_SYSTEM;     /* nor replace another's */
     TRY(copy_records(job, log->end));
-    TRY(temporary_rename(&job->next, log->path));
+    zset_status status = temporary_rename(&job->next, log->path, &log->file, LOCK_EXCLUSIVE);
+    if (status != ZSET_OK && log->file < 0) log->failure = errno;
+    TRY(status);
 
     int old = log->file;
     log->file = job->next.file;
@@ -132,7 +134,7 @@ static zset_status compact(journal *log, set_watch *watch, const zset *set) {
     compaction job = {log, .next.file = -1};
     struct stat old;
     TRY(journal_check(log));
-    TRY(status_of_call(fstat(log->file, &old)));
+    TRY(status_of_call(system_fstat(log->file, &old)));
     log->next_file = &job.next.file;
     zset_status status = temporary_open(&job.next, TEMPORARY_FOR_COMPACTION, log->path, &old);
     if (status == ZSET_OK) status = fill_and_switch(&job, watch, set);

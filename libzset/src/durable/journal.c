@@ -57,7 +57,7 @@ INTERNAL zset_status journal_resume(journal *log, const recovered *from) {
     log->closed_end = from->was_closed ? log->end : UINT64_MAX;
     TRY(file_copy(log->file, &offset, log->file, offset, from->whole_size));
     TRY(drop_rest(log));
-    return file_sync_folder_of(log->path);
+    return file_sync_name(log->file, log->path);
 }
 
 /* ---- Records ---- */
@@ -182,7 +182,7 @@ static zset_status announce_sync(journal *log, zset_status status, uint64_t sync
 }
 
 static zset_status sync_folder(journal *log) {
-    if (log->folder_unsynced) TRY(file_sync_folder_of(log->path));
+    if (log->folder_unsynced) TRY(file_sync_name(log->file, log->path));
     log->folder_unsynced = false;
     return ZSET_OK;
 }

@@ -1,6 +1,4 @@
 /* Opening and closing a durable set. */
-#include <unistd.h>
-
 #include "../os/random.h"
 #include "../os/temporary.h"
 #include "durable.h"
@@ -57,7 +55,7 @@ static zset_status lock_file(const char *path, journal **log) {
 
 static void remove_if_empty(const journal *log) {
     uint64_t size;
-    if (log->file >= 0 && file_size(log->file, &size) == ZSET_OK && !size) unlink(log->path);
+    if (log->file >= 0 && file_size(log->file, &size) == ZSET_OK && !size) system_unlink(log->path);
 }
 
 INTERNAL zset_status durable_open(const char *path, const open_request *request, zset **set) {
@@ -66,7 +64,7 @@ INTERNAL zset_status durable_open(const char *path, const open_request *request,
     zset *opened;
     journal *log = NULL;
     TRY((request->as_jobs ? set_create_for_jobs : set_create)(&request->options, &opened));
-    const bool is_new = access(path, F_OK) != 0;
+    const bool is_new = !system_exists(path);
     zset_status status = lock_file(path, &log);
     if (status == ZSET_OK) status = load_and_attach(log, request, &opened);
     if (status == ZSET_OK) {

@@ -1,7 +1,6 @@
-#include <unistd.h>
+#include "file.h"
 
-#include "path.h"
-#include "thread.h"
+#include <unistd.h>
 
 enum { MAX_TRANSFER = 1 << 30 };
 
@@ -11,32 +10,12 @@ INTERNAL zset_status file_open(const char *path, int flags, int *file) {
     struct stat about;
     int opened = system_open(path, flags, 0666);
     if (opened < 0) return ZSET_SYSTEM;
-    if (fstat(opened, &about) != 0 || expect_regular(&about) != ZSET_OK) {
+    if (system_fstat(opened, &about) != 0 || expect_regular(&about) != ZSET_OK) {
         file_close(opened);
         return ZSET_SYSTEM;
     }
     *file = opened;
     return ZSET_OK;
-}
-
-INTERNAL zset_status file_open_locked(const char *path, int flags, lock_kind kind, int *file) {
-    enum { MAX_ATTEMPTS = 1000, PAUSE_MICROSECONDS = 1000 };
-    for (int attempt = 0, opened; attempt < MAX_ATTEMPTS; attempt++) {
-        TRY(file_open(path, flags, &opened));
-        bool locked = system_lock(opened, kind) == 0;
-        /* A rename may have replaced the file since it was opened, and so freed its lock. */
-        if (locked && system_is_at(opened, path)) {
-            *file = opened;
-            return ZSET_OK;
-        }
-        bool only_shared = !locked && errno == EWOULDBLOCK && system_lock(opened, LOCK_SHARED) == 0;
-        file_unlock_and_close(opened);
-        if (only_shared)
-            thread_sleep(PAUSE_MICROSECONDS);
-        else if (!locked || errno != ENOENT)
-            return errno == EWOULDBLOCK ? ZSET_LOCKED : ZSET_SYSTEM;
-    }
-    return fail_as(ZSET_LOCKED, EWOULDBLOCK);
 }
 
 INTERNAL void file_close(int file) {
@@ -56,7 +35,7 @@ INTERNAL void file_unlock_and_close(int file) {
 
 INTERNAL zset_status file_size(int file, uint64_t *size) {
     struct stat about;
-    TRY(status_of_call(fstat(file, &about)));
+    TRY(status_of_call(system_fstat(file, &about)));
     *size = (uint64_t)about.st_size;
     return ZSET_OK;
 }
@@ -105,8 +84,6 @@ INTERNAL zset_status file_sync(int file, sync_kind kind) {
     return ZSET_OK;
 }
 
-INTERNAL zset_status file_sync_folder_of(const char *path) {
-    char folder[PATH_MAX];
-    TRY(path_beside(folder, path, "."));
-    return status_of_call(system_sync_folder(folder));
+INTERNAL zset_status file_sync_name(int file, const char *path) {
+    return status_of_call(system_sync_name(file, path));
 }

@@ -24,10 +24,6 @@ INLINE zset_status expect_regular(const struct stat *about) {
 /* Opens a regular file. */
 INTERNAL zset_status file_open(const char *path, int flags, int *file);
 
-/* The same, with a lock on what is then at `path`. A durable set holds an exclusive one, which
- * makes any other ZSET_LOCKED. A save holds a shared one for a moment, which is waited out. */
-INTERNAL zset_status file_open_locked(const char *path, int flags, lock_kind kind, int *file);
-
 /* Both keep errno. Closing alone would leave a lock with any child that has inherited the file. */
 INTERNAL void file_close(int file);
 INTERNAL void file_unlock_and_close(int file);
@@ -43,7 +39,7 @@ INTERNAL zset_status file_copy(int file, uint64_t *offset, int from, uint64_t st
 
 INTERNAL zset_status file_truncate(int file, uint64_t size);
 INTERNAL zset_status file_sync(int file, sync_kind kind);
-INTERNAL zset_status file_sync_folder_of(const char *path);
+INTERNAL zset_status file_sync_name(int file, const char *path);
 
 /* ---- file_replace.c ---- */
 

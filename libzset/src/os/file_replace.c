@@ -3,6 +3,9 @@
 #define _GNU_SOURCE /* statx */
 #endif
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
 
 #include "permissions.h"
 #include "temporary.h"
@@ -12,11 +15,10 @@ typedef struct {
     const struct stat *old; /* NULL if there is no such file yet */
 } replacement;
 
-/* Unlike realpath, this also follows a link to a file that does not exist yet. */
+/* Unlike realpath, on POSIX this also follows a link to a file that does not exist yet. */
 static zset_status follow_links(char path[PATH_MAX]) {
 #ifdef _WIN32
-    (void)path;
-    return ZSET_OK;
+    return system_exists(path) ? status_of_call(system_absolute_path(path, true, path)) : ZSET_OK;
 #else
     enum { MAX_LINKS = 40 };
     for (int followed = 0; followed < MAX_LINKS; followed++) {
@@ -33,9 +35,10 @@ static zset_status follow_links(char path[PATH_MAX]) {
 /* Renaming onto a mount point fails with EBUSY. Where the system can tell sooner, that also saves
  * the writing, and an error about a folder that is read-only. */
 static zset_status expect_no_mount_point(const char *path) {
-#ifdef STATX_ATTR_MOUNT_ROOT
+#if defined(SYS_statx) && defined(STATX_ATTR_MOUNT_ROOT) /* older C libraries have no wrapper */
     struct statx status;
-    if (statx(AT_FDCWD, path, 0, 0, &status) == 0 && status.stx_attributes & STATX_ATTR_MOUNT_ROOT)
+    if (syscall(SYS_statx, AT_FDCWD, path, 0, 0, &status) == 0 &&
+        status.stx_attributes & STATX_ATTR_MOUNT_ROOT)
         return fail_as(ZSET_MOUNT_POINT, EBUSY);
 #endif
     (void)path;
@@ -48,14 +51,6 @@ INTERNAL zset_status file_expect_replaceable(const char *path) {
     TRY(expect_no_mount_point(path));
     TRY(path_beside(folder, path, "."));
     return permissions_allow_write(folder);
-}
-
-/* A durable set's file is not to be replaced. Any other trouble with it is left to the rename. */
-static zset_status expect_no_writer(const char *path) {
-    int file;
-    zset_status status = file_open_locked(path, O_RDONLY, LOCK_SHARED, &file);
-    if (status == ZSET_OK) file_unlock_and_close(file);
-    return status == ZSET_LOCKED ? status : ZSET_OK;
 }
 
 static zset_status copy_temporary(int file, void *source) {
@@ -82,7 +77,7 @@ static zset_status write_and_commit(const replacement *job, temporary_kind kind,
 INTERNAL zset_status file_replace(const char *path, file_producer produce, void *source) {
     /* The system follows the links first, so that one which it forbids stays forbidden. */
     struct stat old;
-    bool exists = stat(path, &old) == 0;
+    bool exists = system_stat(path, &old) == 0;
     if (!exists && errno != ENOENT) return ZSET_SYSTEM;
 
     replacement job = {.old = exists ? &old : NULL};
@@ -91,7 +86,7 @@ INTERNAL zset_status file_replace(const char *path, file_producer produce, void 
     if (exists) {
         TRY(expect_regular(&old));
         TRY(file_expect_replaceable(job.target));
-        TRY(expect_no_writer(job.target));
+        TRY(file_expect_no_writer(job.target));
     }
     temporary_remove_orphans(job.target); /* first, as they may be what fills the disk */
     zset_status status = write_and_commit(&job, TEMPORARY_ANONYMOUS, produce, source);

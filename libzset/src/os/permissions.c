@@ -2,9 +2,15 @@
 
 #include <unistd.h>
 
-#ifdef _WIN32
+/* On Windows a new file has its folder's permissions, and WASI has none. */
+#if defined(_WIN32) || defined(__wasi__)
 INTERNAL zset_status permissions_allow_write(const char *path) {
-    return access(path, W_OK) != 0 && errno == EACCES ? ZSET_SYSTEM : ZSET_OK;
+#ifdef _WIN32
+    struct stat about;
+    if (system_stat(path, &about) == 0 && !(about.st_mode & S_IWUSR)) return fail_with(EACCES);
+#endif
+    (void)path;
+    return ZSET_OK;
 }
 
 INTERNAL zset_status permissions_copy(int file, const char *path, const struct stat *old) {

@@ -1,13 +1,20 @@
-#include "system.h"
+#include "path.h"
 
 #ifndef _WIN32
+#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+/* ---- Open files ---- */
+
 INTERNAL int system_open(const char *path, int flags, mode_t mode) {
     return open(path, flags | O_CLOEXEC | O_NONBLOCK, mode); /* a FIFO must not hang the host */
+}
+
+INTERNAL int system_fstat(int file, struct stat *about) {
+    return fstat(file, about);
 }
 
 INTERNAL ptrdiff_t system_read(int file, void *buffer, size_t size, uint64_t offset) {
@@ -22,9 +29,9 @@ INTERNAL int system_truncate(int file, uint64_t size) {
     return ftruncate(file, (off_t)size);
 }
 
+/* On macOS, fsync stops at the drive's cache. Network volumes there have only that. */
 INTERNAL int system_sync(int file, sync_kind kind) {
-#ifdef F_FULLFSYNC /* on macOS, fsync stops at the drive's cache. Network volumes have only that   \
-                    */
+#ifdef F_FULLFSYNC
     (void)kind;
     int result = fcntl(file, F_FULLFSYNC);
     return result != 0 && (errno == ENOTSUP || errno == ENOTTY) ? fsync(file) : result;
@@ -33,22 +40,44 @@ INTERNAL int system_sync(int file, sync_kind kind) {
 #endif
 }
 
-INTERNAL int system_sync_folder(const char *folder) {
-    int file = system_open(folder, O_RDONLY, 0);
-    if (file < 0) return -1;
-    int result = system_sync(file, SYNC_ALL), error = errno;
-    close(file);
-    errno = error;
-    return result != 0 && error == EINVAL ? 0 : result; /* where folders need no syncing */
-}
-
 INTERNAL int system_lock(int file, lock_kind kind) {
+#ifdef __wasi__
+    (void)file, (void)kind;
+    errno = ENOTSUP;
+    return -1;
+#else
     static const int operations[] = {LOCK_UN, LOCK_SH | LOCK_NB, LOCK_EX | LOCK_NB};
     return flock(file, operations[kind]);
+#endif
+}
+
+/* ---- Names ---- */
+
+INTERNAL int system_stat(const char *path, struct stat *about) {
+    return stat(path, about);
+}
+
+INTERNAL bool system_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+INTERNAL int system_unlink(const char *path) {
+    return unlink(path);
 }
 
 INTERNAL int system_rename(const char *from, const char *to) {
     return rename(from, to);
+}
+
+INTERNAL int system_sync_name(int file, const char *path) {
+    (void)file;
+    char name[PATH_MAX];
+    int folder = path_beside(name, path, ".") == ZSET_OK ? system_open(name, O_RDONLY, 0) : -1;
+    if (folder < 0) return -1;
+    int result = system_sync(folder, SYNC_ALL), error = errno;
+    close(folder);
+    errno = error;
+    return result != 0 && error == EINVAL ? 0 : result; /* where folders need no syncing */
 }
 
 INTERNAL bool system_is_at(int file, const char *path) {
@@ -66,5 +95,14 @@ INTERNAL int system_absolute_path(const char *path, bool resolve, char absolute[
     int length = snprintf(absolute + used, room, "%s%s", used > 1 ? "/" : "", path);
     errno = ENAMETOOLONG;
     return (size_t)length < room ? 0 : -1;
+}
+
+INTERNAL void system_list(const char *folder, const char *prefix, name_visitor visit,
+                          const void *context) {
+    DIR *listing = opendir(folder);
+    if (!listing) return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) == 0) visit(entry->d_name, context);
+    closedir(listing);
 }
 #endif

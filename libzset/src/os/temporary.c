@@ -3,71 +3,37 @@
 #endif
 #include "temporary.h"
 
-#include <dirent.h>
-#include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "../util/checksum.h"
 #include "permissions.h"
 #include "random.h"
-
-/* ---- Names ---- */
-
-#define TEMPORARY_PREFIX ".zset-save-"
-#define COMPACTION_PREFIX ".zset-compact-"
-#define TEMPORARY_SUFFIX ".tmp"
-enum { TEMPORARY_DIGITS = 16 };
-
-static zset_status name_beside(char path[PATH_MAX], const char *target, const char *prefix,
-                               uint64_t number) {
-    char name[sizeof COMPACTION_PREFIX TEMPORARY_SUFFIX + TEMPORARY_DIGITS];
-    (void)snprintf(name, sizeof name, "%s%016" PRIx64 TEMPORARY_SUFFIX, prefix, number);
-    return path_beside(path, target, name);
-}
-
-/* Names are never used twice, so removing an orphan by name cannot hit a newer file. */
-static zset_status choose_temporary_name(char path[PATH_MAX], const char *target) {
-    uint64_t unique;
-    TRY(random_from_system(&unique, sizeof unique));
-    return name_beside(path, target, TEMPORARY_PREFIX, unique);
-}
-
-/* A hash, since the target's own name may be as long as a name can be. */
-static zset_status choose_compaction_name(char path[PATH_MAX], const char *target) {
-    const char *name = target + path_folder_size(target);
-    return name_beside(path, target, COMPACTION_PREFIX,
-                       checksum_of((const uint8_t *)name, strlen(name)));
-}
-
-static bool is_temporary_name(const char *name) {
-    size_t prefix = strlen(TEMPORARY_PREFIX);
-    return strncmp(name, TEMPORARY_PREFIX, prefix) == 0 &&
-           strspn(name + prefix, "0123456789abcdef") == TEMPORARY_DIGITS &&
-           strcmp(name + prefix + TEMPORARY_DIGITS, TEMPORARY_SUFFIX) == 0;
-}
+#include "temporary_name.h"
 
 static void unlink_temporary(temporary_file *temporary) {
     int error = errno;
-    if (temporary->linked) unlink(temporary->path);
+    if (temporary->linked) system_unlink(temporary->path);
     temporary->linked = false;
     errno = error;
 }
 
 /* ---- Renaming ---- */
 
-INTERNAL zset_status temporary_rename(temporary_file *temporary, const char *target) {
-    TRY(status_of_call(system_rename(temporary->path, target)));
+INTERNAL zset_status temporary_rename(temporary_file *temporary, const char *target, int *old,
+                                      lock_kind kind) {
+    TRY(file_rename_over(temporary->path, target, old, kind));
     temporary->linked = false;
     return ZSET_OK;
 }
 
-#ifdef O_TMPFILE
+#ifdef __linux__
+#include <signal.h>
+
 /* A link cannot replace a file, so an anonymous one is linked and then renamed. Signals wait
  * meanwhile, so that SIGTERM cannot leave the link behind. SIGKILL can, and so can a signal that
  * another thread receives: then it is an orphan. */
-static zset_status link_and_rename(temporary_file *temporary, const char *target) {
+static zset_status link_and_rename(temporary_file *temporary, const char *target, int *old,
+                                   lock_kind kind) {
     sigset_t all, previous;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &previous); /* on Linux, this thread's mask alone */
@@ -76,7 +42,8 @@ static zset_status link_and_rename(temporary_file *temporary, const char *target
     (void)snprintf(source, sizeof source, "/proc/self/fd/%d", temporary->file);
     temporary->linked = linkat(AT_FDCWD, source, AT_FDCWD, temporary->path, AT_SYMLINK_FOLLOW) == 0;
     temporary->link_failed = !temporary->linked;
-    zset_status status = temporary->linked ? temporary_rename(temporary, target) : ZSET_SYSTEM;
+    zset_status status =
+        temporary->linked ? temporary_rename(temporary, target, old, kind) : ZSET_SYSTEM;
     unlink_temporary(temporary);
 
     int error = errno; /* a handler may run next */
@@ -91,8 +58,8 @@ static zset_status link_and_rename(temporary_file *temporary, const char *target
 static zset_status rename_unless_locked(temporary_file *temporary, const char *target) {
     int old = -1;
     if (file_open_locked(target, O_RDONLY, LOCK_SHARED, &old) == ZSET_LOCKED) return ZSET_LOCKED;
-    zset_status status = temporary->linked ? temporary_rename(temporary, target)
-                                           : link_and_rename(temporary, target);
+    zset_status status = temporary->linked ? temporary_rename(temporary, target, &old, LOCK_SHARED)
+                                           : link_and_rename(temporary, target, &old, LOCK_SHARED);
     if (old >= 0) file_unlock_and_close(old);
     return status;
 }
@@ -103,13 +70,13 @@ INTERNAL zset_status temporary_commit(temporary_file *temporary, const char *tar
     system_lock(temporary->file, LOCK_NONE);
     /* The link count is the file's own metadata, and has changed since its sync. */
     if (was_anonymous) TRY(file_sync(temporary->file, SYNC_ALL));
-    return file_sync_folder_of(target);
+    return file_sync_name(temporary->file, target);
 }
 
 /* ---- Opening and closing ---- */
 
 static int open_anonymous(const char *target, mode_t mode) {
-#ifdef O_TMPFILE
+#ifdef __linux__
     char folder[PATH_MAX];
     if (path_beside(folder, target, ".") == ZSET_OK)
         return system_open(folder, O_TMPFILE | O_RDWR, mode);
@@ -128,14 +95,14 @@ static zset_status open_named(temporary_file *temporary, mode_t mode) {
  * system without locks it stays unlocked, and no save can lock it to remove it either. */
 static bool lock_temporary(const temporary_file *temporary) {
     if (system_lock(temporary->file, LOCK_SHARED) != 0 && errno == EWOULDBLOCK) return false;
-    return !temporary->linked || access(temporary->path, F_OK) == 0 || errno != ENOENT;
+    return !temporary->linked || system_exists(temporary->path) || errno != ENOENT;
 }
 
 static zset_status open_for_save(temporary_file *temporary, const char *target, bool anonymous,
                                  mode_t mode) {
     enum { MAX_ATTEMPTS = 100 };
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-        TRY(choose_temporary_name(temporary->path, target));
+        TRY(temporary_name_for_save(temporary->path, target));
         temporary->file = anonymous ? open_anonymous(target, mode) : -1;
         if (temporary->file < 0) TRY(open_named(temporary, mode));
         if (lock_temporary(temporary)) return ZSET_OK;
@@ -146,7 +113,7 @@ static zset_status open_for_save(temporary_file *temporary, const char *target, 
 
 static zset_status open_for_compaction(temporary_file *temporary, const char *target, mode_t mode) {
     temporary_remove_compaction(target);
-    TRY(choose_compaction_name(temporary->path, target));
+    TRY(temporary_name_for_compaction(temporary->path, target));
     TRY(open_named(temporary, mode));
     return status_of_call(system_lock(temporary->file, LOCK_EXCLUSIVE));
 }
@@ -187,10 +154,12 @@ INTERNAL void temporary_close(temporary_file *temporary) {
 #endif
 
 /* On NFS, an exclusive lock needs a file that is open for writing. */
-static void remove_if_orphan(const char *path) {
+static void remove_if_orphan(const char *name, const void *target) {
+    char path[PATH_MAX];
+    if (!temporary_name_is_for_save(name) || path_beside(path, target, name) != ZSET_OK) return;
     int file = system_open(path, O_RDWR | O_NOFOLLOW, 0);
     if (file < 0) return;
-    if (system_lock(file, LOCK_EXCLUSIVE) == 0) unlink(path);
+    if (system_lock(file, LOCK_EXCLUSIVE) == 0) system_unlink(path);
     file_unlock_and_close(file);
 }
 
@@ -201,24 +170,19 @@ static bool is_due_for_listing(const char *folder) {
     enum { ALWAYS_LISTED_BYTES = 16 << 10 }; /* about 500 names */
     struct stat status;
     uint64_t draw;
-    if (stat(folder, &status) != 0) return false;
+    if (system_stat(folder, &status) != 0) return false;
     return status.st_size <= ALWAYS_LISTED_BYTES ||
            (random_from_system(&draw, sizeof draw) == ZSET_OK &&
             draw % (uint64_t)status.st_size < ALWAYS_LISTED_BYTES);
 }
 
 INTERNAL void temporary_remove_orphans(const char *target) {
-    char path[PATH_MAX];
-    if (path_beside(path, target, ".") != ZSET_OK || !is_due_for_listing(path)) return;
-    DIR *folder = opendir(path);
-    if (!folder) return;
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (is_temporary_name(entry->d_name) && path_beside(path, target, entry->d_name) == ZSET_OK)
-            remove_if_orphan(path);
-    closedir(folder);
+    char folder[PATH_MAX];
+    if (path_beside(folder, target, ".") == ZSET_OK && is_due_for_listing(folder))
+        system_list(folder, SAVE_PREFIX, remove_if_orphan, target);
 }
 
 INTERNAL void temporary_remove_compaction(const char *target) {
     char path[PATH_MAX];
-    if (choose_compaction_name(path, target) == ZSET_OK) unlink(path);
+    if (temporary_name_for_compaction(path, target) == ZSET_OK) system_unlink(path);
 }

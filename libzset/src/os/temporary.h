@@ -7,7 +7,7 @@
 #ifndef ZSET_TEMPORARY_H
 #define ZSET_TEMPORARY_H
 
-#include "path.h"
+#include "lock.h"
 
 typedef enum {
     TEMPORARY_ANONYMOUS, /* where the system supports that */
@@ -30,8 +30,9 @@ INTERNAL zset_status temporary_open(temporary_file *temporary, temporary_kind ki
 /* Renames it to `target` and makes the rename durable. Its contents must be synced already. */
 INTERNAL zset_status temporary_commit(temporary_file *temporary, const char *target);
 
-/* Only renames one that has a name. */
-INTERNAL zset_status temporary_rename(temporary_file *temporary, const char *target);
+/* Only renames one that has a name, as file_rename_over does. */
+INTERNAL zset_status temporary_rename(temporary_file *temporary, const char *target, int *old,
+                                      lock_kind kind);
 
 /* Removes it too, unless it was renamed. Keeps errno. */
 INTERNAL void temporary_close(temporary_file *temporary);

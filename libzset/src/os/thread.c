@@ -8,7 +8,6 @@ static fork_hook *fork_hooks;
 #include <windows.h>
 typedef HANDLE thread;
 #else
-#include <signal.h>
 #include <time.h>
 typedef pthread_t thread;
 #endif
@@ -55,10 +54,6 @@ INTERNAL void condition_destroy(condition *event) {
 /* A real sleep would last a tick of 15 ms. */
 INTERNAL void thread_sleep(unsigned microseconds) {
     Sleep(microseconds / 1000);
-}
-
-static bool watch_for_forks(void) {
-    return true;
 }
 
 static DWORD WINAPI thread_main(void *task) {
@@ -108,29 +103,17 @@ INTERNAL void thread_sleep(unsigned microseconds) {
     nanosleep(&(struct timespec){.tv_nsec = (long)microseconds * 1000}, NULL);
 }
 
-static void reset_in_child(void) {
-    condition_init(&process_event);
-    finished.exists = false;
-    for (fork_hook *hook = fork_hooks; hook; hook = hook->next) hook->reset(hook->context);
-    process_unlock();
-}
-
-static bool is_watching_for_forks;
-
-static void start_watching_for_forks(void) {
-    is_watching_for_forks = pthread_atfork(process_lock, process_unlock, reset_in_child) == 0;
-}
-
-static bool watch_for_forks(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_watching_for_forks);
-    return is_watching_for_forks;
-}
-
 static void *thread_main(void *task) {
     run_task(task, pthread_self());
     return NULL;
 }
+
+#ifdef __wasi__ /* which has no signals */
+INTERNAL bool thread_start(thread_task *task) {
+    return pthread_create(&(pthread_t){0}, NULL, thread_main, task) == 0;
+}
+#else
+#include <signal.h>
 
 INTERNAL bool thread_start(thread_task *task) {
     sigset_t all, previous;
@@ -141,6 +124,7 @@ INTERNAL bool thread_start(thread_task *task) {
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return exists;
 }
+#endif
 
 static void join(thread other) {
     pthread_join(other, NULL);
@@ -164,6 +148,33 @@ INTERNAL void process_wait(void) {
 INTERNAL void process_broadcast(void) {
     condition_broadcast(&process_event);
 }
+
+/* ---- Forks ---- */
+
+#if defined(_WIN32) || defined(__wasm__)
+static bool watch_for_forks(void) {
+    return true;
+}
+#else
+static void reset_in_child(void) {
+    condition_init(&process_event);
+    finished.exists = false;
+    for (fork_hook *hook = fork_hooks; hook; hook = hook->next) hook->reset(hook->context);
+    process_unlock();
+}
+
+static bool is_watching_for_forks;
+
+static void start_watching_for_forks(void) {
+    is_watching_for_forks = pthread_atfork(process_lock, process_unlock, reset_in_child) == 0;
+}
+
+static bool watch_for_forks(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_watching_for_forks);
+    return is_watching_for_forks;
+}
+#endif
 
 INTERNAL bool fork_hook_add(fork_hook *hook) {
     if (!watch_for_forks()) return false;

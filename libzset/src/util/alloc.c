@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#ifdef _WIN32
+#if defined(_WIN32) || defined(__wasm__)
 static void *system_allocate(void *context, size_t size) {
     (void)context;
     return malloc(size);

@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <zset.h>
 
+#ifndef __GNUC__
+#error "libzset needs GCC's extensions: compile zset.c with GCC, Clang or zig cc"
+#endif
+
 /* Those options drop the tests for NaN and infinity, or move the last bit of a geohash. */
 #if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) ||             \
     defined(__RECIPROCAL_MATH__) || defined(_M_FP_FAST)

@@ -1,0 +1,75 @@
+# Shared by the scripts that build for other systems.
+# shellcheck shell=bash
+
+# private_apt FOLDER ARGUMENT...: apt-get, with its state in FOLDER, so the system's is untouched.
+private_apt() {
+    mkdir -p "$1/lists/partial"
+    env -C "$1" apt-get -qq -o APT::Sandbox::User="$(id -un)" -o Dir::State="$1" \
+        -o Dir::State::status=/dev/null -o Dir::Cache="$1" "${@:2}"
+}
+
+# need_source PACKAGE: unpacks Debian's source of it into $BUILD/sources/PACKAGE.
+need_source() {
+    local state=$BUILD/sources/apt
+    local options=(-o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts=-)
+    [ -d "$BUILD/sources/$1" ] && return
+    need_apt dpkg-dev
+    mkdir -p "$state"
+    # shellcheck disable=SC2016 # these are apt's variables
+    apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Label: Debian' |
+        sort -u >"$state/sources.list"
+    private_apt "$state" "${options[@]}" update || true # one unreachable source is no reason to stop
+    private_apt "$state" "${options[@]}" source "$1" >/dev/null
+    mv "$state/$1"-*/ "$BUILD/sources/$1"
+}
+
+# build_cmocka FOLDER CMAKE_OPTION...: installs cmocka and xxHash's header there, for the C suite.
+build_cmocka() {
+    [ -f "$1/include/xxhash.h" ] && return
+    need_apt libxxhash-dev
+    need_source cmocka
+    cmake -S "$BUILD/sources/cmocka" -B "$1/cmake" -G Ninja -Wno-dev --log-level=ERROR \
+        -DCMAKE_POLICY_VERSION_MINIMUM=3.5 --no-warn-unused-cli -DCMAKE_INSTALL_PREFIX="$1" \
+        -DCMAKE_INSTALL_LIBDIR=lib -DBUILD_SHARED_LIBS=OFF -DWITH_EXAMPLES=OFF "${@:2}" >/dev/null
+    cmake --build "$1/cmake" --target install >/dev/null
+    cp /usr/include/xxhash.h "$1/include"
+}
+
+# Installs the zig that pyproject.toml names, and sets $ZIG to it.
+need_zig() {
+    need_pip "$(grep -o 'ziglang[^;]*' pyproject.toml)"
+    ZIG=$(python -c 'import ziglang; print(ziglang.__path__[0])')/zig
+}
+
+# Sets up a Windows 10 in $BUILD/windows, and puts wine64 on the path. The 32-bit wine is not needed.
+need_wine() {
+    need_apt wine64
+    mkdir -p "$BUILD/windows/bin"
+    ln -sf "$(dpkg -L wine64 | grep -E '^/usr/lib/wine/wine(64)?$')" "$BUILD/windows/bin/wine64"
+    export PATH=$BUILD/windows/bin:$PATH WINEPREFIX=$BUILD/windows/wine WINEDEBUG=-all
+    export WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe=' LC_ALL=C.UTF-8
+    wine64 winecfg -v win10 >/dev/null 2>&1
+}
+
+# Makes a venv that has nothing but pip, for windows_python. Under wine 8, CPython 3.12 and later
+# crash when they ask for the system's version.
+need_windows_python() {
+    need_wine
+    need_zig
+    CONDA_OVERRIDE_WIN=10 need_conda win-64 --platform win-64 python=3.11
+    [ -d "$BUILD/windows/venv" ] ||
+        wine64 "$BUILD/conda/win-64/python.exe" -m venv "Z:$BUILD/windows/venv" </dev/null 2>&1 | cat
+    download_for_windows setuptools "ziglang==$("$ZIG" version)"
+}
+
+# pip runs offline under wine, on what this has fetched.
+download_for_windows() {
+    pip download --quiet --only-binary :all: --platform win_amd64 --python-version 3.11 \
+        --dest "$BUILD/windows/downloads" "$@"
+}
+
+# CPython needs handles for its standard streams, which wine makes of pipes but not of all files.
+windows_python() {
+    : | PIP_NO_INDEX=1 PIP_FIND_LINKS=Z:$BUILD/windows/downloads \
+        wine64 "$BUILD/windows/venv/Scripts/python.exe" "$@" 2>&1 | cat
+}
