@@ -5,6 +5,7 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(zset VERSION ${version} DESCRIPTION "Redis's sorted set as a library" LANGUAGES C)
 
 option(ZSET_LUA "Build the Lua module" ${PROJECT_IS_TOP_LEVEL})
+option(ZSET_INSTALL "Install the library and the Lua module" ${PROJECT_IS_TOP_LEVEL})
 option(ZSET_TESTS "Build the C suite" OFF)
 option(ZSET_WERROR "Treat warnings as errors" OFF)
 

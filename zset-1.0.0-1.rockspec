@@ -10,18 +10,18 @@ description = {
   license = "MIT",
 }
 
+supported_platforms = {"unix"}
 dependencies = {"lua >= 5.1, < 5.6"}
 
+-- The builtin type would leave its objects and zset.so in the checkout. These go to the rock's folder.
+local objects = [[ "$(LIBDIR)/libzset.o" "$(LIBDIR)/binding.o"]]
+local compile = [[$(CC) $(CFLAGS) -Ilibzset/include -DZSET_API= -fvisibility=hidden -c ]]
+
 build = {
-  type = "builtin",
-  modules = {
-    zset = {
-      sources = {"libzset/zset.c", "bindings/lua/zset_lua.c"},
-      incdirs = {"libzset/include"},
-      defines = {"ZSET_API=__attribute__((visibility(\"hidden\")))"},
-      libraries = {"m", "pthread"},
-    },
-  },
+  type = "command",
+  install_command = compile .. [[libzset/zset.c -o "$(LIBDIR)/libzset.o" && ]]
+    .. compile .. [[-I"$(LUA_INCDIR)" bindings/lua/zset_lua.c -o "$(LIBDIR)/binding.o" && ]]
+    .. [[$(LD) $(LIBFLAG) -o "$(LIBDIR)/zset.so"]] .. objects .. " -lm -pthread && rm" .. objects,
   install = {conf = {"lua/zset.d.lua"}},
   copy_directories = {},
 }

@@ -25,6 +25,10 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   set_target_properties(zset PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/zset.map)
 endif()
 
+if(NOT ZSET_INSTALL)
+  return()
+endif()
+
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/zset)
 write_basic_package_version_file(zset-config-version.cmake COMPATIBILITY SameMajorVersion)

@@ -41,14 +41,29 @@ if(NOT found)
   return()
 endif()
 
-# The host supplies Lua's own symbols.
 add_library(zset_lua MODULE zset_lua.c)
 target_include_directories(zset_lua SYSTEM PRIVATE ${zset_lua_headers})
 target_compile_options(zset_lua PRIVATE -fno-plt)
-target_link_libraries(zset_lua PRIVATE zset m)
+
+# The host supplies Lua's own symbols. Windows must be told in which DLL, and has no rpath with
+# which to find libzset's.
+if(WIN32)
+  find_library(ZSET_LUA_LIBRARY NAMES lua${undotted} lua${ZSET_LUA_VERSION} lua REQUIRED
+    HINTS ${zset_lua_headers} ${zset_lua_headers}/../lib DOC "Lua's DLL, or its import library")
+  target_link_libraries(zset_lua PRIVATE zset_static ${ZSET_LUA_LIBRARY})
+else()
+  target_link_libraries(zset_lua PRIVATE zset m)
+endif()
+set(origin $ORIGIN)
+if(APPLE)
+  target_link_options(zset_lua PRIVATE LINKER:-undefined,dynamic_lookup)
+  set(origin @loader_path)
+endif()
 
 set(module_dir lib/lua/${ZSET_LUA_VERSION})
 file(RELATIVE_PATH module_to_library ${CMAKE_INSTALL_PREFIX}/${module_dir} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(zset_lua PROPERTIES
-  PREFIX "" OUTPUT_NAME zset C_VISIBILITY_PRESET hidden INSTALL_RPATH "$ORIGIN/${module_to_library}")
-install(TARGETS zset_lua DESTINATION ${module_dir})
+  PREFIX "" OUTPUT_NAME zset C_VISIBILITY_PRESET hidden INSTALL_RPATH "${origin}/${module_to_library}")
+if(ZSET_INSTALL)
+  install(TARGETS zset_lua DESTINATION ${module_dir})
+endif()

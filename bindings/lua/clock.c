@@ -1,6 +1,6 @@
 #include "clock.h"
 
-#include <time.h>
+#include <sys/time.h>
 
 #include "input.h"
 
@@ -43,9 +43,9 @@ void push_clock(lua_State *L, int index) {
 /* ---- Reading it ---- */
 
 static double read_system_clock(void) {
-    struct timespec now;
-    timespec_get(&now, TIME_UTC);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    struct timeval now;
+    gettimeofday(&now, NULL); /* MinGW lacks timespec_get */
+    return (double)now.tv_sec + (double)now.tv_usec * 1e-6;
 }
 
 static double read_own_clock(lua_State *L, int index, module_state *state) {

@@ -8,13 +8,19 @@ extern const luaL_Reg settings_functions[], settings_methods[], set_methods[], s
     durable_functions[], durable_methods[], job_set_methods[];
 #endif
 
+#ifdef _WIN32
+#define EXPORTED __declspec(dllexport)
+#else
+#define EXPORTED __attribute__((visibility("default")))
+#endif
+
 /* Adds functions to the table on top, with the upvalues that lie from `upvalues`. */
 static void add_functions(lua_State *L, int upvalues, const luaL_Reg *functions) {
     for (int i = 0; i < UPVALUES; i++) lua_pushvalue(L, upvalues + i);
     luaL_setfuncs(L, functions, UPVALUES);
 }
 
-__attribute__((visibility("default"))) int luaopen_zset(lua_State *L) {
+EXPORTED int luaopen_zset(lua_State *L) {
     const luaL_Reg *const methods[] = {settings_methods,    set_methods,     member_methods,
                                        batch_methods,       lookup_methods,  range_methods,
                                        leaderboard_methods, geo_methods,     snapshot_methods,

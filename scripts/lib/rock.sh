@@ -5,11 +5,13 @@ need_apt build-essential lua-busted luarocks
 unset LUA_CPATH_5_4
 
 # make_rock TREE VERSION HEADERS [VARIABLE=VALUE...]: installs the rock for that Lua, and checks what
-# it exports. It builds in a copy, since luarocks leaves its objects beside the sources.
+# it exports, and that its copy of the checkout is as it was.
 make_rock() {
     mkdir -p "$1/source"
     cp -r ./*.rockspec bindings libzset lua "$1/source"
+    find "$1/source" >"$1/before"
     env -C "$1/source" luarocks --lua-version "$2" --tree "$1" make LUA_INCDIR="$3" "${@:4}" >/dev/null
+    find "$1/source" | diff "$1/before" -
     nm --dynamic --defined-only --just-symbols "$1/lib/lua/$2/zset.so" | diff - <(echo luaopen_zset)
 }
 

@@ -34,11 +34,14 @@ function(add_harness name)
 endfunction()
 
 function(add_variant variant)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HARNESS;LIBRARY" "DEFINE;RUN")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HARNESS;LIBRARY;SOURCE" "DEFINE;RUN")
   set(harness ${arg_HARNESS}_harness)
   if(NOT arg_LIBRARY)
     set(arg_LIBRARY ${variant}_library)
-    add_library(${arg_LIBRARY} OBJECT ${library_dir}/zset.c)
+    if(NOT arg_SOURCE)
+      set(arg_SOURCE ${library_dir}/zset.c)
+    endif()
+    add_library(${arg_LIBRARY} OBJECT ${arg_SOURCE})
     target_compile_definitions(${arg_LIBRARY} PRIVATE ZSET_ASSERTIONS ${arg_DEFINE})
     target_link_libraries(${arg_LIBRARY} PRIVATE ${harness})
   endif()
@@ -75,11 +78,19 @@ target_link_options(simulation INTERFACE ${wrapped})
 set(crash_link_flags simulation)
 set(lockstep_link_flags simulation -Wl,--wrap=malloc)
 
+# The amalgamation has no folder beside it, so it builds only if it is whole.
+set(amalgamation ${CMAKE_CURRENT_BINARY_DIR}/amalgamation)
+file(GLOB_RECURSE library_files ${library_dir}/*.[ch])
+add_custom_command(OUTPUT ${amalgamation}/zset.c
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/amalgamate ${amalgamation}
+  DEPENDS ${PROJECT_SOURCE_DIR}/scripts/amalgamate ${library_files})
+
 add_harness(plain)
 add_variant(shared HARNESS plain LIBRARY zset
   RUN vectors model records large allocation memory shapes record_shapes collisions errors cursor geo
       sample weighted record_edges keys snapshot fixtures geo_dense geo_cost arrays)
-add_variant(portable HARNESS plain DEFINE ZSET_VECTOR_BITS=0 RUN vectors model large)
+add_variant(portable HARNESS plain SOURCE ${amalgamation}/zset.c DEFINE ZSET_VECTOR_BITS=0
+  RUN vectors model large)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64") # the others have one width
   add_variant(vector128 HARNESS plain DEFINE ZSET_VECTOR_BITS=128 RUN model large)
   add_variant(vector256 HARNESS plain DEFINE ZSET_VECTOR_BITS=256 RUN model large)

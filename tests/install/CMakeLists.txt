@@ -4,7 +4,9 @@ project(user LANGUAGES C)
 
 if(ZSET_SOURCE)
   add_compile_options(-ffast-math) # as games do; the library must turn it off for itself
-  add_subdirectory(${ZSET_SOURCE} zset)
+  include(FetchContent)
+  FetchContent_Declare(zset SOURCE_DIR ${ZSET_SOURCE})
+  FetchContent_MakeAvailable(zset)
   if(TARGET zset_lua OR CMAKE_BUILD_TYPE)
     message(FATAL_ERROR "libzset built a binding, or chose the build type, for its parent")
   endif()
@@ -17,3 +19,4 @@ target_link_libraries(shared PRIVATE zset::zset)
 
 add_executable(static ../../examples/top_three.c)
 target_link_libraries(static PRIVATE zset::zset_static)
+install(TARGETS static)
