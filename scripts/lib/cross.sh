@@ -23,22 +23,22 @@ need_source() {
     mv "$state/$1"-*/ "$BUILD/sources/$1"
 }
 
-# build_cmocka FOLDER CMAKE_OPTION...: installs cmocka and xxHash's header there, for the C suite.
+# build_cmocka FOLDER COMPILER: puts cmocka.o there, with the headers that the C suite needs.
 build_cmocka() {
-    [ -f "$1/include/xxhash.h" ] && return
+    local source=$BUILD/sources/cmocka
     need_apt libxxhash-dev
     need_source cmocka
-    cmake -S "$BUILD/sources/cmocka" -B "$1/cmake" -G Ninja -Wno-dev --log-level=ERROR \
-        -DCMAKE_POLICY_VERSION_MINIMUM=3.5 --no-warn-unused-cli -DCMAKE_INSTALL_PREFIX="$1" \
-        -DCMAKE_INSTALL_LIBDIR=lib -DBUILD_SHARED_LIBS=OFF -DWITH_EXAMPLES=OFF "${@:2}" >/dev/null
-    cmake --build "$1/cmake" --target install >/dev/null
-    cp /usr/include/xxhash.h "$1/include"
+    mkdir -p "$1"
+    cp -p "$source/include/cmocka.h" /usr/include/xxhash.h "$1"
+    "$2" -c -w -DHAVE_{INTTYPES,SIGNAL,STRINGS}_H -I"$source/include" "$source/src/cmocka.c" \
+        -o "$1/cmocka.o"
 }
 
 # Installs the zig that pyproject.toml names, and sets $ZIG to it.
 need_zig() {
     need_pip "$(grep -o 'ziglang[^;]*' pyproject.toml)"
     ZIG=$(python -c 'import ziglang; print(ziglang.__path__[0])')/zig
+    export ZIG_GLOBAL_CACHE_DIR=$BUILD/zig/cache ZIG_LOCAL_CACHE_DIR=$BUILD/zig/cache
 }
 
 # Sets up a Windows 10 in $BUILD/windows, and puts wine64 on the path. The 32-bit wine is not needed.
@@ -59,7 +59,14 @@ need_windows_python() {
     CONDA_OVERRIDE_WIN=10 need_conda win-64 --platform win-64 python=3.11
     [ -d "$BUILD/windows/venv" ] ||
         wine64 "$BUILD/conda/win-64/python.exe" -m venv "Z:$BUILD/windows/venv" </dev/null 2>&1 | cat
-    download_for_windows setuptools "ziglang==$("$ZIG" version)"
+    download_for_windows setuptools
+
+    local stand_in=$BUILD/windows/ziglang
+    mkdir -p "$stand_in"
+    cp tests/install/ziglang.py "$stand_in"
+    printf '[project]\nname = "ziglang"\nversion = "%s"\n' "$("$ZIG" version)" >"$stand_in/pyproject.toml"
+    pip wheel --quiet --wheel-dir "$BUILD/windows/downloads" "$stand_in"
+    export LINUX_ZIG=$ZIG
 }
 
 # pip runs offline under wine, on what this has fetched.
@@ -72,4 +79,12 @@ download_for_windows() {
 windows_python() {
     : | PIP_NO_INDEX=1 PIP_FIND_LINKS=Z:$BUILD/windows/downloads \
         wine64 "$BUILD/windows/venv/Scripts/python.exe" "$@" 2>&1 | cat
+}
+
+# zig_for TARGET: prints the path of a C compiler for that target, whose name is one word.
+zig_for() {
+    mkdir -p "$BUILD/zig"
+    printf '#!/bin/sh\nexec "%s" cc -target %s "$@"\n' "$ZIG" "$1" >"$BUILD/zig/$1-cc"
+    chmod +x "$BUILD/zig/$1-cc"
+    echo "$BUILD/zig/$1-cc"
 }

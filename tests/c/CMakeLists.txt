@@ -30,7 +30,7 @@ function(add_harness name)
     VECTOR_DIR="${tests_dir}/vectors" FIXTURE_DIR="${tests_dir}/fixtures")
   target_compile_options(${name}_harness PUBLIC ${ARGN})
   target_link_options(${name}_harness PUBLIC ${ARGN})
-  target_link_libraries(${name}_harness PUBLIC cmocka m Threads::Threads)
+  target_link_libraries(${name}_harness PUBLIC cmocka m $<IF:$<BOOL:${WIN32}>,pthread,Threads::Threads>)
 endfunction()
 
 function(add_variant variant)
@@ -50,6 +50,7 @@ function(add_variant variant)
   endif()
 
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${variant})
+  list(REMOVE_ITEM arg_RUN ${left_out})
   foreach(name IN LISTS arg_RUN)
     set(program ${variant}.${name})
     file(GLOB source */test_${name}.c)
@@ -85,8 +86,16 @@ add_custom_command(OUTPUT ${amalgamation}/zset.c
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/amalgamate ${amalgamation}
   DEPENDS ${PROJECT_SOURCE_DIR}/scripts/amalgamate ${library_files})
 
+# A test cannot stand in for a DLL's source of entropy, and the calls that some wrap are Linux's.
+set(usual_library zset)
+if(WIN32)
+  set(usual_library zset_static)
+  set(left_out save crash lockstep)
+  set_target_properties(simulation PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
 add_harness(plain)
-add_variant(shared HARNESS plain LIBRARY zset
+add_variant(shared HARNESS plain LIBRARY ${usual_library}
   RUN vectors model records large allocation memory shapes record_shapes collisions errors cursor geo
       sample weighted record_edges keys snapshot fixtures geo_dense geo_cost arrays)
 add_variant(portable HARNESS plain SOURCE ${amalgamation}/zset.c DEFINE ZSET_VECTOR_BITS=0
@@ -97,7 +106,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64") # the others have one width
 endif()
 
 set(on_usual_sizes vectors model records errors cursor geo record_edges keys snapshot fixtures save
-  durable journal)
+  durable journal files)
 set(on_tiny_sizes vectors model records allocation geo_dense crash lockstep concurrent queue)
 if(ZSET_SANITIZERS)
   add_harness(asan -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
@@ -107,7 +116,7 @@ if(ZSET_SANITIZERS)
   add_variant(tsan HARNESS tsan DEFINE ZSET_TINY RUN threads concurrent)
   target_link_libraries(simulation PRIVATE asan_harness)
 else()
-  add_variant(static HARNESS plain LIBRARY zset_static RUN save durable journal)
+  add_variant(static HARNESS plain LIBRARY zset_static RUN save durable journal files)
   add_variant(tiny HARNESS plain DEFINE ZSET_TINY RUN ${on_tiny_sizes} threads)
   target_link_libraries(simulation PRIVATE plain_harness)
 endif()

@@ -5,9 +5,10 @@
 
 #ifdef _WIN32
 INTERNAL zset_status random_from_system(void *buffer, size_t size) {
-    for (unsigned word; size > 0; size--) {
+    for (size_t done = 0; done < size; done += sizeof(unsigned)) {
+        unsigned word;
         if (rand_s(&word) != 0) return ZSET_SYSTEM;
-        ((uint8_t *)buffer)[size - 1] = (uint8_t)word;
+        memcpy((char *)buffer + done, &word, MIN(size - done, sizeof word));
     }
     return ZSET_OK;
 }

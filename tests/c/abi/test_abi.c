@@ -4,8 +4,6 @@
 #include "support/suite.h"
 
 #include <math.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 static uint8_t *guard_page;
 
@@ -13,6 +11,20 @@ static uint8_t *guard_page;
 static void *guarded(const void *data, size_t size) {
     return memcpy(guard_page - size, data, size);
 }
+
+#ifdef _WIN32
+#include <windows.h>
+
+static int map_guard_page(void **state) {
+    (void)state;
+    enum { PAGE = 4096 };
+    uint8_t *pages = VirtualAlloc(NULL, 2 * PAGE, MEM_RESERVE, PAGE_NOACCESS);
+    guard_page = pages + PAGE;
+    return pages && VirtualAlloc(pages, PAGE, MEM_COMMIT, PAGE_READWRITE) ? 0 : -1;
+}
+#else
+#include <sys/mman.h>
+#include <unistd.h>
 
 static int map_guard_page(void **state) {
     (void)state;
@@ -23,6 +35,7 @@ static int map_guard_page(void **state) {
     guard_page = pages + page;
     return mprotect(guard_page, page, PROT_NONE);
 }
+#endif
 
 /* Not set_new, which is compiled with today's options. */
 static zset *new_set(zset_options options) {

@@ -9,9 +9,6 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const char board[] = "board.zset";
@@ -145,6 +142,11 @@ TEST(threads_sync_and_load_beside_each_other_s_writes) {
     assert_ok(zset_close(shared.set));
     assert_int_equal(count_writes_in_file(board), WRITERS * WRITES_EACH * soak_factor());
 }
+
+#ifndef _WIN32 /* which has no fork. The Python suite kills writers there too */
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 static int save_in_child(size_t count) {
     REQUIRE_STATUS(set_try_add(shared.set, zset_text("child"), 1), ZSET_FORKED);
@@ -288,15 +290,18 @@ TEST(a_killed_worker_loses_no_job_and_none_that_it_acked_comes_back) {
 }
 
 #define WITH_PROGRESS(test) cmocka_unit_test_setup_teardown(test, share_progress, unshare_progress)
+#endif
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        WITH_PROGRESS(a_killed_writer_loses_no_acknowledged_write),
-        WITH_PROGRESS(a_killed_worker_loses_no_job_and_none_that_it_acked_comes_back),
         IN_A_FOLDER(
             every_call_has_its_usual_answer_on_a_durable_set_that_is_being_saved_and_synced),
         IN_A_FOLDER(threads_sync_and_load_beside_each_other_s_writes),
+#ifndef _WIN32
+        WITH_PROGRESS(a_killed_writer_loses_no_acknowledged_write),
+        WITH_PROGRESS(a_killed_worker_loses_no_job_and_none_that_it_acked_comes_back),
         IN_A_FOLDER(forks_amid_compactions_and_saves),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

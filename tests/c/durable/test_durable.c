@@ -8,7 +8,6 @@
 
 #include <math.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -73,8 +72,12 @@ TEST(bad_arguments_make_no_file) {
     assert_system_error(zset_open("", NULL, 0, NULL, &set), ENOENT);
     assert_system_error(zset_open(".", NULL, 0, NULL, &set), EISDIR);
     assert_int_equal(count_entries("."), 0);
+#ifdef _WIN32
+    assert_system_error(zset_open("NUL", NULL, 0, NULL, &set), EINVAL);
+#else
     assert_int_equal(mkfifo("pipe", 0666), 0);
     assert_system_error(zset_open("pipe", NULL, 0, NULL, &set), EINVAL);
+#endif
     assert_null(set);
 }
 
@@ -163,6 +166,7 @@ TEST(what_is_due_at_opening_does_not_count_against_a_new_cap) {
     zset_free(set);
 }
 
+#ifndef _WIN32 /* which has neither modes nor, without a privilege, links */
 TEST(the_path_is_absolute_with_links_followed_and_no_copy_has_one) {
     assert_int_equal(mkdir("inner", 0777) || symlink("inner/board.zset", "link"), 0);
     zset *set = set_open("link", (zset_options){0}, 0), *copy = NULL, *result = NULL;
@@ -202,6 +206,7 @@ TEST(the_file_and_its_folder_must_be_writable) {
     assert_int_equal(WEXITSTATUS(in_child(open_as_nobody, 0)), EACCES);
     assert_int_equal(chmod(".", 0700), 0);
 }
+#endif
 
 /* ---- One writer ----------------------------------------------------------------------------- */
 
@@ -216,14 +221,19 @@ static zset_status save_in_background(zset *set, const char *path) {
 TEST(an_open_file_is_locked_under_every_name_until_it_is_closed) {
     zset *set = set_open(board, (zset_options){0}, 0), *other = set_filled((zset_options){0}, 5);
     zset *second = NULL;
-    assert_int_equal(symlink(board, "link"), 0);
+#ifdef _WIN32 /* where links need a privilege */
+    static const char *const names[] = {board, ".\\board.zset", "BOARD.zset"};
+#else
     static const char *const names[] = {board, "./board.zset", "link"};
+    assert_int_equal(symlink(board, "link"), 0);
+#endif
+    size_t entries = count_entries(".");
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         assert_status(zset_open(names[i], NULL, 0, NULL, &second), ZSET_LOCKED);
         assert_int_equal(errno, EWOULDBLOCK);
         assert_status(zset_save(other, names[i]), ZSET_LOCKED);
         assert_status(save_in_background(other, names[i]), ZSET_LOCKED);
-        assert_int_equal(count_entries("."), 2);
+        assert_int_equal(count_entries("."), entries);
         assert_ok(zset_save(set, names[i]));
     }
     assert_ok(zset_close(set));
@@ -237,17 +247,17 @@ TEST(an_open_file_is_locked_under_every_name_until_it_is_closed) {
 TEST(saving_to_its_own_path_compacts_the_file_which_keeps_its_permissions) {
     for (int background = 0; background < 2; background++) {
         zset *set = set_open(board, (zset_options){0}, ZSET_NO_SYNC);
-        assert_int_equal(chmod(board, 0640), 0);
+        struct stat before, after;
+        assert_int_equal(chmod(board, 0640) || stat(board, &before), 0);
         for (int i = 0; i < 2000; i++) set_add(set, numbered(i % 4), i);
         assert_ok(background ? save_in_background(set, board) : zset_save(set, board));
         set_add(set, zset_text("later"), background);
         assert_file_equals(board, set);
         assert_ok(zset_close(set));
 
-        struct stat status;
-        assert_int_equal(stat(board, &status), 0);
-        assert_int_equal(status.st_mode & 0777, 0640);
-        assert_in_range(status.st_size, 1, 1000);
+        assert_int_equal(stat(board, &after), 0);
+        assert_int_equal(after.st_mode, before.st_mode);
+        assert_in_range(after.st_size, 1, 1000);
     }
 }
 
@@ -388,6 +398,9 @@ TEST(a_truncation_is_noticed_before_a_long_record_or_one_that_is_erased) {
     }
 }
 
+#ifndef _WIN32 /* which has no limit on a file's size */
+#include <sys/resource.h>
+
 static void limit_file_size(rlim_t size) {
     struct rlimit limit;
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &limit), 0);
@@ -431,6 +444,7 @@ TEST(a_clear_that_cannot_be_logged_fails_the_set) {
     assert_int_equal(zset_size(set), 1);
     zset_free(set);
 }
+#endif
 
 int main(void) {
     const struct CMUnitTest tests[] = {
@@ -441,16 +455,18 @@ int main(void) {
         IN_A_FOLDER(one_direction_stands_for_all_fields_unless_they_are_given),
         IN_A_FOLDER(a_new_ttl_cap_or_clock_is_stored),
         IN_A_FOLDER(what_is_due_at_opening_does_not_count_against_a_new_cap),
-        IN_A_FOLDER(the_path_is_absolute_with_links_followed_and_no_copy_has_one),
-        IN_A_FOLDER(the_file_and_its_folder_must_be_writable),
         IN_A_FOLDER(an_open_file_is_locked_under_every_name_until_it_is_closed),
         IN_A_FOLDER(saving_to_its_own_path_compacts_the_file_which_keeps_its_permissions),
         IN_A_FOLDER(a_large_set_is_saved_and_compacted_beside_its_writes),
         IN_A_FOLDER(the_file_shrinks_to_its_bound_by_itself_and_on_closing),
         IN_A_FOLDER(a_file_that_is_truncated_while_open_harms_no_set_and_a_save_restores_it),
         IN_A_FOLDER(a_truncation_is_noticed_before_a_long_record_or_one_that_is_erased),
+#ifndef _WIN32
+        IN_A_FOLDER(the_path_is_absolute_with_links_followed_and_no_copy_has_one),
+        IN_A_FOLDER(the_file_and_its_folder_must_be_writable),
         IN_A_FOLDER(a_full_disk_refuses_writes_until_there_is_room_again),
         IN_A_FOLDER(a_clear_that_cannot_be_logged_fails_the_set),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

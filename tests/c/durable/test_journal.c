@@ -3,7 +3,6 @@
 #include "model/journal.h"
 #include "support/suite.h"
 
-#include <glob.h>
 #include <math.h>
 
 static const char board[] = "board.zset";
@@ -60,11 +59,7 @@ static void check_fixture(const char *path) {
 }
 
 TEST(each_fixture_opens_to_its_contents_and_takes_a_write) {
-    glob_t found;
-    assert_int_equal(glob(FIXTURE_DIR "/journal/*.zset", 0, NULL, &found), 0);
-    assert_int_equal(found.gl_pathc, 12);
-    for (size_t i = 0; i < found.gl_pathc; i++) check_fixture(found.gl_pathv[i]);
-    globfree(&found);
+    assert_int_equal(visit_files(FIXTURE_DIR "/journal", ".zset", check_fixture), 12);
 }
 
 /* ---- Journals of random changes ------------------------------------------------------------- */

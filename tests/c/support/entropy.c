@@ -27,3 +27,11 @@ int getentropy(void *buffer, size_t size) {
     for (size_t i = 0; i < size; i++) ((uint8_t *)buffer)[i] = choose_byte(&stream);
     return 0;
 }
+
+#ifdef _WIN32
+/* The library calls rand_s through this pointer, which stands in for the C library's import. */
+static int draw_word(unsigned *word) {
+    return getentropy(word, sizeof *word) == 0 ? 0 : errno;
+}
+int (*__imp_rand_s)(unsigned *) = draw_word;
+#endif

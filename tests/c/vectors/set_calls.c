@@ -159,7 +159,7 @@ static zset_status subset(vector_run *run) {
 /* ---- Snapshots ------------------------------------------------------------------------------ */
 
 static zset_status reload_through_file(vector_run *run) {
-    char path[] = "/tmp/zset-vector-XXXXXX";
+    char path[] = "vector-XXXXXX";
     int file = mkstemp(path);
     require(run, file >= 0 && close(file) == 0, "a temporary file can be made");
     zset_status status = zset_save(run->set, path);

@@ -2,6 +2,8 @@
 
 #include "vectors/step.h"
 
+#include "support/require.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -79,7 +81,8 @@ static void append_option(vector_step *step, char *word) {
 }
 
 vector_step vector_parse_step(const char *line) {
-    vector_step step = {.words = strndup(line, strcspn(line, "#"))};
+    size_t length = strcspn(line, "#");
+    vector_step step = {.words = memcpy(must_allocate(length + 1), line, length)};
     bool in_answer = false;
     char *rest;
     step.call = strtok_r(step.words, " ", &rest);

@@ -1,10 +1,9 @@
 /* Runs each conformance vector in VECTOR_DIR, in each layout, as a test of its own. */
-#define _POSIX_C_SOURCE 200809L
-#define _FILE_OFFSET_BITS 64 /* or a 32-bit glob fails on a file system with 64-bit offsets */
-
+#include "support/process.h"
+#include "support/require.h"
+#include "support/sets.h"
 #include "vectors/run.h"
 
-#include <glob.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -201,19 +200,18 @@ static void run_vector(void **state) {
 }
 
 static char *read_lines(const char *path, size_t *size) {
-    char *text = NULL;
-    size_t capacity = 0;
-    FILE *file = fopen(path, "r");
-    ssize_t length = file ? getdelim(&text, &capacity, '\0', file) : -1;
-    if (length < 0 || fclose(file) != 0) abort();
-    *size = (size_t)length;
+    blob file = blob_of_file(path);
+    char *text = memcpy(must_allocate(file.size + 1), file.bytes, file.size);
+    free(file.bytes);
+    *size = file.size;
     for (size_t i = 0; i < *size; i++)
         if (text[i] == '\n') text[i] = '\0';
     return text;
 }
 
-/* Returns how many of the file's tests failed. */
-static int run_file(const char *path) {
+static int failures;
+
+static void run_file(const char *path) {
     static vector_test vectors[MAX_TESTS];
     static struct CMUnitTest tests[MAX_TESTS];
     size_t size, count = 0;
@@ -227,19 +225,11 @@ static int run_file(const char *path) {
             tests[count] = (struct CMUnitTest){test->name, run_vector, NULL, NULL, test};
         }
     }
-    int failures = _cmocka_run_group_tests(strrchr(path, '/') + 1, tests, count, NULL, NULL);
+    failures += _cmocka_run_group_tests(strrchr(path, '/') + 1, tests, count, NULL, NULL);
     free(text);
-    return failures;
 }
 
 int main(void) {
-    glob_t paths;
-    if (glob(VECTOR_DIR "/*.vec", 0, NULL, &paths) != 0) {
-        print_error("no vectors in %s\n", VECTOR_DIR);
-        return EXIT_FAILURE;
-    }
-    int failures = 0;
-    for (size_t i = 0; i < paths.gl_pathc; i++) failures += run_file(paths.gl_pathv[i]);
-    globfree(&paths);
+    REQUIRE(visit_files(VECTOR_DIR, ".vec", run_file) > 0);
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }
