@@ -246,6 +246,7 @@ enum {
 
 INTERNAL zset_allocator counting_allocator(module_state *state);
 INTERNAL void check_memory(lua_State *L, module_state *state, size_t wanted);
+INTERNAL void check_memory_after_write(lua_State *L, module_state *state);
 
 /* Call this before allocating `size` bytes of Lua values. True if finalizers may have run. */
 static inline bool reserve_memory(lua_State *L, module_state *state, size_t size) {
@@ -254,9 +255,10 @@ static inline bool reserve_memory(lua_State *L, module_state *state, size_t size
     return true;
 }
 
-/* Call this after a set may have grown, as the last step. It can run finalizers. */
+/* Call this after a set may have grown, as the last step. It can run finalizers, but does not
+ * raise. */
 static inline void check_growth(lua_State *L, module_state *state) {
-    if (state->unchecked > CHECK_INTERVAL) check_memory(L, state, 0);
+    if (state->unchecked > CHECK_INTERVAL) check_memory_after_write(L, state);
 }
 
 /* ---- job.c ---- */

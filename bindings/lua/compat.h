@@ -52,7 +52,8 @@ static inline void emit_warning(lua_State *L, const char *message) {
 #endif
 }
 
-/* Calls a function with no results, and discards its error, if any. */
+/* Calls a function with no results, and turns its error into a warning, unless it ran out of
+ * memory. */
 static inline void call_protected(lua_State *L, lua_CFunction function) {
 #if LUA_VERSION_NUM == 501
     int failure = lua_cpcall(L, function, NULL);
@@ -60,6 +61,8 @@ static inline void call_protected(lua_State *L, lua_CFunction function) {
     lua_pushcfunction(L, function);
     int failure = lua_pcall(L, 0, 0, 0);
 #endif
+    if (failure && failure != LUA_ERRMEM && lua_type(L, -1) == LUA_TSTRING)
+        emit_warning(L, lua_tostring(L, -1));
     if (failure) lua_pop(L, 1);
 }
 

@@ -89,3 +89,17 @@ void check_memory(lua_State *L, module_state *state, size_t wanted) {
     if (lua_gc(L, LUA_GCISRUNNING, 0) != 0) collect_idle_sets(L, state);
     collect_near_cap(L, state, wanted);
 }
+
+static int check_registered_memory(lua_State *L) {
+    check_memory(L, registered_state(L), 0);
+    return 0;
+}
+
+/* Before Lua 5.4, a collection raises the errors of finalizers, which would fail a write that has
+ * been made. */
+void check_memory_after_write(lua_State *L, module_state *state) {
+    if (LUA_VERSION_NUM >= 504)
+        check_memory(L, state, 0);
+    else
+        call_protected(L, check_registered_memory);
+}

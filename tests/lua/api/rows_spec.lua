@@ -53,10 +53,12 @@ describe("into", function()
     assert.same({1}, scores)
   end)
 
-  it("clears past a hole, and leaves other keys", function()
+  it("gives a table with holes the result's length, and leaves other keys", function()
     local members = {"x", nil, "x", "x", nil, "x", title = "top"}
-    z:members(1, 2, {into = {members}})
-    assert.same({"a", "b", title = "top"}, members)
+    for _, count in ipairs {2, 4, 0} do
+      assert.equal(count, #z:members(1, count, {into = {members}}))
+    end
+    assert.equal("top", members.title)
   end)
 
   it("holds results of any length", function()

@@ -1,4 +1,5 @@
 -- A finalizer can run inside any call that allocates, and do anything to the set.
+local child = require "support.child"
 local each_call = require "support.each_call"
 local isolated = require "support.isolated"
 
@@ -107,6 +108,19 @@ describe("finalizers", function()
         assert(heap.stop_failing() ~= ok)
       end
     end)
+  end)
+
+  it("that raise in the module's own collection do not fail a call that has been made", function()
+    local lines = child.run_lua([[
+      local z = require("zset").new()
+      z:add(("x"):rep(2 ^ 24), 1)
+      local ballast = ("x"):rep(2 ^ 20) -- so that Lua starts no cycle of its own
+      collectgarbage()
+      require("support.finalizers").drop(function() error("from a finalizer") end)
+      for _ = 1, 10 do z:copy() end -- idle sets, for which the module asks for a collection
+      print("done")]], "")
+    assert.matches("from a finalizer", table.concat(lines))
+    assert.same({"done", "exit 0"}, {lines[#lines - 1], lines[#lines]})
   end)
 
   -- LuaJIT runs them before it copies a string. Freeing a member this long unmaps it.
