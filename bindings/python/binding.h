@@ -12,7 +12,7 @@
 /* What is made of each entry. */
 typedef enum { AS_MEMBER, AS_SCORE, AS_ITEM, FORM_COUNT } entry_form;
 
-enum { RECENT_PAIRS = 32 }; /* enough for a page of ten or so, and the page before it */
+enum { RECENT_ROWS = 32 }; /* enough for a page of ten or so, and the page before it */
 
 /* References come first. */
 struct module_state {
@@ -25,8 +25,8 @@ struct module_state {
     PyObject *duration;                     /* from zset._times */
     PyObject *outcomes[3];
     PyObject *keywords[KEYWORD_COUNT];
-    PyObject *recent_pairs[RECENT_PAIRS]; /* see recycling.h */
-    size_t pairs_made;
+    PyObject *recent_rows[RECENT_ROWS]; /* see recycling.h */
+    size_t rows_made;
 };
 
 /* The options that decide how values convert, kept where each call can read them at once. */
@@ -84,10 +84,6 @@ static inline void drop_memory(void **memory) {
 
 static inline bool is_integer_field(const set_shape *shape, size_t field) {
     return shape->integer_fields >> field & 1;
-}
-
-static inline bool has_real_scores(const set_shape *shape) {
-    return shape->field_count == 1 && !shape->integer_fields;
 }
 
 /* Payloads convert as members of this kind do. */

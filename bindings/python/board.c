@@ -137,9 +137,9 @@ static PyObject *from_drawn(const set_object *self, const zset_entry *entries, s
     OWNED *list = PyList_New((Py_ssize_t)count);
     for (size_t i = 0; list && i < count; i++) {
         zset_member member = entries[i].member;
-        PyObject *score = self->shape.field_count == 1 ? from_score(self, &entries[i].score)
-                                                       : score_of(self, member);
-        PyObject *row = from_member_and(self, member, score, flags);
+        PyObject *row = has_plain_rows(self, flags)
+                            ? from_pair(self, member, &entries[i].score)
+                            : from_member_and(self, member, score_of(self, member), flags);
         if (!row) return NULL;
         PyList_SET_ITEM(list, i, row);
     }

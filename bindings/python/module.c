@@ -105,7 +105,7 @@ static int module_exec(PyObject *module) {
     return PyModule_AddStringConstant(module, "__version__", zset_version());
 }
 
-enum { STATE_REFERENCES = offsetof(module_state, pairs_made) / sizeof(PyObject *) };
+enum { STATE_REFERENCES = offsetof(module_state, rows_made) / sizeof(PyObject *) };
 
 static int module_traverse(PyObject *module, visitproc visit, void *arg) {
     PyObject **references = PyModule_GetState(module);

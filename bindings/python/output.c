@@ -39,58 +39,86 @@ PyObject *from_fields(const set_object *self, const zset_score *fields) {
     return Py_XNewRef(score);
 }
 
-static PyObject *new_pair(const set_object *self, zset_member member, const zset_score *score) {
-    PAUSE_COLLECTOR;
-    return tuple_of(from_member(self, member), from_score(self, score));
+/* ---- Rows: tuples of a member and its score ---- */
+
+typedef struct {
+    const size_t *rank; /* NULL, or the row's first item */
+    zset_member member;
+    const zset_score *score;
+    const zset_member *payload; /* NULL, or its last */
+} row_values;
+
+ALWAYS_INLINE PyObject *new_row(const set_object *self, row_values row) {
+    PyObject *items[4];
+    size_t count = 0;
+    if (row.rank) items[count++] = PyLong_FromSize_t(*row.rank);
+    items[count++] = from_member(self, row.member);
+    items[count++] = from_score(self, row.score);
+    if (row.payload) items[count++] = from_payload(self, *row.payload);
+    return tuple_of_items(items, count);
 }
 
-/* Takes over `item`, which may be NULL. */
-static inline bool replace_item(PyObject **slot, PyObject *item) {
-    if (item) Py_SETREF(*slot, item);
-    return item;
+/* These give a new value to an item of a tuple that is being reused. */
+
+static inline bool replace_item(PyObject **item, PyObject *value) {
+    if (value) Py_SETREF(*item, value);
+    return value;
 }
 
-ALWAYS_INLINE PyObject *recycled_pair(const set_object *self, zset_member member,
-                                      const zset_score *score) {
-    if (!is_worth_keeping(member)) return new_pair(self, member, score);
-    PyObject **slot = next_pair_slot(self->state);
-    if (!reuse_tuple(*slot)) {
-        Py_XSETREF(*slot, new_pair(self, member, score));
-        return Py_XNewRef(*slot);
-    }
+ALWAYS_INLINE bool refill_text(PyObject **item, int32_t kind, zset_member bytes) {
+    return (kind == ZSET_STRING_MEMBERS && reuse_str(*item, bytes)) ||
+           replace_item(item, from_bytes(kind, bytes));
+}
+
+static bool refill_payload(PyObject **item, const set_shape *shape, zset_member payload) {
+    return payload.data ? refill_text(item, member_kind_of_payloads(shape->payloads), payload)
+                        : replace_item(item, Py_NewRef(Py_None));
+}
+
+static inline bool refill_field(PyObject **item, bool is_integer, zset_score field) {
+    return (!is_integer && reuse_float(*item, field.real)) ||
+           replace_item(item, from_field(is_integer, field));
+}
+
+static bool refill_fields(PyObject **item, const set_object *self, const zset_score *fields) {
+    PyObject **items = reuse_tuple(*item, self->shape.field_count);
+    if (!items) return replace_item(item, from_fields(self, fields));
+    for (size_t i = 0; i < self->shape.field_count; i++)
+        if (!refill_field(&items[i], is_integer_field(&self->shape, i), fields[i])) return false;
+    return true;
+}
+
+ALWAYS_INLINE bool refill_row(PyObject **items, const set_object *self, row_values row) {
     const set_shape *shape = &self->shape;
-    PyObject **items = ((PyTupleObject *)*slot)->ob_item;
-    bool has_member = (shape->members == ZSET_STRING_MEMBERS && reuse_str(items[0], member)) ||
-                      replace_item(&items[0], from_bytes(shape->members, member));
-    return has_member && ((has_real_scores(shape) && reuse_float(items[1], score->real)) ||
-                          replace_item(&items[1], from_score(self, score)))
-               ? Py_NewRef(*slot)
-               : NULL;
+    if (row.rank && !replace_item(items++, PyLong_FromSize_t(*row.rank))) return false;
+    return refill_text(&items[0], shape->members, row.member) &&
+           (shape->field_count == 1 ? refill_field(&items[1], shape->integer_fields, *row.score)
+                                    : refill_fields(&items[1], self, row.score)) &&
+           (!row.payload || refill_payload(&items[2], shape, *row.payload));
+}
+
+ALWAYS_INLINE PyObject *recycled_row(const set_object *self, row_values row) {
+    bool is_kept = is_worth_keeping(row.member) && (!row.payload || is_worth_keeping(*row.payload));
+    PyObject **slot = is_kept ? next_row_slot(self->state) : NULL;
+    PyObject **items = slot ? reuse_tuple(*slot, 2U + !!row.rank + !!row.payload) : NULL;
+    if (items) return refill_row(items, self, row) ? Py_NewRef(*slot) : NULL;
+    PAUSE_COLLECTOR;
+    PyObject *made = new_row(self, row);
+    if (slot) Py_XSETREF(*slot, Py_XNewRef(made));
+    return made;
 }
 
 PyObject *from_pair(const set_object *self, zset_member member, const zset_score *score) {
-    return recycled_pair(self, member, score);
+    return recycled_row(self, (row_values){NULL, member, score, NULL});
 }
 
 /* ---- Lists of entries ---- */
 
-/* Most rows have one field and no payload. zset_read serves those, and is the quicker call. */
-static bool has_plain_rows(const set_object *self, uint32_t flags) {
-    return self->shape.field_count == 1 && !(flags & WITH_PAYLOADS);
-}
-
-/* `rank` is NULL, or the row's first item. `payload` is NULL, or its last. */
-ALWAYS_INLINE PyObject *from_row(const set_object *self, const size_t *rank, zset_member member,
-                                 const zset_score *score, const zset_member *payload,
-                                 entry_form form) {
-    if (form != AS_ITEM) return from_entry(self, member, score, form);
-    PyObject *row[4];
-    size_t count = 0;
-    if (rank) row[count++] = PyLong_FromSize_t(*rank);
-    row[count++] = from_member(self, member);
-    row[count++] = from_score(self, score);
-    if (payload) row[count++] = from_payload(self, *payload);
-    return tuple_of_items(row, count);
+/* A list that is longer than the recent rows would find them all still in use. */
+ALWAYS_INLINE PyObject *list_item(const set_object *self, row_values row, entry_form form,
+                                  size_t length) {
+    if (form != AS_ITEM) return from_entry(self, row.member, row.score, form);
+    return length <= RECENT_ROWS ? recycled_row(self, row) : new_row(self, row);
 }
 
 /* These two make a row of each entry in a range of up to ENTRIES_AT_ONCE. `ranks` may be NULL. */
@@ -99,12 +127,9 @@ ALWAYS_INLINE bool fill_plain_rows(const set_object *self, zset_range range, uin
     zset_entry entries[ENTRIES_AT_ONCE];
     size_t count;
     zset_read(self->set, range, flags & ZSET_REVERSE, entries, ENTRIES_AT_ONCE, &count);
-    bool recycles = form == AS_ITEM && !ranks && count <= RECENT_PAIRS;
     for (size_t i = 0; i < count; i++) {
-        const zset_entry *entry = &entries[i];
-        rows[i] = recycles ? recycled_pair(self, entry->member, &entry->score)
-                           : from_row(self, ranks ? &ranks[i] : NULL, entry->member, &entry->score,
-                                      NULL, form);
+        row_values row = {ranks ? &ranks[i] : NULL, entries[i].member, &entries[i].score, NULL};
+        rows[i] = list_item(self, row, form, count);
         if (!rows[i]) return false;
     }
     return true;
@@ -118,9 +143,10 @@ static bool fill_rows(const set_object *self, zset_range range, uint32_t flags, 
     size_t count;
     zset_read_columns(self->set, range, flags & ZSET_REVERSE, &columns, ENTRIES_AT_ONCE, &count);
     for (size_t i = 0; i < count; i++) {
-        rows[i] = from_row(self, ranks ? &ranks[i] : NULL, members[i],
-                           &scores[i * self->shape.field_count],
-                           columns.payloads ? &payloads[i] : NULL, form);
+        row_values row = {ranks ? &ranks[i] : NULL, members[i],
+                          &scores[i * self->shape.field_count],
+                          columns.payloads ? &payloads[i] : NULL};
+        rows[i] = list_item(self, row, form, count);
         if (!rows[i]) return false;
     }
     return true;

@@ -56,6 +56,11 @@ static inline bool check_rows(const set_object *self, uint32_t flags) {
     return !(flags & WITH_PAYLOADS) || self->shape.payloads || succeeded(ZSET_NO_PAYLOADS);
 }
 
+/* Most rows have one field and no payload. zset_read serves those, and is the quicker call. */
+static inline bool has_plain_rows(const set_object *self, uint32_t flags) {
+    return self->shape.field_count == 1 && !(flags & WITH_PAYLOADS);
+}
+
 /* These take a range that lies within the set. */
 PyObject *from_rank(const set_object *self, size_t rank, uint32_t flags, entry_form form);
 PyObject *from_range(const set_object *self, zset_range range, uint32_t flags, entry_form form);

@@ -1,8 +1,8 @@
 /* Reusing the objects of recent entries, which costs far less than freeing them and making more.
  *
- * The module keeps the last few (member, score) tuples that it returned. Once a program has let go
- * of one, no code can tell that it changes, so it carries another entry, as in dict's iterator.
- * The same goes for the float and the str in it. */
+ * The module keeps the last few rows, such as (member, score), that it returned. Once a program has
+ * let go of one, no code can tell that it changes, so it carries another entry, as in dict's
+ * iterator. The same goes for the floats and strs in it. */
 #ifndef ZSET_PYTHON_RECYCLING_H
 #define ZSET_PYTHON_RECYCLING_H
 
@@ -10,7 +10,7 @@
 #include "utf8.h"
 
 /* Without the GIL, a reference count does not prove that an object has one holder. A long member
- * is not kept, since that would delay the release of its memory. */
+ * or payload is not kept, since that would delay the release of its memory. */
 static inline bool is_worth_keeping(zset_member member) {
 #ifdef Py_GIL_DISABLED
     (void)member;
@@ -21,19 +21,22 @@ static inline bool is_worth_keeping(zset_member member) {
 }
 
 /* The oldest of the module's slots, which is NULL at first. */
-static inline PyObject **next_pair_slot(module_state *state) {
-    return &state->recent_pairs[state->pairs_made++ % RECENT_PAIRS];
+static inline PyObject **next_row_slot(module_state *state) {
+    return &state->recent_rows[state->rows_made++ % RECENT_ROWS];
 }
 
-/* These return whether the object could be reused. */
-
-static inline bool reuse_tuple(PyObject *tuple) {
-    if (!tuple || Py_REFCNT(tuple) != 1) return false;
+/* The items to refill, or NULL if it cannot be reused as a tuple of that size. */
+static inline PyObject **reuse_tuple(PyObject *object, size_t size) {
+    if (!object || Py_REFCNT(object) != 1 || !PyTuple_CheckExact(object) ||
+        (size_t)PyTuple_GET_SIZE(object) != size)
+        return NULL;
 #if PY_VERSION_HEX >= 0x030E0000
-    ((PyTupleObject *)tuple)->ob_hash = -1;
+    ((PyTupleObject *)object)->ob_hash = -1;
 #endif
-    return true;
+    return ((PyTupleObject *)object)->ob_item;
 }
+
+/* These two return whether the object could be reused. */
 
 static inline bool reuse_float(PyObject *object, double value) {
     if (Py_REFCNT(object) != 1 || !PyFloat_CheckExact(object)) return false;

@@ -53,7 +53,8 @@ METHOD(add) {
  * filled in afterwards, which saves a lookup. An int or a tuple cannot, so its value is previewed;
  * if that fails, so will the write. */
 ALWAYS_INLINE PyObject *allocate_sum(const set_object *self, const zset_record *by) {
-    if (has_real_scores(&self->shape)) return PyFloat_FromDouble(0);
+    const set_shape *shape = &self->shape;
+    if (shape->field_count == 1 && !shape->integer_fields) return PyFloat_FromDouble(0);
     zset_score sum[ZSET_MAX_FIELDS];
     zset_status status = is_plain(self, by)
                              ? zset_incr_preview(self->set, by->member, *by->score, 0, sum)

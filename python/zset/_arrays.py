@@ -86,12 +86,16 @@ def column(values: Any, name: str) -> list[Any]:
     return items
 
 
+def _has_pandas_floats(values: Any) -> bool:
+    return _source_finder(values.__class__) is _pandas_source and values.dtype == "float64"
+
+
 def lookup_column(members: Any, name: str) -> list[Any]:
     """As `column`. pandas stores integers as floats once one is missing, so they are restored."""
     if type(members) is list:
         return members.copy()
     items = column(members, name)
-    if type(members).__module__.startswith("pandas") and members.dtype == "float64":
+    if _has_pandas_floats(members):
         return [int(x) if x.is_integer() and abs(x) < _EXACT_FLOAT_LIMIT else x for x in items]
     return items
 
@@ -202,7 +206,7 @@ def typed_source(values: Any) -> _Source | None:
 
 def member_source(members: Any) -> _Source | None:
     """As `typed_source`, with pandas' integers restored as by `lookup_column`."""
-    if type(members).__module__.startswith("pandas") and getattr(members, "dtype", 0) == "float64":
+    if _has_pandas_floats(members):
         reals = members.to_numpy()
         mask = reals != reals
         known = sys.modules["numpy"].where(mask, 0, reals)

@@ -137,3 +137,14 @@ def test_members_that_expire_midway_fail_no_export(make):
     found = make(z)
     assert 10 < len(found) < 100
     assert found.items() <= entries.items()
+
+
+def test_an_export_is_of_one_moment_while_another_thread_writes():
+    ids = np.arange(150_000)  # enough for it to let go of the GIL
+    z = ZSet.from_arrays(ids, np.zeros_like(ids))
+    writer = threading.Thread(target=lambda: [z.incr_many(ids[:2000]) for _ in range(100)])
+    writer.start()
+    while writer.is_alive():
+        for scores in np.asarray(z.values()), pa.table(z)["score"].to_numpy():
+            assert scores.sum() == 2000 * scores[-1]
+    assert z[0] == 100

@@ -103,7 +103,7 @@ def test_short_calls_keep_the_gil(original):
     "call",
     [
         *(call for name, call in LONG_READS.items() if name not in ("serialize", "pickle")),
-        *(ZSet.serialize, pickle.dumps, ZSet.check, lambda z: z == z),
+        *(ZSet.serialize, pickle.dumps, ZSet.check, ZSet.__arrow_c_stream__, lambda z: z == z),
         lambda z: zset.intersection_size([z, z]),
     ],
 )

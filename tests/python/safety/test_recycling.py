@@ -3,14 +3,21 @@
 import random
 import sys
 
-import pytest
 from zset import ZSet
 
-READS = {
-    "slice": lambda z, rank: z.items()[rank : rank + 5][0],
-    "index": lambda z, rank: z.items()[rank],
-    "loop": lambda z, rank: next(entry for i, entry in enumerate(z.items()) if i == rank),
-}
+
+def in_a_loop(z, rank):
+    return next(entry for i, entry in enumerate(z.items()) if i == rank)
+
+
+# Each reads the row at a rank, which has those parts of (rank, member, score, payload).
+READS = [
+    (lambda z, rank: z.items()[rank : rank + 5][0], slice(1, 3)),
+    (in_a_loop, slice(1, 3)),
+    (lambda z, rank: z.standings(5, offset=rank)[0], slice(0, 3)),
+    (lambda z, rank: z.range_by_score(offset=rank, limit=1, with_payloads=True)[0], slice(1, 4)),
+    (lambda z, rank: z.standings(3, offset=rank, with_payloads=True)[0], slice(0, 4)),
+]
 ROWS = [
     [(f"player {n:02}", n + 0.5) for n in range(40)],
     [(f"игро{n % 10}" if n % 2 else f"other  {n:02}", 1000 + n) for n in range(10)],
@@ -20,25 +27,30 @@ ROWS = [
 ]
 
 
+def with_payloads(rows):
+    return [(*row, f"payload {n:02}" if n % 3 else None) for n, row in enumerate(rows)]
+
+
 def set_of(rows):
     member, score = rows[0]
     kinds = tuple(map(type, score)) if isinstance(score, tuple) else type(score)
-    return ZSet(rows, members=type(member), scores=kinds)
+    return ZSet(with_payloads(rows), members=type(member), scores=kinds, payloads=str)
 
 
-@pytest.mark.parametrize("read", READS.values(), ids=READS)
-def test_whatever_a_program_keeps_never_changes(read):
-    rng, sets, kept = random.Random(1), [(set_of(rows), rows) for rows in ROWS], []
-    for _ in range(4000):
-        z, rows = sets[rng.choice([0, 0, 0, 0, 1, 1, 2, 3, 4])]
-        rank = rng.randrange(len(rows))
-        entry, expected = read(z, rank), rows[rank]
-        assert repr(entry) == repr(expected)
-        if rng.random() < 0.2:
-            assert hash(entry) == hash(expected)
-        if rng.random() < 0.2:
-            part = rng.choice([0, 1, slice(None)])
-            kept.append((entry[part], expected[part]))
+def test_whatever_a_program_keeps_never_changes():
+    rng, kept = random.Random(1), []
+    sets = [(set_of(rows), with_payloads(rows)) for rows in ROWS]
+    for _ in range(150):
+        (z, rows), (read, parts) = rng.choice(sets), rng.choice(READS)
+        for rank in rng.choices(range(len(rows)), k=50):
+            found, expected = read(z, rank), (rank, *rows[rank])[parts]
+            assert repr(found) == repr(expected)
+            assert rng.random() < 0.8 or hash(found) == hash(expected)
+            while isinstance(found, tuple) and rng.random() < 0.7:
+                part = rng.randrange(len(found))
+                found, expected = found[part], expected[part]
+            if rng.random() < 0.2:
+                kept.append((found, expected))
     assert all(found == expected for found, expected in kept)
 
 
