@@ -95,7 +95,7 @@ def test_a_column_of_another_kind_is_absent_only_to_get_many(make):
         z, column = ZSet({MEMBERS[kind][0]: 1}, members=kind), make(MEMBERS[other], other)
         assert z.get_many(column) == [None] * 4
         for call in z.rank_many, z.incr_many, z.discard_many, z.subset:
-            with pytest.raises(TypeError, match=rf"cannot be {other.__name__}.*index 0\)"):
+            with pytest.raises(TypeError, match=rf"cannot be \S*{other.__name__}.*index 0\)"):
                 call(column)
 
 

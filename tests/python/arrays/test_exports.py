@@ -124,7 +124,7 @@ def test_a_stream_is_a_copy_whose_columns_outlive_it_in_any_thread():
     [
         lambda z: dict(z.items()),
         lambda z: pd.Series(dict(z.items())).to_dict(),
-        lambda z: dict(pd.DataFrame.from_arrow(z).itertuples(index=False)),
+        lambda z: dict(pa.table(z).to_pandas().itertuples(index=False)),
         lambda z: dict(pl.from_dataframe(z).rows()),
     ],
 )
