@@ -18,6 +18,7 @@ class ZSetLike(Protocol):
     keys, values, items = ZSet.keys, ZSet.values, ZSet.items
     get, get_many, setdefault, update = ZSet.get, ZSet.get_many, ZSet.setdefault, ZSet.update
     add, add_many, incr = ZSet.add, ZSet.add_many, ZSet.incr
+    incr_many, discard_many, rank_many = ZSet.incr_many, ZSet.discard_many, ZSet.rank_many
     discard, pop, clear = ZSet.discard, ZSet.pop, ZSet.clear
     pop_min, pop_max, popitem = ZSet.pop_min, ZSet.pop_max, ZSet.popitem
     get_payload, set_payload = ZSet.get_payload, ZSet.set_payload
@@ -30,5 +31,5 @@ class ZSetLike(Protocol):
     rank, standings, around, trim = ZSet.rank, ZSet.standings, ZSet.around, ZSet.trim
     page, cursor, sample = ZSet.page, ZSet.cursor, ZSet.sample
     geo_add, geo_position, geo_hash = ZSet.geo_add, ZSet.geo_position, ZSet.geo_hash
-    geo_distance, geo_search = ZSet.geo_distance, ZSet.geo_search
+    geo_add_many, geo_distance, geo_search = ZSet.geo_add_many, ZSet.geo_distance, ZSet.geo_search
     copy, subset, serialize, save = ZSet.copy, ZSet.subset, ZSet.serialize, ZSet.save

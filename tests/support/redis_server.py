@@ -55,22 +55,33 @@ def free_ports(count):
 
 
 @contextmanager
+def cluster_node(others):
+    """Runs a node on loopback that meets `others`, and returns a client of it alone."""
+    port, bus_port = free_ports(2)
+    options = ["--bind", LOOPBACK, "--port", port, "--cluster-port", bus_port]
+    options += ["--cluster-enabled", "yes", "--repl-diskless-sync-delay", 0]
+    with redis_server(*options), redis.Redis(LOOPBACK, port, retry=None) as node:
+        for other in others:
+            other.execute_command("CLUSTER", "MEET", LOOPBACK, port, bus_port)
+        yield node
+
+
+def port_of(node):
+    return node.get_connection_kwargs()["port"]
+
+
+@contextmanager
 def redis_cluster(size=3):
     """Runs a cluster of `size` primaries on loopback, and returns the URL of one."""
-    ports = free_ports(2 * size)
     with ExitStack() as stack:
         nodes = []
-        for index, (port, bus_port) in enumerate(zip(ports[::2], ports[1::2], strict=True)):
-            options = ["--bind", LOOPBACK, "--port", port, "--cluster-port", bus_port]
-            path = stack.enter_context(redis_server("--cluster-enabled", "yes", *options))
-            node = stack.enter_context(redis.Redis(unix_socket_path=path))
+        for index in range(size):
+            node = stack.enter_context(cluster_node(nodes))
             first, end = SLOTS * index // size, SLOTS * (index + 1) // size
             node.execute_command("CLUSTER", "ADDSLOTSRANGE", first, end - 1)
-            for other in nodes:
-                other.execute_command("CLUSTER", "MEET", LOOPBACK, port, bus_port)
             nodes.append(node)
         wait_until(
             lambda: all(node.cluster("INFO")["cluster_state"] == "ok" for node in nodes),
             "the cluster to form",
         )
-        yield f"redis://{LOOPBACK}:{ports[0]}"
+        yield f"redis://{LOOPBACK}:{port_of(nodes[0])}"

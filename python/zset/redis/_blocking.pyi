@@ -1,5 +1,4 @@
 from collections.abc import (
-    Iterable,
     MutableMapping,
     Sequence,
 )
@@ -19,8 +18,6 @@ from .._like import (
     _P,
     _S,
     ZSetLike,
-    _Ranking,
-    _Write,
 )
 from .._zset import (
     _A,
@@ -28,8 +25,6 @@ from .._zset import (
     ZSet,
     _Carried,
     _Member,
-    _Number,
-    _Rows,
     _Seconds,
     _Single,
     _Ties,
@@ -134,32 +129,6 @@ class RedisZSet(ZSetLike[_M, _S, _P], MutableMapping[_M, _S]):
     def keys(self, *, reverse: bool = False) -> Keys[_M]: ...
     def values(self, *, reverse: bool = False) -> Values[_S]: ...
     def items(self, *, reverse: bool = False) -> Items[_M, _S]: ...
-    @overload
-    def add_many(
-        self, items: _Rows[_M, _S | _Number, _P], **options: Unpack[_Write]
-    ) -> tuple[int, int]: ...
-    @overload
-    def add_many(
-        self, items: Iterable[_M], scores: Iterable[_S | _Number], **options: Unpack[_Write]
-    ) -> tuple[int, int]: ...
-    def incr_many(
-        self,
-        members: Iterable[_M],
-        by: _S | _Number | Iterable[_S | _Number] = 1,
-        *,
-        ttl: _Seconds | None = None,
-    ) -> None: ...
-    def discard_many(self, members: Iterable[_M]) -> int: ...
-    def rank_many(self, members: Iterable[_M], **options: Unpack[_Ranking]) -> list[int | None]: ...
-    def geo_add_many(
-        self,
-        members: Iterable[_M],
-        lons: Iterable[_Number],
-        lats: Iterable[_Number],
-        *,
-        nx: bool = False,
-        xx: bool = False,
-    ) -> tuple[int, int]: ...
     def upload(self, zset: ZSet[_M, Any, Any]) -> None: ...
     def download(self) -> ZSet[_M, _S, _P]: ...
     def expire(self, seconds: _Seconds) -> bool: ...

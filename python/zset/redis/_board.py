@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import secrets
+import os
 from typing import Any
 
 from ._base import Calls, checked
@@ -106,12 +106,7 @@ class BoardCalls(Calls):
         """Entries drawn uniformly, or by weight. If weighted or seeded, it reads the whole set."""
         store = self._store
         if seed is None and not weighted and clamp(count) <= LARGE:
-            words = (
-                secrets.token_hex(16),
-                clamp(count),
-                int(bool(replace)),
-                int(bool(with_payloads)),
-            )
+            words = os.urandom(6 * clamp(count)), int(bool(replace)), int(bool(with_payloads))
             if drawn := await store.run(store.scripts.sample, *words):
                 return store.rows(drawn, with_payloads)[1]
         local = store.local(await store.read((b"all",), True, payloads=with_payloads))

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .._arrays import rows
+from .._arrays import column, rows
 from .._outcome import Outcome
 from .._scalars import plain
 from .._zset import ZSet
 from ._base import Calls, checked, seconds
-from ._batches import naming_index, zip_columns
 from ._geo_search import Search
 from ._members import OUTCOMES
-from ._store import Local, Row
+from ._store import Local
 
 
 def _geohash(lon: Any, lat: Any) -> float:
@@ -48,15 +47,11 @@ class GeoCalls(Calls):
         xx: bool = False,
     ) -> tuple[int, int]:
         """Adds or moves places as if one by one. Returns how many were added and how many moved."""
-        scratch = self._empty.copy()
-        scratch.geo_search(lon=0, lat=0, limit=0)  # raises for a set that can have no places
-        scratch.add_many((), nx=nx, xx=xx)
-        unchecked = zip_columns(members=members, lons=lons, lats=lats)
-        places: list[Row] = []
-        with naming_index(places):
-            for member, lon, lat in unchecked:
-                scratch.geo_add(member, lon=lon, lat=lat, xx=True)
-                places.append((member, _geohash(lon, lat)))
+        members, lons, lats = column(members, "members"), column(lons, "lons"), column(lats, "lats")
+        self._empty.copy().geo_add_many(members, lons, lats, nx=nx, xx=xx)
+        numbers, geohashes = range(len(members)), ZSet(members=int)
+        geohashes.geo_add_many(numbers, lons, lats)
+        places = list(zip(members, geohashes.get_many(numbers), strict=True))
         return await self._store.add_many(places, (plain(nx), plain(xx), False, False), None)
 
     async def _places(self, *members: Any) -> Local:

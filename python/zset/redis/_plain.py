@@ -5,20 +5,42 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, compress
+from itertools import chain, compress, repeat
 from typing import Any
 
 from redis import ResponseError
 from redis.exceptions import NoPermissionError
 
 from .._scalars import plain
-from .._zset import _cursor_key, _decode_score, _encode_bound, _encode_increment, _encode_member
+from .._zset import (
+    _cursor_key,
+    _decode_score,
+    _encode_bound,
+    _encode_increment,
+    _encode_member,
+    _unpack_columns,
+)
 from ._scripts import Access, Script
-from ._store import ALL, CHUNK, HUGE, Flags, Local, NoSum, Query, Row, Scripts, Store, patience
+from ._store import (
+    ALL,
+    CHUNK,
+    HUGE,
+    LARGE,
+    Flags,
+    Local,
+    NoSum,
+    Query,
+    Row,
+    Scripts,
+    Store,
+    patience,
+)
 from ._transport import USUAL_WAIT, Command, Transport, Wait
 
 _ADD = Script("plain_writes", Access.ADD)
 _REMOVE = Script("plain_writes", Access.REMOVE)
+_POP = Script("plain_pop", Access.REMOVE)
+_LEX = Script("plain_lex", Access.READ)
 
 _SIGN = 2**63
 _DECIMAL = re.compile(rb"-?[0-9]+")
@@ -48,6 +70,8 @@ def _score(reply: Any) -> float | None:
 
 
 def _number(value: Any) -> bytes:
+    if type(value) is int:
+        return b"%d" % value
     return b"%r" % ((value if type(value) is float else float(plain(value))) + 0.0)
 
 
@@ -58,6 +82,11 @@ def _flag_words(flags: Flags) -> Iterator[bytes]:
 def _lower_bound(cut: bytes) -> bytes:
     """What ZCOUNT takes as its lower bound, for the entries past a cut."""
     return cut[1:] if cut[0] == ord("(") else b"(" + cut
+
+
+def _lower_lex_bound(cut: bytes) -> bytes:
+    """Likewise for ZLEXCOUNT."""
+    return {b"(": b"[", b"[": b"("}.get(cut[:1], cut[:1]) + cut[1:]
 
 
 class PlainStore(Store):
@@ -173,6 +202,22 @@ class PlainStore(Store):
     async def count_by_score(self, low: bytes, high: bytes) -> int:
         return int(await self.command(b"ZCOUNT", _lower_bound(low), high))
 
+    async def range_by_lex(
+        self, low: bytes, high: bytes, down: bool, offset: int, limit: int, payloads: bool
+    ) -> list[Any] | None:
+        if offset or limit > LARGE:
+            return await super().range_by_lex(low, high, down, offset, limit, payloads)
+        low = _lower_lex_bound(low)
+        query = (b"ZREVRANGEBYLEX", high, low) if down else (b"ZRANGEBYLEX", low, high)
+        if (reply := await self.run(_LEX, *query, b"LIMIT", b"0", limit)) is None:
+            return None
+        (score,), members = _unpack_columns(reply)
+        return list(zip(map(self._decode, members), repeat(_score(score))))
+
+    async def count_by_lex(self, low: bytes, high: bytes) -> int | None:
+        count: int | None = await self.run(_LEX, b"ZLEXCOUNT", _lower_lex_bound(low), high)
+        return count
+
     async def download(self, whole: bool) -> Local:
         try:
             return await super().download(whole)
@@ -216,10 +261,12 @@ class PlainStore(Store):
             )
             return added, updated
         await self.run(_REMOVE, b"command", b"ZCARD")
-        size, zadd = (b"ZCARD", self._key), (b"ZADD", self._key, b"CH", *options)
-        chunks = [(*zadd, *self._words(rows[i : i + CHUNK])) for i in range(0, len(rows), CHUNK)]
-        before, *changed, after = await self.transport.transact([size, *chunks, size], wait)
-        return after - before, sum(changed) - (after - before)
+        size, zadd = (
+            (b"ZCARD", self._key),
+            (b"ZADD", self._key, b"CH", *options, *self._words(rows)),
+        )
+        before, changed, after = await self.transport.transact([size, zadd, size], wait)
+        return after - before, changed - (after - before)
 
     async def incr(self, row: Row, flags: Flags, ttl: float | None) -> Any:
         (is_integer, by), member = self._increment(row[1]), self.encode_member(row[0])
@@ -238,6 +285,9 @@ class PlainStore(Store):
 
     async def pop(self, member: bytes) -> Any:
         return _score(await self.run(_REMOVE, b"pop", member))
+
+    async def pop_end(self, highest: bool, payloads: bool) -> list[Any]:
+        return self.entries(await self.run(_POP, b"-1" if highest else b"0"))
 
     async def discard(self, members: list[bytes]) -> int:
         return int(await self._write(_REMOVE, b"ZREM", *members)) if members else 0

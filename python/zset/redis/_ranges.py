@@ -2,29 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from .._scalars import plain
 from .._zset import ZSet
 from ._base import Calls, checked
 from ._store import ALL, Query, clamp
 
+_T = TypeVar("_T")
 
-def _lex_reply(reply: Any) -> Any:
+
+def _lex_reply(reply: _T | None) -> _T:
     """No reply means a lex range over unequal scores, for which ZSet raises the error."""
-    return ZSet({"a": 0, "b": 1}).count_by_lex() if reply is None else reply
+    return cast(_T, ZSet({"a": 0, "b": 1}).count_by_lex() if reply is None else reply)
 
 
 class RangeCalls(Calls):
-    async def _pop(
-        self, query: Query, down: bool, offset: int, limit: int, payloads: bool
-    ) -> list[Any]:
-        """Removes and returns entries, or removes none if one of them does not decode."""
-        store = self._store
-        script = store.scripts.remove_range
-        reply = await store.window(script, b"pop", query, down, offset, limit, payloads)
-        return store.rows(reply, payloads)[1]
-
     async def _sum(self, query: Query, down: bool) -> Any:
         return self._store.local(await self._store.read(query, down)).sum_by_rank()
 
@@ -62,7 +55,9 @@ class RangeCalls(Calls):
         query: Query = (b"all",)
         if min is not None or max is not None:
             query = b"scores", *self._store.score_cuts(min, max, exclude_min, exclude_max)
-        return await self._pop(query, self._down(reverse), 0, clamp(limit), with_payloads)
+        return await self._store.pop_range(
+            query, self._down(reverse), 0, clamp(limit), with_payloads
+        )
 
     @checked
     async def count_by_score(
@@ -103,17 +98,15 @@ class RangeCalls(Calls):
 
     # By member
 
-    def _lex_query(
+    def _lex_cuts(
         self, min: Any, max: Any, prefix: Any, exclude_min: bool, exclude_max: bool
-    ) -> Query:
-        """Its cuts are ZLEXCOUNT's upper bounds."""
+    ) -> tuple[bytes, bytes]:
         encode = self._store.encode_member
         if prefix is not None:
             stem = encode(prefix).rstrip(b"\xff")
             past = b"(%s%c" % (stem[:-1], stem[-1] + 1) if stem else b"+"
-            return b"members", b"(" + encode(prefix), past
+            return b"(" + encode(prefix), past
         return (
-            b"members",
             b"-" if min is None else (b"[" if exclude_min else b"(") + encode(min),
             b"+" if max is None else (b"(" if exclude_max else b"[") + encode(max),
         )
@@ -132,10 +125,9 @@ class RangeCalls(Calls):
         limit: int | None = None,
         with_payloads: bool = False,
     ) -> list[Any]:
-        query = self._lex_query(min, max, prefix, exclude_min, exclude_max)
-        window = self._down(reverse), clamp(offset), clamp(limit)
-        reply = await self._store.read(query, *window, with_payloads)
-        return self._store.rows(_lex_reply(reply), with_payloads)[1]
+        low, high = self._lex_cuts(min, max, prefix, exclude_min, exclude_max)
+        window = self._down(reverse), clamp(offset), clamp(limit), with_payloads
+        return _lex_reply(await self._store.range_by_lex(low, high, *window))
 
     @checked
     async def count_by_lex(
@@ -147,8 +139,8 @@ class RangeCalls(Calls):
         exclude_min: bool = False,
         exclude_max: bool = False,
     ) -> int:
-        query, store = self._lex_query(min, max, prefix, exclude_min, exclude_max), self._store
-        return int(_lex_reply(await store.window(store.scripts.read_range, b"count", query)))
+        cuts = self._lex_cuts(min, max, prefix, exclude_min, exclude_max)
+        return _lex_reply(await self._store.count_by_lex(*cuts))
 
     @checked
     async def remove_by_lex(
@@ -160,7 +152,8 @@ class RangeCalls(Calls):
         exclude_min: bool = False,
         exclude_max: bool = False,
     ) -> int:
-        query, store = self._lex_query(min, max, prefix, exclude_min, exclude_max), self._store
+        store = self._store
+        query = b"members", *self._lex_cuts(min, max, prefix, exclude_min, exclude_max)
         return int(_lex_reply(await store.window(store.scripts.remove_range, 1, query)))
 
     # By rank
@@ -192,14 +185,17 @@ class RangeCalls(Calls):
     async def trim(
         self, size: int, *, reverse: bool = False, with_payloads: bool = False
     ) -> list[Any]:
-        return await self._pop((b"all",), self._down(reverse), clamp(size), ALL, with_payloads)
+        down = self._down(reverse)
+        return await self._store.pop_range((b"all",), down, clamp(size), ALL, with_payloads)
 
     # The ends
 
     async def _pop_end(self, highest: bool, is_earliest: bool, payloads: bool) -> Any:
         """At the set's last end, the earliest of equal scores is the farthest from that end."""
-        is_inward = is_earliest and highest != self._descends and self._empty.ties == "arrival"
-        rows = await self._pop((b"last_tie" if is_inward else b"all",), highest, 0, 1, payloads)
+        if is_earliest and highest != self._descends and self._empty.ties == "arrival":
+            rows = await self._store.pop_range((b"last_tie",), highest, 0, 1, payloads)
+        else:
+            rows = await self._store.pop_end(highest, payloads)
         return rows[0] if rows else self._empty.popitem()  # which raises
 
     @checked

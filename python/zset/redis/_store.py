@@ -212,6 +212,18 @@ class Store(ABC):
     async def count_by_score(self, low: bytes, high: bytes) -> int:
         return int(await self.window(self.scripts.read_range, b"count", (b"scores", low, high)))
 
+    async def range_by_lex(
+        self, low: bytes, high: bytes, down: bool, offset: int, limit: int, payloads: bool
+    ) -> list[Any] | None:
+        """None if the scores are unequal. These cuts are ZLEXCOUNT's upper bounds."""
+        reply = await self.read((b"members", low, high), down, offset, limit, payloads)
+        return None if reply is None else self.rows(reply, payloads)[1]
+
+    async def count_by_lex(self, low: bytes, high: bytes) -> int | None:
+        query = b"members", low, high
+        count: int | None = await self.window(self.scripts.read_range, b"count", query)
+        return count
+
     async def download(self, whole: bool) -> Local:
         # From the top, since `local` takes the last chunk first, and a set fills best upward.
         return self.local(await self.read((b"all",), True, payloads=whole, deadlines=whole))
@@ -243,6 +255,17 @@ class Store(ABC):
 
     @abstractmethod
     async def pop(self, member: bytes) -> Any: ...
+
+    async def pop_range(
+        self, query: Query, down: bool, offset: int, limit: int, payloads: bool
+    ) -> list[Any]:
+        """Removes and returns entries, or removes none if one of them does not decode."""
+        window = down, offset, limit, payloads
+        reply = await self.window(self.scripts.remove_range, b"pop", query, *window)
+        return self.rows(reply, payloads)[1]
+
+    async def pop_end(self, highest: bool, payloads: bool) -> list[Any]:
+        return await self.pop_range((b"all",), highest, 0, 1, payloads)
 
     @abstractmethod
     async def discard(self, members: list[bytes]) -> int: ...

@@ -13,12 +13,13 @@ from __future__ import annotations
 import asyncio
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 import redis.asyncio
 from redis import exceptions
+from redis.connection import CacheProxyConnection
 
 from ._scripts import Script
 
@@ -28,6 +29,7 @@ Command = Sequence[Any]  # its name as bytes, which no client-side cache knows, 
 
 _LOST = exceptions.ConnectionError, exceptions.TimeoutError
 _CLUSTER_DOWN = exceptions.ClusterDownError, exceptions.SlotNotCoveredError
+_WORDS_PER_PIECE = 2048
 _MAX_REDIRECTIONS = 16
 _REDIRECTION_PAUSE, _FAILOVER_PAUSE = 0.05, 0.25  # seconds
 
@@ -69,7 +71,8 @@ class Transport(ABC):
             raise TypeError(self._WRONG_CLIENT.format(kind))
         if not isinstance(key, str | bytes):
             raise TypeError(f"key must be str or bytes, not {type(key).__name__}")
-        self.key: bytes = self.client.get_encoder().encode(key)
+        self._encode: Callable[[Any], bytes] = self.client.get_encoder().encode
+        self.key = self._encode(key)
         self.is_cluster = isinstance(client, self._CLIENTS[1])
 
     async def read(self, *command: Any, wait: Wait = USUAL_WAIT) -> Any:
@@ -106,6 +109,17 @@ class Transport(ABC):
             return await self._exchange(connection, commands, repeatable, wait)
         finally:
             await self._release(owner, connection)
+
+    def _pack(self, commands: Sequence[Command]) -> list[bytes]:
+        """RESP, in a third of redis-py's time. A timeout is for one piece, so those stay small."""
+        pieces, encode = [], self._encode
+        for command in commands:
+            words = [word if type(word) is bytes else encode(word) for word in command]
+            lines = [b"$%d\r\n%b\r\n" % (len(word), word) for word in words]
+            lines.insert(0, b"*%d\r\n" % len(words))
+            for first in range(0, len(lines), _WORDS_PER_PIECE):
+                pieces.append(b"".join(lines[first : first + _WORDS_PER_PIECE]))
+        return pieces
 
     async def _send_to_cluster(
         self, commands: Sequence[Command], repeatable: bool, wait: Wait
@@ -195,6 +209,10 @@ def is_outage(error: Exception) -> bool:
     return not is_full and not isinstance(error, exceptions.AuthenticationError)
 
 
+def _has_cache(connection: Any) -> bool:
+    return type(connection) is CacheProxyConnection
+
+
 def _without_errors(replies: list[Any]) -> list[Any]:
     for reply in replies:
         if isinstance(reply, Exception):
@@ -250,14 +268,15 @@ class BlockingTransport(Transport):
             lambda: self._converse(connection, commands, wait), lambda _: connection.disconnect()
         )
 
-    @staticmethod
-    def _converse(connection: Any, commands: Sequence[Command], wait: Wait) -> list[Any]:
+    def _converse(self, connection: Any, commands: Sequence[Command], wait: Wait) -> list[Any]:
         replies, has_error = [], False
         try:
-            if len(commands) == 1:
+            if _has_cache(connection):
+                # Only send_command tells it that the reply is not to the last command it cached.
                 connection.send_command(*commands[0])
+                connection.send_packed_command(self._pack(commands[1:]), check_health=False)
             else:
-                connection.send_packed_command(connection.pack_commands(commands))
+                connection.send_packed_command(self._pack(commands))
             for _ in commands:
                 if wait is not USUAL_WAIT:
                     is_ready = connection.can_read(wait.limit or wait.extra)
@@ -337,17 +356,14 @@ class AsyncTransport(Transport):
             lambda _: connection.disconnect(nowait=True),
         )
 
-    @staticmethod
-    async def _converse(connection: Any, commands: Sequence[Command], wait: Wait) -> list[Any]:
+    async def _converse(
+        self, connection: Any, commands: Sequence[Command], wait: Wait
+    ) -> list[Any]:
         replies, has_error, usual = [], False, connection.socket_timeout
         if wait is not USUAL_WAIT:
             connection.socket_timeout = wait.limit or (usual and usual + wait.extra)
         try:
-            await connection.send_packed_command(
-                connection.pack_command(*commands[0])
-                if len(commands) == 1
-                else connection.pack_commands(commands)
-            )
+            await connection.send_packed_command(self._pack(commands))
             for _ in commands:
                 try:
                     replies.append(await connection.read_response(disable_decoding=True))

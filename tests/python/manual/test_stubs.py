@@ -11,5 +11,5 @@ def test_the_stubs_match_the_extension(tmp_path):
 
 
 def test_right_programs_pass_and_wrong_ones_do_not(tmp_path):
-    program = Path(__file__).with_name("typed_program.py")
-    assert "Success" in run(sys.executable, "-m", "mypy", "--strict", program, cwd=tmp_path)
+    programs = Path(__file__).parent.glob("typed_*program.py")
+    assert "Success" in run(sys.executable, "-m", "mypy", "--strict", *programs, cwd=tmp_path)

@@ -22,13 +22,6 @@ ODD_KEYS = ["plain", "{tag}x", "a{b", "a}b", "{}", "{}{a}", "}{", "{{a}}", "", b
 
 
 @pytest.fixture
-def client(redis_socket):
-    with redis.Redis(unix_socket_path=redis_socket) as client:
-        client.flushdb()
-        yield client
-
-
-@pytest.fixture
 def board(client):
     return RedisZSet(client, "board")
 
@@ -158,10 +151,7 @@ def test_keywords_are_named_as_zsets_are(board):
 
     for name in set(dir(ZSet)) & set(dir(RedisZSet)) - {"pop"}:  # which has no signature
         if not name.startswith("_") and inspect.ismethod(method := getattr(board, name)):
-            assert keywords(method) - {"scores"} == keywords(getattr(ZSet(), name)) - {
-                "out",
-                "scores",
-            }, name
+            assert keywords(method) == keywords(getattr(ZSet(), name)) - {"out"}, name
     board["tom"] = 1
     assert (board.get(member="tom"), board.get(member="?", default=7)) == (1, 7)
     assert (board.pop(member="tom"), board.pop(member="tom", default=7)) == (1, 7)

@@ -1,19 +1,25 @@
 """RedisZSet when its connection is lost, on a server and a cluster whose clients retry."""
 
+import asyncio
 import contextlib
 import itertools
 import math
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from unittest import mock
 
 import pytest
 import redis
+import redis.asyncio
 from redis.backoff import NoBackoff
 from redis.connection import AbstractConnection
 from redis.retry import Retry
-from redis_clients import connect
+from redis_clients import connect, sets_on
+from redis_server import wait_until
 from zset import ZSet
-from zset.redis import RedisZSet
+from zset.redis import AsyncRedisZSet, RedisZSet
 
 OLD = {"a": 1, "b": 2, "c": 3}
 NEW = ZSet((f"p{number}", number) for number in range(2500))
@@ -114,3 +120,62 @@ def test_an_upload_whose_temporary_key_is_evicted_raises(client, board):
     with evicting, pytest.raises(redis.ResponseError, match="evicted"):
         board.upload(NEW)
     assert board == OLD
+
+
+def test_connections_killed_under_load_lose_and_repeat_no_write(client, redis_url, is_async):
+    """Each worker counts in a pair of members, which must stay equal."""
+
+    def work(number):
+        pair, outcomes = [f"{number}a", f"{number}b"], Counter()
+        retry = (redis.asyncio.retry.Retry if is_async else Retry)(NoBackoff(), 50)
+        with sets_on(redis_url, is_async, retry=retry) as new_set:
+            counters = new_set("counters", **options)
+            counters.update(dict.fromkeys(pair, 0))
+            started.wait()
+            while not done.is_set():
+                try:
+                    counters.incr_many(pair)
+                    outcomes["acknowledged"] += 1
+                except redis.ConnectionError:
+                    outcomes["unknown"] += 1
+                    failures.append(number)
+        return pair, outcomes
+
+    options, failures = {"scores": int, "ties": "arrival"}, []
+    started, done = threading.Barrier(5, timeout=60), threading.Event()
+    node = client
+    if isinstance(client, redis.RedisCluster):
+        node = client.get_node_from_key("counters").redis_connection
+    with ThreadPoolExecutor(4) as pool:
+        workers = [pool.submit(work, number) for number in range(4)]
+        try:
+            started.wait()
+            wait_until(
+                lambda: node.client_kill_filter(_type="normal") and len(failures) >= 12,
+                "writes to be cut off",
+            )
+        finally:
+            done.set()
+    counters = RedisZSet(client, "counters", **options)
+    for pair, outcomes in (worker.result() for worker in workers):
+        a, b = counters.get_many(pair)
+        assert outcomes["acknowledged"] <= a == b <= outcomes.total()
+
+
+def test_a_cancelled_call_leaves_no_reply_for_the_next(redis_url):
+    async def main():
+        async with connect(redis_url, redis.asyncio) as client:
+            board = AsyncRedisZSet(client, "board", scores=int)
+            await board.add("fixed", -1)
+            for steps in list(range(12)) * 3:
+                task = asyncio.create_task(board.incr_many(["a", "b"]))
+                for _ in range(steps):
+                    await asyncio.sleep(0)
+                task.cancel()
+                await asyncio.gather(task, return_exceptions=True)
+                assert await board.get("fixed") == -1
+            await asyncio.gather(*(board.incr("tasks") for _ in range(50)))
+            return await board.get_many(["a", "b", "tasks"])
+
+    a, b, tasks = asyncio.run(main())
+    assert (0 < a == b <= 36, tasks) == (True, 50)

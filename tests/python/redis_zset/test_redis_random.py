@@ -14,7 +14,7 @@ from functools import partial
 import numpy
 import pytest
 from redis_clients import FUTURE, connect, server_clock, sets_on
-from zset import Outcome, ZSet
+from zset import ZSet
 
 STEPS, SEEDS = 300, int(os.environ.get("REDIS_SEEDS", "12"))
 MEMBERS = {
@@ -183,8 +183,9 @@ class Calls:
             lambda: ("sum_by_rank", [self.rank(), self.rank()], flags("reverse")),
             lambda: (add_columns, [self.several(lambda: (member(), score()))], flags("nx gt")),
             lambda: (incr_many, [self.several(lambda: (member(), score()))], self.extras("ttl")),
-            lambda: (discard_many, [self.several(member)[:3]], {}),
-            lambda: (rank_many, [self.several(member)], flags(ranking)),
+            lambda: ("incr_many", [self.several(member), score()], {}),
+            lambda: ("discard_many", [self.several(member)[:3]], {}),
+            lambda: ("rank_many", [self.several(member)], flags(ranking)),
             lambda: ("rank", [member()], flags(ranking)),
             lambda: ("standings", [count()], self.some(offset=count) | flags(rows)),
             lambda: ("around", [member(), count()], flags(rows)),
@@ -214,49 +215,11 @@ class Calls:
         return self.rng.choice(calls)()
 
 
-# Batches that ZSet lacks. It makes single calls in their place, on a copy first, so that an error
-# changes nothing. A null is absent to a lookup, and a ValueError to a write.
+def in_columns(name, z, rows, **keywords):
+    return getattr(z, name)((row[0] for row in rows), [row[1] for row in rows], **keywords)
 
 
-def singly(z, call, rows):
-    if any(value is None or value != value for row in rows for value in flatten(row)):
-        raise ValueError
-    for target in z.copy(), z:
-        results = [call(target, *row) for row in rows]
-    return results
-
-
-def flatten(row):
-    return [item for value in row for item in (value if type(value) in (tuple, list) else [value])]
-
-
-def add_columns(z, rows, **flags):
-    if not isinstance(z, ZSet):
-        return z.add_many((row[0] for row in rows), [row[1] for row in rows], **flags)
-    z.add_many([], **flags)
-    outcomes = singly(z, lambda z, *row: z.add(*row, **flags), rows)
-    return outcomes.count(Outcome.ADDED), outcomes.count(Outcome.UPDATED)
-
-
-def incr_many(z, rows, **ttl):
-    if not isinstance(z, ZSet):
-        return z.incr_many((row[0] for row in rows), [row[1] for row in rows], **ttl)
-    z.add_many([], **ttl)
-    singly(z, lambda z, *row: z.incr(*row, **ttl), rows)
-    return None
-
-
-def discard_many(z, members):
-    if not isinstance(z, ZSet):
-        return z.discard_many(iter(members))
-    return sum(singly(z, ZSet.discard, [[member] for member in members if member is not None]))
-
-
-def rank_many(z, members, **flags):
-    if not isinstance(z, ZSet):
-        return z.rank_many(iter(members), **flags)
-    z.standings(0, **flags)
-    return [None if member is None else z.rank(member, **flags) for member in members]
+add_columns, incr_many = partial(in_columns, "add_many"), partial(in_columns, "incr_many")
 
 
 def contents(z):
@@ -268,7 +231,7 @@ def answer(z, call, arguments, keywords):
     try:
         result = (partial(call, z) if callable(call) else getattr(z, call))(*arguments, **keywords)
     except (ValueError, TypeError, LookupError, OverflowError) as error:
-        if call in (add_columns, incr_many):  # of several bad rows, either may be the one named
+        if call in (incr_many, "incr_many"):  # of several bad rows, either may be the one named
             return Exception, None
         return type(error), str(error) if isinstance(error, ValueError) else None
     return contents(result) if isinstance(result, ZSet) else result
@@ -315,7 +278,6 @@ def compare_calls(rng, remote, options, has_views):
                 calls.cursors.append(expected)
 
 
-@pytest.mark.parametrize("is_async", [False, True], ids=["blocking", "asyncio"])
 def test_random_calls(redis_url, is_async):
     for number in range(SEEDS):
         rng = random.Random(f"{redis_url[:4]} {is_async} {number}")
@@ -354,8 +316,8 @@ def test_reads_of_a_large_set(redis_socket, options):
         for _ in range(4 if options else 1):
             members, reverse = rng.sample(range(4100), 20), rng.random() < 0.5
             for call in [
-                (rank_many, [members], {"dense": True, "reverse": reverse}),
-                (rank_many, [members], {"shared": True, "reverse": reverse}),
+                ("rank_many", [members], {"dense": True, "reverse": reverse}),
+                ("rank_many", [members], {"shared": True, "reverse": reverse}),
                 ("standings", [1500], {"offset": 900, "dense": True, "reverse": reverse}),
                 ("range_by_score", [3, 700], {"offset": 7, "reverse": reverse}),
                 ("sum_by_rank", [5, -5], {}),

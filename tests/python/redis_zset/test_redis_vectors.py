@@ -1,6 +1,5 @@
 """The conformance vectors' fourth runner: the sets in Redis, on a server and a cluster."""
 
-import pytest
 import zset
 from conformance.runner import ALGEBRA, Runner
 from conformance.vectors import load_vectors
@@ -42,7 +41,6 @@ def run_vector(vector, new_set):
                 runner.verify(step)
 
 
-@pytest.mark.parametrize("is_async", [False, True], ids=["blocking", "asyncio"])
 def test_vectors(redis_url, is_async):
     failures = []
     with sets_on(redis_url, is_async) as new_set:
