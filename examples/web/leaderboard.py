@@ -7,6 +7,11 @@
 
 The handlers are plain functions, which FastAPI runs in threads. So the event loop never waits for
 the disk, and the requests that wait together share one sync.
+
+A file has one writer. For several workers, the same handlers keep the board in Redis:
+
+    pip install redis
+    REDIS_URL=redis://localhost uvicorn --app-dir examples/web leaderboard:app --workers 4
 """
 
 import os
@@ -16,16 +21,24 @@ from typing import Annotated
 
 from fastapi import FastAPI, HTTPException, Query
 from pydantic import BaseModel, Field
-from zset import ZSet
+from zset import ZSet, ZSetLike
 
-board: ZSet[str, int]
+board: ZSetLike[str, int]
 
 
 @asynccontextmanager
 async def lifespan(_: FastAPI) -> AsyncIterator[None]:
     global board
-    with ZSet.open(os.environ.get("BOARD", "board.zset"), scores=int, descending=True) as board:
-        yield
+    if url := os.environ.get("REDIS_URL"):
+        from redis import Redis
+        from zset.redis import RedisZSet
+
+        with Redis.from_url(url) as client:
+            board = RedisZSet(client, "board", scores=int, descending=True)
+            yield
+    else:
+        with ZSet.open(os.environ.get("BOARD", "board.zset"), scores=int, descending=True) as board:
+            yield
 
 
 app = FastAPI(lifespan=lifespan)
@@ -46,7 +59,7 @@ def standings(rows: list[tuple[int, str, int]]) -> list[Standing]:
 
 @app.post("/scores")
 def submit(result: Result) -> dict[str, bool]:
-    """Keeps each player's best score. It is on the disk before the reply is sent."""
+    """Keeps each player's best score. It is stored before the reply is sent."""
     return {"personal_best": bool(board.add(result.player, result.score, gt=True))}
 
 

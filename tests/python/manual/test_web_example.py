@@ -1,38 +1,43 @@
-"""The FastAPI example under uvicorn, killed under load."""
+"""The FastAPI example under uvicorn: on a file, killed under load, and with workers on Redis."""
 
 import itertools
 import json
 import os
 import random
+import signal
 import socket
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 
 from programs import ROOT
+from redis_server import redis_server, wait_until
 
 LOOPBACK = "127.0.0.1"
 CLIENTS, PLAYERS_EACH, KILLS = 8, 20, 2
 
 
 @contextmanager
-def service(board):
+def service(*options, stderr=None, **settings):
     """Returns the server's process and port. Clients may connect at once, and wait for it."""
     with socket.create_server((LOOPBACK, 0)) as listener:
         port, descriptor = listener.getsockname()[1], listener.fileno()
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         command = [sys.executable, "-m", "uvicorn", "--app-dir", ROOT / "examples/web"]
-        command += ["leaderboard:app", "--fd", str(descriptor), "--log-level", "warning"]
-        environment = os.environ | {"BOARD": str(board)}
-        server = subprocess.Popen(command, env=environment, pass_fds=[descriptor])
+        command += ["leaderboard:app", "--fd", str(descriptor), "--no-access-log", *options]
+        environment = os.environ | {"REDIS_URL": ""} | settings
+        server = subprocess.Popen(
+            command, env=environment, pass_fds=[descriptor], stderr=stderr, start_new_session=True
+        )
     with server:
         try:
             yield server, port
         finally:
-            server.kill()
+            with suppress(ProcessLookupError):
+                os.killpg(server.pid, signal.SIGKILL)  # with its workers
 
 
 def connect(port):
@@ -87,11 +92,11 @@ def assert_nothing_lost(port, sent, acknowledged):
 def test_no_acknowledged_score_is_lost(tmp_path):
     board, sent, acknowledged = tmp_path / "board.zset", {}, {}
     for kill in range(KILLS):
-        with service(board) as (server, port):
+        with service(BOARD=str(board)) as (server, port):
             assert_nothing_lost(port, sent, acknowledged)
             submit_until_killed(server, port, 300 + kill, sent, acknowledged)
 
-    with service(board) as (server, port), connect(port) as connection:
+    with service(BOARD=str(board)) as (server, port), connect(port) as connection:
         assert_nothing_lost(port, sent, acknowledged)
         for score, is_best in [(10**6, True), (5, False)]:
             reply = request(connection, "/scores", {"player": "tom", "score": score})
@@ -103,3 +108,26 @@ def test_no_acknowledged_score_is_lost(tmp_path):
         server.terminate()
         server.wait()
     assert list(tmp_path.iterdir()) == [board]
+
+
+def test_with_four_workers_on_redis_every_read_sees_every_acknowledged_write(tmp_path):
+    def client(number):
+        for score in range(number, 160, CLIENTS):
+            with connect(port) as writer, connect(port) as reader:  # each to any worker
+                result = {"player": f"игрок {number}", "score": score}
+                assert request(writer, "/scores", result) == (200, {"personal_best": True})
+                acknowledged[result["player"]] = score
+                expected = acknowledged.copy()
+                found = {row["player"]: row["score"] for row in request(reader, "/top")[1]}
+                assert all(found[player] >= best for player, best in expected.items())
+
+    acknowledged, log = {}, tmp_path / "log"
+    with (
+        redis_server() as path,
+        log.open("w") as output,
+        service("--workers", "4", stderr=output, REDIS_URL=f"unix://{path}") as (_, port),
+        ThreadPoolExecutor(CLIENTS) as pool,
+    ):
+        wait_until(lambda: log.read_text().count("startup complete") >= 4, "four workers")
+        list(pool.map(client, range(CLIENTS)))
+        assert_nothing_lost(port, acknowledged, acknowledged)
