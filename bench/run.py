@@ -20,6 +20,8 @@ from durable.sections import durable
 from features.sections import PARTS as FEATURE_PARTS
 from features.sections import features
 from harness.programs import BENCH
+from in_redis.sections import PARTS as REDIS_PARTS
+from in_redis.sections import redis
 from lua.sections import lua, lua_options, lua_release
 from memory.sections import memory
 from pauses.sections import pauses
@@ -32,7 +34,7 @@ PAGE = BENCH.parent / "docs/performance.md"
 
 Section = Callable[[], str]
 WITH_TARGETS = (release, members, batches, memory, pauses, cliffs, features, durable, queues)
-FROM_PYTHON = (python, arrays, server)
+FROM_PYTHON = (python, arrays, server, redis)
 FROM_LUA = (lua, lua_release, lua_options)
 SECTIONS: dict[str, Section] = {
     section.__name__: section
@@ -44,6 +46,7 @@ PARTS |= {f"features/{name}": part for name, part in FEATURE_PARTS.items()}
 PARTS |= {f"arrays/{name}": partial(arrays, name) for name in ARRAY_PARTS}
 PARTS |= {f"durable/{name}": partial(durable, name) for name in DURABLE_PARTS}
 PARTS |= {f"queues/{name}": part for name, part in QUEUE_PARTS.items()}
+PARTS |= {f"redis/{name}": part for name, part in REDIS_PARTS.items()}
 
 
 def write(name: str, text: str) -> None:
