@@ -11,7 +11,15 @@ import redis.asyncio
 from redis.cache import CacheConfig
 from redis.connection import CacheProxyConnection
 from redis_clients import connect, sets_on
-from redis_server import LOOPBACK, cluster_node, port_of, redis_cluster, wait_until
+from redis_server import (
+    LOOPBACK,
+    cluster_node,
+    free_ports,
+    port_of,
+    redis_cluster,
+    redis_server,
+    wait_until,
+)
 from zset import ZSet
 from zset.redis import AsyncRedisZSet, RedisZSet
 
@@ -28,14 +36,18 @@ def reads(z):
     ]
 
 
-def test_a_client_side_cache_gives_no_stale_answer(client, redis_socket, options):
-    local, server = ZSet(PLAYERS, **options), client.info("server").get("server_name", "redis")
+def test_a_client_side_cache_gives_no_stale_answer(options):
+    local, (port,) = ZSet(PLAYERS, **options), free_ports(1)  # redis-py 6 caches only over TCP
     with (
+        redis_server("--bind", LOOPBACK, "--port", port),
+        redis.Redis(LOOPBACK, port) as client,
         # redis-py insists on Redis 7.4, though older ones track keys too.
         mock.patch.multiple(
-            CacheProxyConnection, MIN_ALLOWED_VERSION="7.0.0", DEFAULT_SERVER_NAME=server
+            CacheProxyConnection,
+            MIN_ALLOWED_VERSION="7.0.0",
+            DEFAULT_SERVER_NAME=client.info("server").get("server_name", "redis"),
         ),
-        connect(f"unix://{redis_socket}", protocol=3, cache_config=CacheConfig()) as caching,
+        redis.Redis(LOOPBACK, port, protocol=3, cache_config=CacheConfig()) as caching,
     ):
         board, writer = (RedisZSet(each, "board", **options) for each in (caching, client))
         client.set("cached", "value")

@@ -111,7 +111,7 @@ def test_an_upload_whose_last_reply_is_lost_has_happened(client, board):
 
 def test_an_upload_whose_temporary_key_is_evicted_raises(client, board):
     def evict_then_run(run, *arguments):
-        client.delete(*temporary_keys(client))
+        client.execute_command("DEL", *temporary_keys(client))
         return run(*arguments)
 
     evicting = mock.patch.object(
