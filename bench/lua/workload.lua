@@ -37,13 +37,11 @@ for _ = 1, math.max(1, 200000 / size) do
   lap("remove", start, calls / 2)
 
   -- The collector's work depends on the whole heap, so this is timed last, from a clean one.
-  if #laps.names < 5 then
-    local names_of = board.members or board.range
-    collectgarbage()
-    start = os.clock()
-    for _ = 1, 100000 do checksum = checksum + #names_of(board, 1, 10) end
-    lap("names", start, 100000)
-  end
+  local names_of = board.members or board.range
+  collectgarbage()
+  start = os.clock()
+  for _ = 1, 2 * calls do checksum = checksum + #names_of(board, 1, 10) end
+  lap("names", start, 2 * calls)
   board:close()
 end
 
