@@ -204,16 +204,20 @@ def typed_source(values: Any) -> _Source | None:
     return find(values) if find else None
 
 
+def _restored_integers(members: Any) -> _Source | None:
+    reals = members.to_numpy()
+    mask = reals != reals
+    known = sys.modules["numpy"].where(mask, 0, reals)
+    are_exact = (abs(known) < _EXACT_FLOAT_LIMIT) & (known == known.round())
+    return _with_mask(known.astype("int64"), mask) if are_exact.all() else None
+
+
 def member_source(members: Any) -> _Source | None:
     """As `typed_source`, with pandas' integers restored as by `lookup_column`."""
-    if _has_pandas_floats(members):
-        reals = members.to_numpy()
-        mask = reals != reals
-        known = sys.modules["numpy"].where(mask, 0, reals)
-        if not ((abs(known) < _EXACT_FLOAT_LIMIT) & (known == known.round())).all():
-            return None
-        return _with_mask(known.astype("int64"), mask)
-    return typed_source(members)
+    find = _source_finder(members.__class__)
+    if find is _pandas_source and _has_pandas_floats(members):
+        return _restored_integers(members)
+    return find(members) if find else None
 
 
 def to_numpy(items: bytearray | list[Any], kind: Any, dtype: Any, copy: bool | None) -> Any:
