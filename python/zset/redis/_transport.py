@@ -341,6 +341,8 @@ class AsyncTransport(Transport):
             owner.release()
         elif not self.is_cluster:
             await owner.release(connection)
+        elif self.client.nodes_manager.nodes_cache.get(owner.name) is not owner:
+            await connection.disconnect(nowait=True)  # the client has dropped that node's pool
         elif hasattr(owner, "release"):
             owner.release(connection)
         else:  # redis-py 6.0 and 6.1
