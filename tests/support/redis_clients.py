@@ -17,6 +17,9 @@ from zset.redis._transport import Transport
 def connect(url, library=redis, **options):
     """A client from `library`, redis or redis.asyncio. Only a cluster is reached over TCP."""
     kind = library.Redis if url.startswith("unix:") else library.RedisCluster
+    if kind is redis.Redis and redis.VERSION[0] == 7:  # or RESP3 fails on a Unix socket
+        config = redis.maint_notifications.MaintNotificationsConfig(enabled=False)
+        options["maint_notifications_config"] = config
     return kind.from_url(url, **options)
 
 

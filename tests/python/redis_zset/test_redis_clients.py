@@ -36,6 +36,10 @@ def reads(z):
     ]
 
 
+@pytest.mark.skipif(
+    redis.utils.HIREDIS_AVAILABLE and redis.__version__ == "6.0.0",
+    reason="this redis-py cannot cache with hiredis",
+)
 def test_a_client_side_cache_gives_no_stale_answer(options):
     local, (port,) = ZSet(PLAYERS, **options), free_ports(1)  # redis-py 6 caches only over TCP
     with (
