@@ -125,13 +125,17 @@ ALWAYS_INLINE bool listpack_insert(counting_allocator *memory, entry_layout layo
     return true;
 }
 
+ALWAYS_INLINE bool listpack_keeps_index(const block *pack, unsigned index, uint64_t key) {
+    unsigned before = index - (index > 0), after = index + (index + 1U < pack->count);
+    bool above_previous = before == index || entry_key(block_entry(pack, before)) < key;
+    bool below_next = after == index || entry_key(block_entry(pack, after)) > key;
+    return above_previous & below_next;
+}
+
 ALWAYS_INLINE void listpack_rescore(entry_layout layout, block *pack, unsigned index,
                                     const item *entry) {
     uint8_t *stored = block_entry(pack, index);
-    unsigned before = index - (index > 0), after = index + (index + 1U < pack->count);
-    bool above_previous = before == index || entry_key(block_entry(pack, before)) < entry->key;
-    bool below_next = after == index || entry_key(block_entry(pack, after)) > entry->key;
-    if (!(above_previous & below_next)) {
+    if (!listpack_keeps_index(pack, index, entry->key)) {
         unsigned to = listpack_search(layout, pack, &(search_key){*entry, BEFORE_ITEM});
         move_column(pack, to - (to > index), index);
     }

@@ -35,6 +35,9 @@ INTERNAL void listpack_free(counting_allocator *memory, block *pack);
 ALWAYS_INLINE bool listpack_insert(counting_allocator *memory, entry_layout layout, block **pack,
                                    const item *entry, uint16_t digest);
 
+/* Whether that key lies strictly between those of an entry's neighbours. */
+ALWAYS_INLINE bool listpack_keeps_index(const block *pack, unsigned index, uint64_t key);
+
 /* The entry keeps its size. */
 ALWAYS_INLINE void listpack_rescore(entry_layout layout, block *pack, unsigned index,
                                     const item *entry);

@@ -253,6 +253,11 @@ INTERNAL zset_status set_add_entry(zset *set, const lookup *found, const item *e
 INTERNAL void set_unlink_range(zset *set, size_t first, size_t count);
 INTERNAL void set_finish_removal(zset *set);
 
+/* The second writes all but the payload of an entry that keeps its rank, as it does if the first
+ * returns true. */
+INTERNAL bool set_keeps_rank(const zset *set, const lookup *found, const item *entry);
+INTERNAL void set_overwrite(zset *set, const lookup *found, const item *entry);
+
 /* Removes every entry, and starts afresh as a listpack. */
 INTERNAL void set_clear(zset *set);
 

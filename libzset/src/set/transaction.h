@@ -2,7 +2,8 @@
  *
  * Adding an entry can fail and removing one cannot. So each new entry is first added beside the old
  * one, and the end removes either all the old entries or all the new. Until then a member may be in
- * the set twice, and nothing else may use the set. */
+ * the set twice, and nothing else may use the set. An entry that keeps its rank, as after most
+ * small increments, is simply overwritten, since writing it back cannot fail either. */
 #ifndef ZSET_TRANSACTION_H
 #define ZSET_TRANSACTION_H
 
@@ -12,7 +13,7 @@
 typedef struct {
     zset *set;
     set_watch *watch; /* or NULL */
-    staging added, replaced;
+    staging added, replaced, overwritten;
     int64_t growth;
     bool reorders, was_outgrown;
 } transaction;

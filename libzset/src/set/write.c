@@ -144,6 +144,20 @@ static void overwrite(zset *set, const lookup *found, const item *entry) {
     entry_overwrite(set->layout, found->entry, entry);
 }
 
+INTERNAL bool set_keeps_rank(const zset *set, const lookup *found, const item *entry) {
+    return set->has_lanes ? skiplist_keeps_rank(set->list, found->match, entry)
+                          : listpack_keeps_index(set->pack, found->index, entry->key);
+}
+
+INTERNAL void set_overwrite(zset *set, const lookup *found, const item *entry) {
+    entry_layout fixed = set->layout;
+    fixed.payloads = false;
+    if (set->has_lanes)
+        skiplist_overwrite(set->list, fixed, found->match, entry);
+    else
+        entry_overwrite(fixed, found->entry, entry);
+}
+
 INLINE bool swaps_payload(zset_member old, const zset_member *given) {
     if (!given) return false;
     return given->data && old.data ? !member_equal(*given, old) : given->data != old.data;

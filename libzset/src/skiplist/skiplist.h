@@ -167,6 +167,14 @@ ALWAYS_INLINE bool skiplist_insert(skiplist *list, entry_layout layout, const it
 ALWAYS_INLINE bool skiplist_rescore(skiplist *list, entry_layout layout, dict_match found,
                                     const item *entry, leaf *to);
 
+/* Whether an entry would surely keep its rank with this score. */
+INTERNAL bool skiplist_keeps_rank(const skiplist *list, dict_match found, const item *entry);
+
+/* As skiplist_rescore, for an entry that keeps its rank. It cannot fail, and writes only the
+ * extras that `layout` has. */
+INTERNAL void skiplist_overwrite(skiplist *list, entry_layout layout, dict_match found,
+                                 const item *entry);
+
 /* As skiplist_rescore, for an entry of another size. */
 INTERNAL bool skiplist_replace(skiplist *list, dict_match found, item entry, leaf *to);
 

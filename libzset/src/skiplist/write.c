@@ -55,6 +55,38 @@ INLINE bool keeps_index(const leaf *in, unsigned index, int16_t abbrev, uint64_t
     return ((key < old_key) | below_next) & ((key > old_key) | above_previous);
 }
 
+INLINE void overwrite_column(const skiplist *list, entry_layout layout, insert_position at,
+                             uint8_t *stored, const item *entry) {
+    if (has_summaries(layout)) {
+        summaries_remove(list, at.in, at.index);
+        summaries_add(list, at.in, at.index, at.index + 1, entry);
+    }
+    at.in->abbrevs[at.index] = at.abbrev;
+    entry_overwrite(layout, stored, entry);
+}
+
+INLINE insert_position same_position(const skiplist *list, dict_match found, const item *entry) {
+    leaf *in = leaf_of(found.in);
+    return (insert_position){in, index_in_leaf(found),
+                             leaf_abbreviate(list, in, gap_before(*entry))};
+}
+
+INTERNAL bool skiplist_keeps_rank(const skiplist *list, dict_match found, const item *entry) {
+    insert_position at = same_position(list, found, entry);
+    return keeps_index(at.in, at.index, at.abbrev, entry_key(found.entry), entry->key);
+}
+
+INTERNAL void skiplist_overwrite(skiplist *list, entry_layout layout, dict_match found,
+                                 const item *entry) {
+    end_pop_streak(list);
+    insert_position at = same_position(list, found, entry);
+    overwrite_column(list, layout, at, found.entry, entry);
+    /* At either end of its leaf, it may have passed a separator. */
+    if (at.index == 0) lanes_update_separator(list, &at.in->node);
+    if (at.index + 1 == found.in->count && at.in != list->tail)
+        lanes_update_separator(list, &leaf_of(skiplist_neighbour(found.in, false))->node);
+}
+
 ALWAYS_INLINE bool skiplist_rescore(skiplist *list, entry_layout layout, dict_match found,
                                     const item *entry, leaf *to) {
     end_pop_streak(list);
@@ -67,12 +99,7 @@ ALWAYS_INLINE bool skiplist_rescore(skiplist *list, entry_layout layout, dict_ma
     /* The fast path: only the score and its abbreviation change. */
     int16_t abbrev = leaf_abbreviate(list, from, gap_before(*entry));
     if (keeps_index(from, index, abbrev, entry_key(stored), entry->key)) {
-        if (has_summaries(layout)) {
-            summaries_remove(list, from, index);
-            summaries_add(list, from, index, index + 1, entry);
-        }
-        from->abbrevs[index] = abbrev;
-        entry_overwrite(layout, stored, entry);
+        overwrite_column(list, layout, (insert_position){from, index, abbrev}, stored, entry);
         return true;
     }
 
