@@ -29,6 +29,7 @@
  *            once. A write needs the set to itself. Only zset_begin_save and durable sets start a
  *            thread, which blocks all signals and never calls a set's allocator.
  * Pointers   Must be valid, except where a call allows NULL. An array of 0 items may be NULL.
+ * Paths      Are UTF-8 on Windows, where a file that is replaced takes its folder's permissions.
  * Versions   zset_options and zset_geo_query start with their `size`, and later versions add fields
  *            at the end, where 0 means the old behaviour. A `size` of 0 stands for 1.0's.
  * Costs      Are expected costs, for a set of n members and a result of k. A listpack's calls are
@@ -53,7 +54,7 @@ extern "C" {
 #endif
 #endif
 
-#define ZSET_VERSION "1.0.0"
+#define ZSET_VERSION "1.1.0"
 
 #define ZSET_MAX_MEMBERS 2147483647
 #define ZSET_MAX_MEMBER_SIZE 536870912  /* 512 MiB */

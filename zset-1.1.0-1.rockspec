@@ -1,7 +1,7 @@
 -- Install from a checkout with `luarocks make`.
 rockspec_format = "3.0"
 package = "zset"
-version = "1.0.0-1"
+version = "1.1.0-1"
 source = {url = "git+file://."}
 
 description = {
