@@ -113,9 +113,10 @@ typedef zset_status (*operation)(const zset *const *, size_t, const zset_score *
 static int combine(lua_State *L, operation apply, bool merges) {
     static const char *const aggregates[] = {"sum", "min", "max", "count", NULL};
     int arguments = lua_gettop(L);
-    check_type(L, 1, LUA_TTABLE, "sets");
+    option_mask allowed = merges ? TAKES(weights) | TAKES(aggregate) : 0;
+    check_array_argument(L, 1, "sets", allowed);
     options given;
-    check_options(L, 2, merges ? TAKES(weights) | TAKES(aggregate) : 0, &given);
+    check_options(L, 2, allowed, &given);
     int at = OPTION(given, aggregate);
     zset_aggregate aggregate = at ? check_choice(L, at, "aggregate", aggregates) : ZSET_SUM;
     bool any_expires = expire_operands(L);
@@ -153,10 +154,10 @@ static int module_difference(lua_State *L) {
 
 static int module_intersection_size(lua_State *L) {
     int arguments = lua_gettop(L);
+    check_array_argument(L, 1, "sets", TAKES(limit));
     options given;
     check_options(L, 2, TAKES(limit), &given);
     size_t limit = check_limit(L, &given), size;
-    check_type(L, 1, LUA_TTABLE, "sets");
     expire_operands(L);
     operands inputs = push_operands(L, 0);
     zset_status status = zset_intersection_size(inputs.sets, inputs.count, limit, &size);

@@ -7,6 +7,7 @@
 typedef struct {
     size_t count;
     size_t done; /* how many elements have been applied */
+    option_mask allowed;
     options given;
 
     /* Scratch memory, for the elements that are left. */
@@ -20,13 +21,14 @@ typedef struct {
 /* ---- Reading a batch ---- */
 
 /* An initializer would also clear `room`. */
-static void start_batch(lua_State *L, batch *all) {
-    all->count = check_array(L, 2, "members");
+static void start_batch(lua_State *L, batch *all, option_mask allowed) {
+    all->allowed = allowed;
+    all->count = check_array_argument(L, 2, "members", allowed);
     all->done = 0;
 }
 
 static void check_same_length(lua_State *L, int index, const char *name, const batch *all) {
-    size_t count = check_array(L, index, name);
+    size_t count = check_array_argument(L, index, name, all->allowed);
     if (count != all->count)
         raise_error(L, "the arrays of members and %s differ in length: %d and %d", name,
                     (int)all->count, (int)count);
@@ -165,9 +167,9 @@ static zset_status add_records(lua_State *L, const set_box *box, batch *all,
 static int set_add_many(lua_State *L) {
     const set_box *box = current_set(L);
     batch all;
-    start_batch(L, &all);
+    start_batch(L, &all, WRITE_FLAGS | TAKES(payloads) | TAKES(ttl));
     check_same_length(L, 3, "scores", &all);
-    check_options(L, 4, WRITE_FLAGS | TAKES(payloads) | TAKES(ttl), &all.given);
+    check_options(L, 4, all.allowed, &all.given);
     int payloads = OPTION(all.given, payloads);
     size_t value_size = box->field_count * sizeof(zset_score);
     if (payloads) {
@@ -201,10 +203,10 @@ static zset_status add_places(lua_State *L, const set_box *box, batch *all,
 static int set_geo_add_many(lua_State *L) {
     const set_box *box = current_set(L);
     batch all;
-    start_batch(L, &all);
+    start_batch(L, &all, ZSET_NX | ZSET_XX | TAKES(ttl));
     check_same_length(L, 3, "lons", &all);
     check_same_length(L, 4, "lats", &all);
-    check_options(L, 5, ZSET_NX | ZSET_XX | TAKES(ttl), &all.given);
+    check_options(L, 5, all.allowed, &all.given);
     make_room(L, box, &all, sizeof(zset_point));
     return add_batch(L, box, &all, add_places);
 }
@@ -273,10 +275,8 @@ static bool has_options_for_increments(lua_State *L) {
 static int set_incr_many(lua_State *L) {
     const set_box *box = current_set(L);
     batch all;
-    start_batch(L, &all);
+    start_batch(L, &all, TAKES(ttl));
     if (has_options_for_increments(L)) shift_options(L, 4);
-    if (lua_gettop(L) < 4) lua_settop(L, 4);
-    check_options(L, 4, TAKES(ttl), &all.given);
 
     zset_score one[ZSET_MAX_FIELDS];
     zset_score_array by = {1, box->field_count, .scores = one};
@@ -285,6 +285,9 @@ static int set_incr_many(lua_State *L) {
         check_same_length(L, 3, "increments", &all);
     else
         by.field_count = check_increment(L, 3, box, one);
+    if (lua_gettop(L) < 4) lua_settop(L, 4);
+    check_options(L, 4, all.allowed, &all.given);
+
     make_room(L, box, &all, is_for_each ? box->field_count * sizeof(zset_score) : 0);
     zset_member_array members = check_batch_members(L, box, &all);
     if (is_for_each) {
@@ -298,7 +301,8 @@ static int set_incr_many(lua_State *L) {
     zset_status status = check_sums_are_exact(L, box, &members, &by, deadline);
     if (status == ZSET_OK) status = zset_incr_many(box->set, &members, &by, deadline, &invalid);
     if (invalid != ZSET_ALL && status != ZSET_NO_MEMORY)
-        raise_about_row(L, invalid, is_for_each ? "increments" : "members", status);
+        raise_about_row(L, invalid, is_for_each ? "increments" : "the increment of members",
+                        status);
     if (status != ZSET_OK) return retry_write(L, 4, box, status);
     check_growth(L, box->state);
     return 0;
@@ -310,7 +314,7 @@ static int set_remove_many(lua_State *L) {
     const set_box *box = current_set(L);
     check_no_options(L, 3);
     batch all;
-    start_batch(L, &all);
+    start_batch(L, &all, 0);
     make_room(L, box, &all, 0);
     zset_member_array members = check_batch_members(L, box, &all);
     size_t removed;

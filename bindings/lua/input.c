@@ -86,12 +86,13 @@ bool has_more_keys(lua_State *L, int index, size_t count) {
     return false;
 }
 
-size_t check_array(lua_State *L, int index, const char *name) {
+size_t measure_array(lua_State *L, int index, const char *name, bool *has_other_keys) {
     check_type(L, index, LUA_TTABLE, name);
     size_t count = lua_rawlen(L, index);
     if (count > ZSET_MAX_MEMBERS) raise_error(L, "%s is too long", name);
     if (!count) check_no_metamethod(L, index, "__len", name);
-    if (!has_more_keys(L, index, count)) return count;
+    *has_other_keys = has_more_keys(L, index, count);
+    if (!*has_other_keys) return count;
     for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1))
         if (!count || (lua_type(L, -2) == LUA_TNUMBER && lua_tonumber(L, -2) > (double)count))
             raise_error(L, "%s must be an array, with no holes, but %s is nil", name,

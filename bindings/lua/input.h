@@ -112,7 +112,12 @@ INTERNAL bool has_more_keys(lua_State *L, int index, size_t count);
 
 /* The length of an array, which a table with other keys alone is not. Holes below that length are
  * left for the caller to find, as it checks each element. */
-INTERNAL size_t check_array(lua_State *L, int index, const char *name);
+INTERNAL size_t measure_array(lua_State *L, int index, const char *name, bool *has_other_keys);
+
+static inline size_t check_array(lua_State *L, int index, const char *name) {
+    bool has_other_keys;
+    return measure_array(L, index, name, &has_other_keys);
+}
 
 /* Tells a score from a table of options. */
 static inline bool is_filled_array(lua_State *L, int index) {

@@ -70,7 +70,7 @@ static int set_scores(lua_State *L) {
 static int set_ranks(lua_State *L) {
     int arguments = lua_gettop(L);
     const set_box *box = current_set(L);
-    size_t count = check_array(L, 2, "members"), done = 0;
+    size_t count = check_array_argument(L, 2, "members", RANK_FLAGS), done = 0;
     uint32_t flags = check_flags(L, 3, RANK_FLAGS);
     push_array(L, box->state, count);
     check_set(L, 1);

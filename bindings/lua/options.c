@@ -27,14 +27,21 @@ static inline bool is_option_name(int option, const char *key, size_t size) {
     return !size;
 }
 
+/* OPTION_COUNT if the key names none of them. */
+static inline int find_option(option_mask allowed, const char *key, size_t size) {
+    for (; allowed; allowed &= allowed - 1)
+        if (is_option_name(__builtin_ctzll(allowed), key, size)) return __builtin_ctzll(allowed);
+    return OPTION_COUNT;
+}
+
 /* It skips asking for the key's type. lua_tolstring then turns a number into a string, which may
  * run finalizers, but no such string names an option, so the call raises. */
 static inline int check_option_key(lua_State *L, int index, option_mask allowed) {
     size_t size; /* 0 for a key of any other type */
     const char *key = lua_tolstring(L, -2, &size);
-    for (; allowed; allowed &= allowed - 1)
-        if (is_option_name(__builtin_ctzll(allowed), key, size)) return __builtin_ctzll(allowed);
-    raise_bad_key(L, index, key);
+    int option = find_option(allowed, key, size);
+    if (option == OPTION_COUNT) raise_bad_key(L, index, key);
+    return option;
 }
 
 /* A table's owner may change it between calls, and Lua's API cannot say whether it has, so each
@@ -62,6 +69,21 @@ uint32_t read_options(lua_State *L, int index, int top, option_mask allowed, uin
         }
     }
     return flags;
+}
+
+size_t check_array_argument(lua_State *L, int index, const char *name, option_mask allowed) {
+    bool has_other_keys;
+    size_t count = measure_array(L, index, name, &has_other_keys);
+    if (!has_other_keys || index != lua_gettop(L)) return count;
+    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
+        if (lua_type(L, -2) != LUA_TSTRING) continue;
+        size_t size;
+        const char *key = lua_tolstring(L, -2, &size);
+        if (find_option(allowed, key, size) != OPTION_COUNT)
+            raise_error(L, "'%s' is inside the array of %s: options go in a table of their own",
+                        key, name);
+    }
+    return count;
 }
 
 int shift_options(lua_State *L, int index) {

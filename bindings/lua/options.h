@@ -58,6 +58,11 @@ static inline void check_no_options(lua_State *L, int index) {
     if (lua_istable(L, index)) check_flags(L, index, 0);
 }
 
+/* check_array, for an argument of a call that takes the `allowed` options. It raises if the array
+ * is on top, as the last argument, and holds one of them: z:ranks {"a", reverse = true}. */
+INTERNAL size_t check_array_argument(lua_State *L, int index, const char *name,
+                                     option_mask allowed);
+
 /* Moves an options table that stands in for left-out arguments to `index`. Returns how many
  * arguments there are then. */
 INTERNAL int shift_options(lua_State *L, int index);

@@ -124,15 +124,33 @@ static bool store_member_column(lua_State *L, const result_arrays *result, zset_
     return true;
 }
 
-/* Refills element `i` of the scores, if it is an array of as many fields. */
+/* Pushes element `i` of the scores. True if it is an array with as many fields as a score. */
+static bool push_old_score(lua_State *L, const result_arrays *result, size_t i) {
+    return push_raw(L, result->scores, i) == LUA_TTABLE &&
+           lua_rawlen(L, -1) == result->from.box->field_count;
+}
+
+/* One array may be in several slots, but can hold only one row's score. So each is first marked as
+ * free, by a first field of false, which the row that takes it overwrites. */
+static void mark_old_scores(lua_State *L, const result_arrays *result, size_t count) {
+    for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
+        if (!push_old_score(L, result, i)) continue;
+        lua_pushboolean(L, false);
+        set_raw(L, -2, 0);
+    }
+}
+
+/* Refills element `i` of the scores, if it is a free array. */
 static bool refill_fields(lua_State *L, const result_arrays *result, size_t i,
                           const zset_score *score) {
-    const set_box *box = result->from.box;
-    bool fits =
-        push_raw(L, result->scores, i) == LUA_TTABLE && lua_rawlen(L, -1) == box->field_count;
-    if (fits) fill_fields(L, box, score);
+    bool is_free = push_old_score(L, result, i);
+    if (is_free) {
+        is_free = push_raw(L, -1, 0) == LUA_TBOOLEAN;
+        lua_pop(L, 1);
+    }
+    if (is_free) fill_fields(L, result->from.box, score);
     lua_pop(L, 1);
-    return fits;
+    return is_free;
 }
 
 static bool store_score_column(lua_State *L, const result_arrays *result, zset_range rows,
@@ -207,6 +225,8 @@ static void store_ranks(lua_State *L, const result_arrays *result, size_t done, 
 bool push_range(lua_State *L, const reader *from, zset_range range, uint32_t flags, int into) {
     result_arrays result = {.from = *from};
     if (!push_result(L, &result, range.count, flags, into)) return false;
+    if (into && result.scores && from->box->field_count > 1)
+        mark_old_scores(L, &result, range.count);
 
     row_buffer buffer;
     zset_columns columns = {buffer.members, result.scores ? buffer.scores : NULL,

@@ -192,6 +192,22 @@ describe("a table that would be misread", function()
     raises("plain table", z.subset, z, proxy)
   end)
 
+  it("raises if it is the last argument, and holds one of the call's options", function()
+    raises("'reverse' is inside the array of members", z.ranks, z, {"a", reverse = true})
+    raises("'nx' is inside the array of scores", z.add_many, z, {"a"}, {9, nx = true})
+    raises("'nx' is inside the array of lats", z.geo_add_many, z, {"a"}, {9}, {9, nx = true})
+    raises("'ttl' is inside the array of members", z.incr_many, z, {"a", ttl = 5})
+    raises("'ttl' is inside the array of increments", z.incr_many, z, {"a"}, {9, ttl = 5})
+    raises("'aggregate' is inside the array of sets", zset.union, {z, z, aggregate = "max"})
+    raises("'weights' is inside the array of sets", zset.intersection, {z, weights = {2}})
+    raises("'limit' is inside the array of sets", zset.intersection_size, {z, limit = 1})
+    assert.equal(1, z:score("a"))
+
+    local sets = {z, weights = {2}}
+    assert.equal(2, zset.union(sets, {weights = sets.weights}):score("a"))
+    assert.same({1}, z:ranks {"a", limit = 1, [0] = "b"})
+  end)
+
   it("is not one that only has methods", function()
     assert.same({2}, z:scores(setmetatable({"b", n = 1}, {__index = table})))
   end)

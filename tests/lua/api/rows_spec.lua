@@ -89,6 +89,18 @@ describe("into", function()
     assert(rawequal(first, scores[1]))
   end)
 
+  it("gives each row a score of its own, though the slots held one array", function()
+    local runs, shared = zset.new {members = "integer", scores = {"integer", "float"}}, {0, 0}
+    local scores, expected = {}, {}
+    for i = 1, 150 do
+      runs:add(i, {i, -i})
+      scores[i], expected[i] = i % 7 == 0 and {0, 0} or shared, {i, -i}
+    end
+    runs:range {into = {{}, scores}}
+    assert.same(expected, scores)
+    assert(rawequal(shared, scores[1]))
+  end)
+
   it("must be plain and distinct tables, which an error leaves as they were", function()
     local kept = {"x", "y"}
     raises("into must be a table", z.range, z, {into = true})
