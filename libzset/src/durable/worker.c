@@ -134,7 +134,10 @@ static void enqueue(worker *owner, zset_save_job *fresh, zset_save_job **result)
 
 INTERNAL bool worker_owns_path(const worker *owner, const char *path) {
     char resolved[PATH_MAX];
-    return owner->log && system_absolute_path(path, true, resolved) == 0 &&
+    /* If the file was deleted, a plain save in its place would seem to mend the set. */
+    return owner->log &&
+           (system_absolute_path(path, true, resolved) == 0 ||
+            system_absolute_path(path, false, resolved) == 0) &&
            strcmp(resolved, owner->log->path) == 0;
 }
 

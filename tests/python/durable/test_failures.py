@@ -250,3 +250,19 @@ def test_a_file_truncated_under_the_set_does_not_take_the_process_down(path, syn
         assert kept.items() <= z.items()
 
     in_forked_child(child)
+
+
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_a_save_does_not_seem_to_restore_a_deleted_file(path, is_replaced, monkeypatch):
+    monkeypatch.chdir(path.parent)
+    with ZSet.open(path) as z:
+        z["tom"] = 1
+        path.unlink()
+        if is_replaced:
+            ZSet({"amy": 2}).save(path)
+        for name in path, path.name:
+            with pytest.raises(FileNotFoundError):
+                z.save(name)
+        z.save("rescued")
+    assert ZSet.load("rescued") == {"tom": 1}
+    assert ZSet.load(path) == {"amy": 2} if is_replaced else not path.exists()
