@@ -57,6 +57,8 @@ _B = TypeVar("_B", bound=float)
 _C = TypeVar("_C", bound=float)
 _D = TypeVar("_D", bound=float)
 _Out = TypeVar("_Out", bound=WriteableBuffer | _Array)
+# A class whose fields are already named, such as a subclass of ZSet[str, tuple[int, float]].
+_WithFields = TypeVar("_WithFields", bound=ZSet[Any, tuple[Any, ...], Any])
 _V = TypeVar("_V")
 _W = TypeVar("_W")
 
@@ -265,6 +267,7 @@ class ZSet(MutableMapping[_M, _S], Reversible[_M], Generic[_M, _S, _P]):
         **options: Unpack[_Options],
     ) -> None: ...
     # The arrays may decide the types, which a type checker cannot see: ZSet[int, int].from_arrays.
+    @overload
     @classmethod
     def from_arrays(
         cls,
@@ -272,12 +275,40 @@ class ZSet(MutableMapping[_M, _S], Reversible[_M], Generic[_M, _S, _P]):
         scores_: _Column[Any],
         /,
         *,
-        scores: type[_S] | Sequence[type[float]] = ...,
+        scores: type[_S] = ...,
         members: type[_M] = ...,
         descending: bool | Sequence[bool] = False,
         payloads: type[_P] | None = None,
         **options: Unpack[_Options],
     ) -> Self: ...
+    @overload
+    @classmethod
+    def from_arrays(
+        cls: type[_WithFields],
+        members_: _Column[Any],
+        scores_: _Column[Any],
+        /,
+        *,
+        scores: Sequence[type[float]],
+        members: type[_M] = ...,
+        descending: bool | Sequence[bool] = False,
+        payloads: type[_P] | None = None,
+        **options: Unpack[_Options],
+    ) -> _WithFields: ...
+    @overload
+    @classmethod
+    def from_arrays(
+        cls,
+        members_: _Column[Any],
+        scores_: _Column[Any],
+        /,
+        *,
+        scores: Sequence[type[float]],
+        members: type[_M] = ...,
+        descending: bool | Sequence[bool] = False,
+        payloads: type[_P] | None = None,
+        **options: Unpack[_Options],
+    ) -> ZSet[_M, tuple[Any, ...], _P]: ...
     def __class_getitem__(cls, item: Any, /) -> GenericAlias: ...
     scores: _ScoresOption
     @property
@@ -831,18 +862,45 @@ class ZSet(MutableMapping[_M, _S], Reversible[_M], Generic[_M, _S, _P]):
     ) -> list[tuple[_M, float]] | list[tuple[_M, float, _P | None]]: ...
 
     # Durable sets. The file may decide the types: ZSet[int, int].open(path).
+    @overload
     @classmethod
     def open(
         cls,
         path: StrOrBytesPath,
         *,
         sync: bool = True,
-        scores: type[_S] | Sequence[type[float]] = ...,
+        scores: type[_S] = ...,
         members: type[_M] = ...,
         descending: bool | Sequence[bool] = ...,
         payloads: type[_P] | None = ...,
         **options: Unpack[_Options],
     ) -> Self: ...
+    @overload
+    @classmethod
+    def open(
+        cls: type[_WithFields],
+        path: StrOrBytesPath,
+        *,
+        sync: bool = True,
+        scores: Sequence[type[float]],
+        members: type[_M] = ...,
+        descending: bool | Sequence[bool] = ...,
+        payloads: type[_P] | None = ...,
+        **options: Unpack[_Options],
+    ) -> _WithFields: ...
+    @overload
+    @classmethod
+    def open(
+        cls,
+        path: StrOrBytesPath,
+        *,
+        sync: bool = True,
+        scores: Sequence[type[float]],
+        members: type[_M] = ...,
+        descending: bool | Sequence[bool] = ...,
+        payloads: type[_P] | None = ...,
+        **options: Unpack[_Options],
+    ) -> ZSet[_M, tuple[Any, ...], _P]: ...
     def sync(self) -> None: ...
     def close(self) -> None: ...
     def __enter__(self) -> Self: ...

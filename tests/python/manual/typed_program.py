@@ -9,6 +9,7 @@ from collections.abc import MutableMapping
 from datetime import timedelta
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 import zset
 from typing_extensions import assert_type
@@ -94,6 +95,19 @@ with ZSet.open("board", members=int, scores=int, sync=False) as durable:
     assert_type(durable, ZSet[int, int])
     durable.save(durable.path)
 assert_type(ZSet[str, Run, str].open("runs", scores=(int, float)), ZSet[str, Run, str])
+week = ZSet.open("week", scores=(int, float), descending=(True, False), payloads=str)
+week.add("tom", (90, 12.5), gt=True, payload="Tom")
+assert_type(week, ZSet[str, tuple[Any, ...], str])
+assert_type(
+    ZSet.from_arrays([7], [(90, 12.5)], members=int, scores=(int, float)),
+    ZSet[int, tuple[Any, ...]],
+)
+
+
+class Runs(ZSet[str, Run]): ...
+
+
+assert_type(Runs.open("runs", scores=(int, float)), Runs)
 
 
 class Sessions(ZSet):
