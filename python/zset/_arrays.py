@@ -77,6 +77,8 @@ def column(values: Any, name: str) -> list[Any]:
     if _is_table(cls) or getattr(getattr(values, "dtype", None), "names", None):
         raise TypeError(f"{name} must be one column, not a table ({cls.__name__}): select one")
     if not (method := _list_method(cls)):
+        if not hasattr(cls, "__iter__") and not hasattr(cls, "__getitem__"):
+            raise TypeError(f"{name} must be an array or another iterable, not {cls.__name__}")
         return list(values)
     if getattr(values, "ndim", 1) != 1:
         raise TypeError(f"{name} must have one dimension, not the shape {values.shape}")
@@ -87,7 +89,9 @@ def column(values: Any, name: str) -> list[Any]:
 
 
 def _has_pandas_floats(values: Any) -> bool:
-    return _source_finder(values.__class__) is _pandas_source and values.dtype == "float64"
+    if _source_finder(values.__class__) is not _pandas_source:
+        return False
+    return bool(getattr(values.dtype, "categories", values).dtype == "float64")
 
 
 def lookup_column(members: Any, name: str) -> list[Any]:
@@ -209,7 +213,8 @@ def _restored_integers(members: Any) -> _Source | None:
     mask = reals != reals
     known = sys.modules["numpy"].where(mask, 0, reals)
     are_exact = (abs(known) < _EXACT_FLOAT_LIMIT) & (known == known.round())
-    return _with_mask(known.astype("int64"), mask) if are_exact.all() else None
+    # An empty column is float64 by default, which says nothing about the members to come.
+    return _with_mask(known.astype("int64"), mask) if len(reals) and are_exact.all() else None
 
 
 def member_source(members: Any) -> _Source | None:
@@ -235,4 +240,7 @@ def to_numpy(items: bytearray | list[Any], kind: Any, dtype: Any, copy: bool | N
         array = numpy.frombuffer(items, _DTYPES[kind])
         return array if dtype is None else array.astype(dtype, copy=False)
     array = numpy.frombuffer(items, [(f"score_{i}", _DTYPES[cls]) for i, cls in enumerate(kind)])
-    return array if dtype is None else numpy.array(array.tolist(), dtype)
+    if dtype is None:
+        return array
+    array = numpy.array(array.tolist(), dtype)
+    return array if array.dtype.names else array.reshape(-1, len(kind))  # also if it is empty

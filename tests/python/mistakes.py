@@ -134,7 +134,7 @@ TABLE = {
         "z.incr_many(['a', 7])": "members=int (at index 1)",
         "z.incr_many(['a'], [(1, 2)])": "expected a number, not tuple",
         "z.incr_many([], ttl=5)": "ttl option",
-        "z.add_many(['a'], 1)": "not iterable",
+        "z.add_many(['a'], 1)": "scores must be an array or another iterable, not int",
         "z.add_many(['a', 'b'], b'12')": "an iterable of scores, not one bytes",
         "z.add_many(['a', 'b'], [1, '2'])": "not str (at index 1)",
         "z.discard_many(['a', 7])": "members=int (at index 1)",

@@ -195,12 +195,18 @@ def test_other_arrays_of_integers(column):
     assert repr(scores_read_from(column)) == "[7, 7, 7]"
 
 
-def test_pandas_floats_count_as_ids_only_if_they_are_exact():
+@pytest.mark.parametrize("dtype", ["float64", "category"])
+def test_pandas_floats_count_as_ids_only_if_they_are_exact(dtype):
     z = ZSet({1: 5, 2**53: 6}, members=int)
-    assert z.get_many(pd.Series([1, 1.5, 2.0**53, None])) == [5, None, None, None]
+    assert z.get_many(pd.Series([1, None]).astype(dtype)) == [5, None]
+    assert z.get_many(pd.Series([1, 1.5, 2.0**53, None], dtype=dtype)) == [5, None, None, None]
     for inexact in 1.5, 2.0**53, math.inf:
         with pytest.raises(TypeError, match=r"cannot be float.*index 1\)"):
-            z.rank_many(pd.Series([1, inexact]))
+            z.rank_many(pd.Series([1, inexact], dtype=dtype))
+
+
+def test_an_empty_column_of_pandas_floats_makes_no_set_of_integers():
+    assert ZSet.from_arrays(pd.Series([], dtype="float64"), []).members is str
 
 
 # ---- Text ----

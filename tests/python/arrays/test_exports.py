@@ -97,6 +97,8 @@ def test_views_make_arrays_that_make_the_set_again(shape, size):
 
 def test_an_array_may_be_asked_for_in_another_type():
     assert np.asarray(ZSet({"a": (1, 2)}, scores=(int, float)).values(), float).tolist() == [[1, 2]]
+    assert np.asarray(ZSet(scores=(int, float)).values(), float).shape == (0, 2)
+    assert np.asarray(ZSet({"a": (1, 2)}, scores=(int, int)).values(), "f4,i1").tolist() == [(1, 2)]
     assert repr(np.asarray(ZSet({7: 1}, members=int).keys(), object).tolist()) == "[7]"
 
 
