@@ -154,11 +154,10 @@ static PyType_Slot set_slots[] = {
      "A mapping from unique members to scores, kept in the order of the scores.\n\n"
      "items is a mapping, or (member, score) pairs. z[m] and `m in z` are O(1); z[m] = score and\n"
      "del z[m] are O(log n). Costs are for n members and a result of k. Each call is atomic.\n\n"
-     "scores=(int, float) makes each score a tuple, and descending may then be one too. "
-     "payloads=str\n"
-     "or bytes lets each member carry a value. With a ttl, members expire that long after their "
-     "last\n"
-     "write, by the system's clock or by clock(). max_size keeps only the first so many.\n\n"
+     "scores=(int, float) makes each score a tuple, and descending may then be one too.\n"
+     "payloads=str or bytes lets each member carry a value. With a ttl, members expire that long\n"
+     "after their last write, by the system's clock or by clock(). max_size keeps only the first\n"
+     "so many.\n\n"
      "ZSet.open(path) makes a set whose every change goes to a file."},
     {Py_tp_new, set_new},
     {Py_tp_init, set_init},
