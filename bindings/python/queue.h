@@ -58,9 +58,14 @@ static inline bool queue_succeeded(const queue_object *self, zset_status status)
  * step of the system's clock. */
 bool read_both_clocks(const queue_object *self, PyObject *time, zset_clocks *now);
 
-/* Under the lock, before reading due times. */
+/* Under the lock, before reading due times. Unlike zset_queue_retime, a peek does not fail for a
+ * file that refuses writes. */
 static inline bool retime_if_open(queue_object *self, zset_clocks now) {
-    return check_queue_open(self) && queue_succeeded(self, zset_queue_retime(self->queue, now));
+    zset_job first;
+    double wait;
+    if (!check_queue_open(self)) return false;
+    zset_status status = zset_queue_peek(self->queue, now, &first, &wait);
+    return status == ZSET_NOT_FOUND || queue_succeeded(self, status);
 }
 
 /* ---- Waking consumers ---- */

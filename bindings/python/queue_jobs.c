@@ -97,6 +97,8 @@ QUEUE_METHOD(take) {
     PAUSE_COLLECTOR;
     zset_job job;
     double wait;
+    /* Unlike the peek, this fails for a file that could not log the delivery, so nobody waits. */
+    if (!queue_succeeded(self, zset_queue_retime(self->queue, now))) return NULL;
     zset_status status = zset_queue_peek(self->queue, now, &job, &wait);
     if (status != ZSET_NOT_FOUND && !queue_succeeded(self, status)) return NULL;
     if (wait > 0) return not_due(self, now, wait);

@@ -983,7 +983,8 @@ ZSET_API zset_status zset_queue_close(zset_queue *queue); /* frees it; it may be
  * zset_save and zset_serialize, whose snapshots keep attempts and leases. */
 ZSET_API const zset *zset_queue_jobs(const zset_queue *queue);
 
-/* Only gives jobs new Unix times, if the clock was set. Call it before reading or saving those. */
+/* Only gives jobs new Unix times, if the clock was set. Call it before reading or saving those.
+ * Like any write, it reports a file that can no longer be written, even with nothing to do. */
 ZSET_API zset_status zset_queue_retime(zset_queue *queue, zset_clocks now);
 
 /* Schedules a job after a delay of `time`, or with ZSET_AT at that Unix time. A job that is there
@@ -996,7 +997,8 @@ ZSET_API zset_status zset_queue_put(zset_queue *queue, zset_clocks now, zset_mem
 ZSET_API zset_status zset_queue_cancel(zset_queue *queue, zset_member job);
 
 /* Reads the first job, and sets `wait` to the seconds until it is due: 0 if it is. An empty queue
- * is ZSET_NOT_FOUND, with a `wait` of INFINITY. To take a job at most once, cancel it next. */
+ * is ZSET_NOT_FOUND, with a `wait` of INFINITY. To take a job at most once, cancel it next. If the
+ * clock was set and the file refuses the new Unix times, it goes by the old ones. */
 ZSET_API zset_status zset_queue_peek(zset_queue *queue, zset_clocks now, zset_job *job,
                                      double *wait);
 

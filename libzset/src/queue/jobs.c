@@ -101,7 +101,6 @@ static zset_status retime_each(zset *jobs, const zset *order, double epoch) {
  */
 NOINLINE zset_status retime(zset_queue *queue, double epoch) {
     zset *jobs = queue->jobs, *order;
-    TRY(check_writable(jobs));
     TRY(zset_copy(jobs, &order));
     const bool syncs = jobs->has_file && worker_of(jobs)->syncs_writes;
     if (syncs) worker_of(jobs)->syncs_writes = false;
@@ -120,6 +119,7 @@ INLINE bool clock_was_set(zset_queue *queue, double epoch) {
 zset_status zset_queue_retime(zset_queue *queue, zset_clocks now) {
     const double epoch = now.unix_time - now.monotonic;
     if (!isfinite(epoch)) return ZSET_BAD_TIME;
+    TRY(check_writable(queue->jobs));
     return clock_was_set(queue, epoch) ? retime(queue, epoch) : ZSET_OK;
 }
 
@@ -195,9 +195,7 @@ zset_status zset_queue_cancel(zset_queue *queue, zset_member job) {
     return remove_job(queue->jobs, &found);
 }
 
-zset_status zset_queue_peek(zset_queue *queue, zset_clocks now, zset_job *job, double *wait) {
-    const zset *jobs = queue->jobs;
-    TRY(zset_queue_retime(queue, now));
+static zset_status read_first(const zset *jobs, zset_clocks now, zset_job *job, double *wait) {
     *wait = INFINITY;
     if (!set_size(jobs)) return ZSET_NOT_FOUND;
     item first = set_item_at(jobs, 0);
@@ -205,6 +203,13 @@ zset_status zset_queue_peek(zset_queue *queue, zset_clocks now, zset_job *job, d
     *job = describe(jobs, &first);
     *wait = MAX(delay_end < INFINITY ? delay_end - now.monotonic : job->due - now.unix_time, 0);
     return ZSET_OK;
+}
+
+/* Reads go on when the file refuses writes. */
+zset_status zset_queue_peek(zset_queue *queue, zset_clocks now, zset_job *job, double *wait) {
+    zset_status status = zset_queue_retime(queue, now);
+    if (status == ZSET_BAD_TIME || status == ZSET_NO_MEMORY) return status;
+    return read_first(queue->jobs, now, job, wait);
 }
 
 static zset_status check_lease(double seconds) {
@@ -216,8 +221,8 @@ zset_status zset_queue_reserve(zset_queue *queue, zset_clocks now, double lease,
     zset *jobs = queue->jobs;
     zset_job first;
     TRY(check_lease(lease));
-    TRY(check_writable(jobs));
-    TRY(zset_queue_peek(queue, now, &first, wait));
+    TRY(zset_queue_retime(queue, now));
+    TRY(read_first(jobs, now, &first, wait));
     if (*wait > 0) return ZSET_NOT_FOUND;
 
     queue->last_lease += queue->last_lease == UINT64_MAX ? 2 : 1;

@@ -4,6 +4,7 @@
 #include "support/suite.h"
 
 #include <math.h>
+#include <signal.h>
 
 static const char file[] = "jobs.zset";
 
@@ -168,6 +169,33 @@ TEST(every_call_that_is_told_the_time_notices_that_the_clock_was_set) {
     }
 }
 
+#ifndef _WIN32 /* which has no limit on a file's size */
+#include <sys/resource.h>
+
+TEST(a_peek_goes_by_the_old_times_while_the_disk_refuses_the_new_ones) {
+    zset_queue *queue = NULL;
+    assert_ok(zset_queue_open(file, NULL, ZSET_NO_SYNC, &queue));
+    put(queue, start, "a", 10, 0);
+
+    struct rlimit usual;
+    zset_job job = {0};
+    double wait = -1;
+    assert_true(signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1, usual.rlim_max}), 0);
+    zset_status peeked = zset_queue_peek(queue, later(1, 60), &job, &wait);
+    zset_status retimed = zset_queue_retime(queue, later(1, 60));
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &usual), 0);
+    assert_ok(peeked);
+    assert_status(retimed, ZSET_SYSTEM);
+    assert_true(job.due == start.unix_time + 10 && wait == 9);
+
+    assert_ok(zset_queue_peek(queue, later(2, 60), &job, &wait));
+    assert_true(job.due == start.unix_time + 70 && wait == 8);
+    assert_ok(zset_queue_close(queue));
+}
+#endif
+
 /* ---- Snapshots and errors ------------------------------------------------------------------- */
 
 TEST(a_queue_without_deliveries_saves_the_snapshot_of_1_0) {
@@ -328,6 +356,9 @@ int main(void) {
         IN_A_FOLDER(jobs_within_a_microsecond_come_in_the_order_put),
         IN_A_FOLDER(a_small_change_of_the_clock_shortens_no_delay_but_moves_a_date),
         IN_A_FOLDER(every_call_that_is_told_the_time_notices_that_the_clock_was_set),
+#ifndef _WIN32
+        IN_A_FOLDER(a_peek_goes_by_the_old_times_while_the_disk_refuses_the_new_ones),
+#endif
         IN_A_FOLDER(a_queue_without_deliveries_saves_the_snapshot_of_1_0),
         IN_A_FOLDER(a_set_that_cannot_be_a_queue_is_refused_and_left_alone),
         IN_A_FOLDER(only_a_queue_s_own_options_are_taken),

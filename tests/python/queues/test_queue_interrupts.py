@@ -261,3 +261,28 @@ def test_a_child_cannot_write_to_a_durable_queue_that_threads_are_syncing(tmp_pa
         queue.shutdown()
         thread.result(WAIT_SECONDS)
     assert [job for job, _ in DelayQueue.load(tmp_path / "jobs").items()] == ["job"]
+
+
+def test_a_child_reads_a_durable_queue_though_the_clock_was_set(kind, clocks, tmp_path):
+    def work():
+        clocks.started += HOUR
+        queue.save(tmp_path / "backup")
+        jobs = [("job", NOON + 10)]  # as in the file, which a child cannot change
+        assert queue.items() == kind.deserialize(queue.serialize()).items() == jobs
+        assert queue.peek() == ("job", queue.due_at("job")) == jobs[0]
+        return "1 job" in repr(queue) and kind.load(tmp_path / "backup").items() == jobs
+
+    with kind.open(tmp_path / "jobs") as queue:
+        queue.put("job", delay=10)
+        assert in_child(work)
+
+
+@pytest.mark.parametrize("call", ["get", "reserve"])
+def test_a_child_does_not_wait_on_a_durable_queue(kind, call, tmp_path):
+    def work():
+        with pytest.raises(BlockingIOError, match=r"zset\.redis"):
+            done(getattr(queue, call)())
+        return True
+
+    with kind.open(tmp_path / "jobs") as queue:
+        assert in_child(work)
