@@ -68,10 +68,7 @@ class QueueCalls(DefaultsPayload, Generic[Job, Payload]):
         """
         time = due_time(delay, at)
         job, payload, nx = self._local.plain(job, payload, nx)
-        words = [self._encode_job(job), time, int(at is not None), int(nx)]
-        if payload is not None:
-            words.append(self._encode_payload(payload))
-        return bool(await self._run(_ADD, b"put", *words))
+        return await self._put(_ADD, job, payload, time, int(at is not None), int(nx))
 
     async def cancel(self, job: Job) -> bool:
         """Removes a job, leased or not, and returns whether it was there. O(log n)."""
@@ -115,6 +112,15 @@ class QueueCalls(DefaultsPayload, Generic[Job, Payload]):
         """Makes this object's `get` and `reserve`, waiting or later, raise ShutDown."""
         self._local.shutdown()
         self._waiting.stop()
+
+    async def _put(self, script: Script, job: Job, payload: Payload | None, *how: float) -> bool:
+        encoded = () if payload is None else (self._encode_payload(payload),)
+        return bool(await self._run(script, b"put", self._encode_job(job), *how, *encoded))
+
+    async def _put_back(self, job: Job, payload: Payload | None, due: float) -> None:
+        """Undoes a `get`, even on a server that is out of memory, unless the job was put since."""
+        is_date = nx = 1
+        await self._put(_CHANGE, job, payload, due, is_date, nx)
 
     async def _reserve(self, lease: Seconds, timeout: Seconds | None) -> Any:
         """The fields of a lease. Its token is random, so an empty queue need keep no count."""

@@ -9,7 +9,6 @@ from typing import Any, Generic, overload
 
 import redis.asyncio
 
-from .._zset import ShutDown
 from ..queue._arguments import Seconds
 from ..queue._leases import AsyncLease, Lease
 from ..queue._types import DefaultsPayload, Job, Payload, Text
@@ -155,11 +154,11 @@ class AsyncRedisDelayQueue(QueueCalls[Job, Payload]):
             return await asyncio.shield(taking)
         except asyncio.CancelledError:
             # In a task of its own, since redis-py's timeouts can misfire in one that was cancelled.
-            await asyncio.shield(self._put_back(taking))
+            await asyncio.shield(self._undo(taking))
             raise
 
-    async def _put_back(self, taking: asyncio.Task[Any]) -> None:
-        with suppress(redis.RedisError, redis.exceptions.RedisClusterException, ShutDown):
+    async def _undo(self, taking: asyncio.Task[Any]) -> None:
+        with suppress(Exception):  # the caller must see that it was cancelled
             if type(found := await taking) is not NotDue:
                 job, payload, _, due = found
-                await self.put(job, payload=payload, at=due, nx=True)
+                await self._put_back(job, payload, due)

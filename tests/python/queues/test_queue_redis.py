@@ -230,6 +230,27 @@ def test_a_server_that_is_out_of_memory_refuses_puts_and_can_be_drained(client):
         client.config_set("maxmemory", 0)
 
 
+@on_one_server
+def test_a_cancelled_get_puts_its_job_back_on_a_server_that_is_out_of_memory(
+    redis_url, client, finish
+):
+    async def cancel_a_get():
+        async with connect(redis_url, redis.asyncio) as own_client:
+            task = asyncio.create_task(AsyncRedisDelayQueue(own_client, "jobs").get())
+            await asyncio.sleep(0)
+            task.cancel()
+            await asyncio.wait([task])
+            return task.cancelled()
+
+    (queue := RedisDelayQueue(client, "jobs")).put("job", at=1)
+    client.config_set("maxmemory", 1)
+    try:
+        assert finish(cancel_a_get())
+    finally:
+        client.config_set("maxmemory", 0)
+    assert queue.items() == [("job", 1)]
+
+
 @pytest.mark.parametrize("change", ["put", "earlier put", "retry", "extend", "lease runs out"])
 def test_a_change_from_another_client_wakes_a_worker(new_queue, finish, waiter, change):
     worker, other = new_queue(), new_queue()
