@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Generic, overload
 
 from .._zset import ShutDown, _Jobs
@@ -34,9 +34,8 @@ _FROM_FILE: Any = ...
 class _Queue(DefaultsPayload, Generic[Job, Payload]):
     """All of a delay queue but its deliveries."""
 
-    members: type[Job]
-    payloads: type[Payload] | None
     path: _Path | None = None
+    _jobs: _Jobs
     _syncs = False  # whether each write waits for the disk
 
     def __init__(
@@ -45,9 +44,20 @@ class _Queue(DefaultsPayload, Generic[Job, Payload]):
         members: type[Job] = str,  # type: ignore[assignment]
         payloads: type[Payload] | None = None,
     ) -> None:
-        self._jobs = _Jobs(members, payloads)
-        self.members, self.payloads = members, payloads
+        if "_jobs" not in vars(self):  # or it was loaded or opened
+            self._jobs = _Jobs(members, payloads)
         self._prepare_deliveries()
+
+    # Unlike plain properties, these leave a subclass free to use their names.
+    @cached_property
+    def members(self) -> type[Job]:
+        """The type of the jobs."""
+        return self._jobs.members
+
+    @cached_property
+    def payloads(self) -> type[Payload] | None:
+        """The type of the payloads, or None."""
+        return self._jobs.payloads
 
     def _prepare_deliveries(self) -> None:
         raise NotImplementedError
@@ -103,8 +113,15 @@ class _Queue(DefaultsPayload, Generic[Job, Payload]):
             facts = [f"{size} job{'' if size == 1 else 's'}"]
             facts += [f"next {reprlib.repr(job)} {_when(due)}" for job, due in first]
             facts += ["shut down"] * self._jobs.is_shut_down
-        where = "" if self.path is None else f" at {str(self.path)!r}"
+        path = os.fspath(self.path) if isinstance(self.path, os.PathLike) else self.path
+        where = "" if path is None else f" at {path!r}"
         return f"<{type(self).__name__}{where}: {', '.join(facts)}>"
+
+    def __getstate__(self) -> object:
+        raise TypeError(
+            "a queue cannot be pickled or copied, since each copy would deliver every job: use "
+            "serialize(), or share a zset.redis.RedisDelayQueue between processes"
+        )
 
     def shutdown(self) -> None:
         """Makes every `get` and `reserve`, waiting or later, raise ShutDown. The jobs stay."""
@@ -148,15 +165,15 @@ class _Queue(DefaultsPayload, Generic[Job, Payload]):
         options = {"members": members, "payloads": payloads}
         given = {name: kind for name, kind in options.items() if kind is not _FROM_FILE}
         jobs, syncs = _Jobs.open(path, sync, **given)
-        queue = cls._around(jobs)
-        queue.path, queue._syncs = path, syncs
-        return queue
+        return cls._around(jobs, path=path, _syncs=syncs)
 
     @classmethod
-    def _around(cls, jobs: _Jobs) -> Self:
+    def _around(cls, jobs: _Jobs, **attributes: object) -> Self:
+        """The jobs are in place before `__init__`, where a subclass may put, or start workers."""
+        queue = cls.__new__(cls)
+        vars(queue).update(attributes, _jobs=jobs)
         payloads = {"payloads": jobs.payloads} if jobs.payloads else {}  # a subclass may take none
-        queue = cls(members=jobs.members, **payloads)
-        queue._jobs = jobs
+        cls.__init__(queue, members=jobs.members, **payloads)
         return queue
 
     def sync(self) -> None:

@@ -1,6 +1,8 @@
 """What both delay queues promise of times, order and snapshots, on clocks that the tests set."""
 
+import copy
 import math
+import pickle
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,8 +12,9 @@ from unittest import mock
 
 import numpy
 import pytest
-from queue_helpers import HOUR, NOON, Clocks, done, due
+from queue_helpers import HOUR, NOON, Clocks, done, due, in_thread
 from queue_model import RandomCalls
+from redis_server import WAIT_SECONDS
 from zset import ZSet
 from zset.queue import DelayQueue
 
@@ -198,6 +201,8 @@ def test_repr_is_short(kind, clocks, tmp_path):
     with kind.open(path) as durable:
         assert repr(durable) == f"<{name} at '{path}': 0 jobs>"
     assert repr(durable) == f"<{name} at '{path}': closed>"
+    with kind.open(bytes(path)) as durable:
+        assert repr(durable) == f"<{name} at b'{path}': 0 jobs>"
 
 
 def test_a_subclass_that_knows_nothing_of_payloads_loads():
@@ -209,6 +214,39 @@ def test_a_subclass_that_knows_nothing_of_payloads_loads():
     (timers := Timers()).put(7)
     loaded = Timers.deserialize(timers.serialize())
     assert (type(loaded), loaded.path, due(loaded)) == (Timers, "its own", [7])
+
+
+def test_a_subclass_keeps_its_own_members_and_payloads():
+    class Mail(DelayQueue):
+        members = property(lambda self: list(self.payloads))
+
+        def __init__(self, **options):
+            self.payloads = {"job": "text"}
+            super().__init__(**options)
+
+    (mail := Mail()).put("job")
+    loaded = Mail.deserialize(mail.serialize())
+    assert (loaded.members, loaded.payloads, due(loaded)) == (["job"], {"job": "text"}, ["job"])
+
+
+@pytest.mark.parametrize("read", ["load", "open"])
+def test_a_subclass_may_put_and_start_a_worker_as_it_is_read(read, tmp_path):
+    class Scheduler(DelayQueue):
+        def __init__(self, **options):
+            super().__init__(**options)
+            self.put("tick", nx=True)
+            self.worker = in_thread(lambda: [self.get(), self.get()])
+
+    (saved := DelayQueue()).put("saved", at=1)
+    saved.save(tmp_path / "jobs")
+    with getattr(Scheduler, read)(tmp_path / "jobs") as scheduler:
+        assert scheduler.worker.result(WAIT_SECONDS) == ["saved", "tick"]
+
+
+@pytest.mark.parametrize("duplicate", [pickle.dumps, copy.copy, copy.deepcopy])
+def test_a_queue_is_not_pickled_or_copied(queue, duplicate):
+    with pytest.raises(TypeError, match=r"serialize\(\).*RedisDelayQueue"):
+        duplicate(queue)
 
 
 @pytest.mark.parametrize("timeout", [-1, math.nan, timedelta(seconds=-1)])
