@@ -186,6 +186,7 @@ def test_thousands_of_signals_in_every_call_lose_no_job(is_durable, tmp_path):
         lambda: finish_a_new_job(lambda: queue.cancel("extra")),
         lambda: (queue.peek(), queue.items(), queue.due_at("job 1"), queue.serialize()),
     ]
+    gc.collect()  # or an interrupt could come in a finalizer of an earlier test's garbage
     armed, interrupts = [], 0
     with signals(lambda: armed and armed.pop()(), 0.0001):
         while interrupts < SIGNALS:
