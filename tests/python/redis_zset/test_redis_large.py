@@ -12,7 +12,7 @@ from unittest import mock
 import pytest
 import redis
 from redis_clients import sets_on
-from redis_server import redis_server
+from redis_server import redis_server, wait_until
 from zset import ZSet
 from zset.redis import RedisZSet
 from zset.redis._transport import Transport
@@ -82,6 +82,8 @@ def test_an_upload_that_meets_maxmemory_leaves_no_draft(options):
         with pytest.raises(redis.OutOfMemoryError):
             board.upload(ZSet(entries(100_000)))
         assert (set(client.keys()), board) == (keys, {"old": 1})
+        # Valkey's DEL frees in the background.
+        wait_until(lambda: not client.info("memory")["lazyfree_pending_objects"], "the memory")
         assert client.set("another", "write")
 
 

@@ -263,9 +263,9 @@ def compare_calls(rng, remote, options, has_views):
         for step in range(STEPS):
             if step % 100 == 0:  # lex ranges need a spell of equal scores
                 calls.top_score = 4 if step else 0
+            now += 2 * (rng.random() < 0.1)
             if not local:  # an empty set has no keys, so its arrival numbers start again
                 local = fresh.copy()
-            now += 2 * (rng.random() < 0.1)
             call = next(calls)
             expected, where = answer(local, *call), (options, step, call)
             if call[0] == "copy" and "ttl" not in options and local:
