@@ -175,13 +175,17 @@ static zset_status put_rehearsed(zset *set, const zset *before, const zset *afte
     return ZSET_OK;
 }
 
+static zset_status rehearse_and_put(zset *set, const batch *all, const zset *before, zset *after,
+                                    size_t *failed) {
+    TRY(append_logged(set, rehearse(after, set, all, 0, NULL, failed)));
+    return undo_logged(set, put_rehearsed(set, before, after));
+}
+
 static zset_status increment_by_rehearsal(zset *set, const batch *all, size_t *failed) {
     zset *before = NULL, *after = NULL;
     zset_status status = rehearsal_set(set, all, &before);
     if (status == ZSET_OK) status = zset_copy(before, &after);
-    if (status == ZSET_OK) status = rehearse(after, set, all, 0, NULL, failed);
-    status = append_logged(set, status);
-    if (status == ZSET_OK) status = undo_logged(set, put_rehearsed(set, before, after));
+    if (status == ZSET_OK) status = rehearse_and_put(set, all, before, after, failed);
     int error = errno;
     zset_free(before);
     zset_free(after);
