@@ -43,7 +43,9 @@ endif()
 
 add_library(zset_lua MODULE zset_lua.c)
 target_include_directories(zset_lua SYSTEM PRIVATE ${zset_lua_headers})
-target_compile_options(zset_lua PRIVATE -fno-plt)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  target_compile_options(zset_lua PRIVATE -fno-plt)
+endif()
 
 # The host supplies Lua's own symbols. Windows must be told in which DLL, and has no rpath with
 # which to find libzset's.
@@ -56,7 +58,7 @@ else()
 endif()
 set(origin $ORIGIN)
 if(APPLE)
-  target_link_options(zset_lua PRIVATE LINKER:-undefined,dynamic_lookup)
+  target_link_options(zset_lua PRIVATE "SHELL:-undefined dynamic_lookup")
   set(origin @loader_path)
 endif()
 

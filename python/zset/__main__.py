@@ -8,6 +8,7 @@ import os
 import reprlib
 import sys
 from collections.abc import Callable
+from errno import EINVAL, EPIPE
 from itertools import count
 from typing import Any
 
@@ -78,6 +79,11 @@ def _begin_summary(like: _AnySet, size: int, own_clock: bool) -> _Visitor:
     return visit
 
 
+def _is_broken_pipe(error: Exception) -> bool:
+    """As after `| head`. Windows reports it as EINVAL."""
+    return isinstance(error, OSError) and not error.filename and error.errno in (EPIPE, EINVAL)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m zset",
@@ -91,11 +97,11 @@ def main() -> None:
     try:
         _inspect(arguments.file, _begin_json if arguments.json else _begin_summary)
         sys.stdout.flush()
-    except BrokenPipeError:  # as from `| head`; or else the flush at exit would complain
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
     except (OSError, ValueError) as error:
-        sys.exit(f"{parser.prog}: {error}")
+        if not _is_broken_pipe(error):
+            sys.exit(f"{parser.prog}: {error}")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
+        sys.exit(1)
 
 
 if __name__ == "__main__":

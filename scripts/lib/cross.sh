@@ -30,7 +30,7 @@ build_cmocka() {
     need_source cmocka
     mkdir -p "$1"
     cp -p "$source/include/cmocka.h" /usr/include/xxhash.h "$1"
-    "$2" -c -w -DHAVE_{INTTYPES,SIGNAL,STRINGS}_H -I"$source/include" "$source/src/cmocka.c" \
+    "$2" -O1 -c -w -D_UINTPTR_T -DHAVE_{INTTYPES,SIGNAL,STRINGS}_H -I"$source/include" "$source/src/cmocka.c" \
         -o "$1/cmocka.o"
 }
 
@@ -48,6 +48,9 @@ need_wine() {
     ln -sf "$(dpkg -L wine64 | grep -E '^/usr/lib/wine/wine(64)?$')" "$BUILD/windows/bin/wine64"
     export PATH=$BUILD/windows/bin:$PATH WINEPREFIX=$BUILD/windows/wine WINEDEBUG=-all
     export WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe=' LC_ALL=C.UTF-8
+    # Started by a test, wine's services would keep its output open, and ctest would wait for them.
+    mkdir -p "$WINEPREFIX"
+    /usr/lib/wine/wineserver -p600 >/dev/null 2>&1 || true # it may be running
     wine64 winecfg -v win10 >/dev/null 2>&1
 }
 
@@ -59,7 +62,7 @@ need_windows_python() {
     CONDA_OVERRIDE_WIN=10 need_conda win-64 --platform win-64 python=3.11
     [ -d "$BUILD/windows/venv" ] ||
         wine64 "$BUILD/conda/win-64/python.exe" -m venv "Z:$BUILD/windows/venv" </dev/null 2>&1 | cat
-    download_for_windows setuptools
+    pip_for_windows download --dest "$BUILD/windows/downloads" setuptools
 
     local stand_in=$BUILD/windows/ziglang
     mkdir -p "$stand_in"
@@ -69,15 +72,26 @@ need_windows_python() {
     export LINUX_ZIG=$ZIG
 }
 
-# pip runs offline under wine, on what this has fetched.
-download_for_windows() {
-    pip download --quiet --only-binary :all: --platform win_amd64 --python-version 3.11 \
-        --dest "$BUILD/windows/downloads" "$@"
+# pip_for_windows ARGUMENT...: this system's pip, which is many times as quick as that under wine.
+pip_for_windows() {
+    pip --quiet "$@" --only-binary :all: --platform win_amd64 --python-version 3.11
 }
 
-# CPython needs handles for its standard streams, which wine makes of pipes but not of all files.
+# Installs test packages apart from the venv, and puts them on its path.
+need_windows_pip() {
+    local folder=$BUILD/windows/packages package missing=()
+    for package; do
+        compgen -G "$folder/$package-*.dist-info" >/dev/null || missing+=("$package")
+    done
+    [ ${#missing[@]} = 0 ] || pip_for_windows install --no-compile --target "$folder" "${missing[@]}"
+    export WINDOWS_PYTHONPATH=Z:$folder
+}
+
+# CPython needs handles for its standard streams, which wine makes of pipes but not of all files. It
+# uses conda-forge's copy of Microsoft's C library, as wine's lacks what NumPy needs.
 windows_python() {
-    : | PIP_NO_INDEX=1 PIP_FIND_LINKS=Z:$BUILD/windows/downloads \
+    : | WINEDLLOVERRIDES="$WINEDLLOVERRIDES;ucrtbase=n,b" PYTHONPATH=${WINDOWS_PYTHONPATH:-} \
+        PIP_NO_INDEX=1 PIP_FIND_LINKS=Z:$BUILD/windows/downloads \
         wine64 "$BUILD/windows/venv/Scripts/python.exe" "$@" 2>&1 | cat
 }
 

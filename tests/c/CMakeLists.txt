@@ -76,6 +76,8 @@ set(wrapped open64 pread64 pwrite64 ftruncate64 fsync fdatasync fstat64 stat64 f
   pthread_cond_wait pthread_cond_signal pthread_cond_broadcast)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 target_link_options(simulation INTERFACE ${wrapped})
+# Or GCC makes a malloc of the first realloc, which lockstep would then fail.
+set_source_files_properties(${harness_sources} PROPERTIES COMPILE_OPTIONS -fno-builtin-realloc)
 set(crash_link_flags simulation)
 set(lockstep_link_flags simulation -Wl,--wrap=malloc)
 

@@ -1,10 +1,10 @@
 """Ways to run out of memory."""
 
-import resource
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from platforms import skip_on_windows
 
 
 def failing_once(allocation, call):
@@ -25,6 +25,9 @@ def failing_once(allocation, call):
 
 @contextmanager
 def room_for(megabytes):
+    skip_on_windows("resource limits")
+    import resource
+
     pages = int(Path("/proc/self/statm").read_text().split()[0])
     limits = resource.getrlimit(resource.RLIMIT_AS)
     room = pages * resource.getpagesize() + (megabytes << 20)

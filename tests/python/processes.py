@@ -3,10 +3,15 @@
 import multiprocessing
 import os
 import signal
+import sys
 import traceback
 import warnings
 
+import pytest
+from platforms import skip_on_windows
+
 TIMEOUT = 60
+SKIPPED = 77
 
 
 def spawn(function, *arguments):
@@ -15,14 +20,24 @@ def spawn(function, *arguments):
     return process
 
 
+def reporting_a_skip(function, *arguments):
+    try:
+        function(*arguments)
+    except pytest.skip.Exception:
+        sys.exit(SKIPPED)
+
+
 def in_new_process(function, *arguments):
-    process = spawn(function, *arguments)
+    process = spawn(reporting_a_skip, function, *arguments)
     process.join(TIMEOUT)
     process.kill()
+    if process.exitcode == SKIPPED:
+        pytest.skip(f"{function.__name__} needs what this system lacks")
     assert process.exitcode == 0
 
 
 def in_forked_child(function):
+    skip_on_windows("fork")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # about forking beside threads
         child = os.fork()

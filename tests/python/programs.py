@@ -4,7 +4,10 @@ scripts/lib/common.sh sets: ZSET_PREFIX, PKG_CONFIG_PATH and LUA_CPATH_5_4."""
 import os
 import shlex
 import subprocess
+import sys
 from pathlib import Path
+
+from platforms import skip_on_windows
 
 ROOT = Path(__file__).parents[2]
 COMPILER = ("cc", "-Wall", "-Wextra", "-Wshadow", "-Werror")
@@ -12,6 +15,8 @@ COMPILER = ("cc", "-Wall", "-Wextra", "-Wshadow", "-Werror")
 
 def run(*command, **options):
     """The output of a command, which must succeed."""
+    if command[0] != sys.executable:
+        skip_on_windows(f"{command[0]}")
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, **options)
     assert done.returncode == 0, f"{command}:\n{done.stdout}{done.stderr}"
     return done.stdout
@@ -22,7 +27,7 @@ def pkg_config(*arguments):
 
 
 def c_program(source, folder):
-    program, libraries = folder / source.stem, Path(os.environ["ZSET_PREFIX"], "lib")
     flags = pkg_config("--cflags", "--libs", "zset")
+    program, libraries = folder / source.stem, Path(os.environ["ZSET_PREFIX"], "lib")
     run(*COMPILER, source, "-o", program, *flags, "-lm", f"-Wl,-rpath,{libraries}")
     return program

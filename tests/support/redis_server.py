@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import redis
+from platforms import skip_on_windows
 
 LOOPBACK = "127.0.0.1"
 SLOTS = 16384
@@ -26,6 +27,7 @@ def wait_until(condition, what):
 @contextmanager
 def redis_server(*options):
     """Runs a server with no TCP port and no persistence, and returns its Unix socket's path."""
+    skip_on_windows("Redis server")
     with tempfile.TemporaryDirectory(prefix="zset-") as folder:
         path, log = Path(folder, "redis.sock"), Path(folder, "redis.log")
         command = [os.environ.get("REDIS_SERVER", "redis-server"), "--unixsocket", path]

@@ -515,7 +515,13 @@ static void fork_and_use(zset *set) {
     require_one_writer(set);
 }
 
+/* qemu 7.2 crashes when the child of a process with threads starts one. */
+static void skip_under_qemu(void) {
+    if (getenv("UNDER_QEMU")) skip();
+}
+
 TEST(a_child_forked_at_each_step_of_a_compaction_reads_and_saves_but_does_not_write) {
+    skip_under_qemu();
     at_each_step_of_compactions(fork_and_use);
 }
 
@@ -568,6 +574,7 @@ static int use_set_being_saved(size_t unused) {
 }
 
 TEST(a_child_forked_at_each_step_of_a_save_owns_the_set_but_not_the_save) {
+    skip_under_qemu();
     forked_set = set_filled((zset_options){0}, 8);
     pending_save save = {.path = BOARD, .expected = blob_of_set(forked_set)};
     lockstep_start(0, 0, 1);

@@ -130,7 +130,7 @@ int __wrap_pthread_create(pthread_t *id, const pthread_attr_t *attributes, void 
     sigset_t inherited;
     pthread_sigmask(SIG_BLOCK, NULL, &inherited);
     threads_requested++;
-    threads_with_signals += !sigismember(&inherited, SIGINT) || !sigismember(&inherited, SIGRTMAX);
+    threads_with_signals += !sigismember(&inherited, SIGINT) || !sigismember(&inherited, SIGRTMIN);
     if (refusing) return EAGAIN;
     if (!current) return __real_pthread_create(id, attributes, run, argument);
 

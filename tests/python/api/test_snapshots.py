@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from platforms import skip_on_windows
 from programs import ROOT, c_program, run
 from zset import ZSet
 from zset.queue import DelayQueue
@@ -50,6 +51,8 @@ def test_format_1(path):
 @pytest.mark.parametrize("spell", [Path, str, os.fsencode])
 @pytest.mark.parametrize("name", ["board", "доска", "not utf-8 \udcff"], ids=ascii)
 def test_any_kind_of_path(tmp_path, spell, name):
+    if not name.isprintable():
+        skip_on_windows("names that are only bytes")
     z = ZSet({"tom": 90})
     z.save(spell(tmp_path / name))
     assert os.listdir(tmp_path) == [name]
@@ -81,13 +84,13 @@ def test_a_file_error_names_the_file(tmp_path, use):
 def test_an_error_in_a_files_contents_names_the_file(tmp_path, load, contents, cause):
     path = tmp_path / "board"
     path.write_bytes(contents)
-    with pytest.raises(ValueError, match=f"{cause}.*{re.escape(str(path))}"):
+    with pytest.raises(ValueError, match=f"{cause}.*{re.escape(repr(str(path)))}"):
         load(path)
 
 
 SAVE_AS_A_USER = """
 import os, zset
-if os.getuid() == 0:  # who may write to any file
+if os.name == "posix" and os.getuid() == 0:  # who may write to any file
     os.setuid(65534)
 zset.ZSet({"old": 1}).save("board")
 os.chmod("board", 0o444)
@@ -195,6 +198,7 @@ GUEST_ONLY = struct.pack("<I", 2) + b"".join(
 
 
 def test_save_keeps_an_access_list(tmp_path):
+    skip_on_windows("POSIX access lists")
     path = tmp_path / "board"
     path.touch()
     os.setxattr(path, ACCESS_LIST, GUEST_ONLY)
@@ -203,6 +207,7 @@ def test_save_keeps_an_access_list(tmp_path):
 
 
 def test_save_gives_an_old_file_no_access_list_from_its_folder(tmp_path):
+    skip_on_windows("POSIX access lists")
     path = tmp_path / "board"
     path.touch()
     os.setxattr(tmp_path, "system.posix_acl_default", GUEST_ONLY)

@@ -37,15 +37,18 @@ TABLES = {
 
 
 @pytest.fixture(params=["ZSet", "RedisZSet"])
-def new_set(request, redis_socket):
-    with redis.Redis(unix_socket_path=redis_socket) as client:
+def new_set(request):
+    if request.param == "ZSet":
+        yield ZSet
+        return
+    with redis.Redis(unix_socket_path=request.getfixturevalue("redis_socket")) as client:
 
         def remote(items=(), *, members):
             board = RedisZSet(client, "batches", members=members)
             board.upload(ZSet(items, members=members))
             return board
 
-        yield ZSet if request.param == "ZSet" else remote
+        yield remote
 
 
 @each("make", ARRAYS)

@@ -4,7 +4,9 @@ Each must act exactly as the Python value that it stands for, or, if there is no
 """
 
 import math
+import reprlib
 import time
+from contextlib import nullcontext
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 
@@ -155,10 +157,10 @@ CASES = [
 
 
 @pytest.fixture(params=["ZSet", "RedisZSet"])
-def attempt(request, redis_socket):
+def attempt(request):
     """Makes a call on a copy of a set, and returns its outcome and the entries that it leaves."""
-
-    with redis.Redis(unix_socket_path=redis_socket) as client:
+    path = None if request.param == "ZSet" else request.getfixturevalue("redis_socket")
+    with redis.Redis(unix_socket_path=path) if path else nullcontext() as client:
 
         def call(original, role, value, *, locally=request.param == "ZSet"):
             z = original.copy()
@@ -184,7 +186,8 @@ def test_anything_else_is_rejected_or_absent(attempt):
             assert (result in expected, entries) == (True, z.items()[:]), (name, value, result)
 
 
-@pytest.mark.parametrize("value", TIMES, ids=repr)
+# reprlib, since Arrow's own repr of a time raises where it finds no time zones, as on Windows.
+@pytest.mark.parametrize("value", TIMES, ids=reprlib.repr)
 def test_a_time_as_a_score_is_told_what_to_pass(value):
     with pytest.raises(TypeError, match="choose a unit, as with value"):
         ZSet().add("a", value)
@@ -199,7 +202,7 @@ def test_a_time_as_a_score_is_told_what_to_pass(value):
         pd.Timestamp(3, unit="s", tz="UTC"),
         date(1970, 1, 1),
     ],
-    ids=repr,
+    ids=reprlib.repr,
 )
 def test_that_advice_works(value):
     with pytest.raises(TypeError) as raised:
@@ -208,7 +211,7 @@ def test_that_advice_works(value):
     assert ZSet({"a": eval(advice, {"value": value, "numpy": np})})["a"] in (3, 3000, 719_163)
 
 
-@pytest.mark.parametrize("null", NULLS[:-2], ids=repr)
+@pytest.mark.parametrize("null", NULLS[:-2], ids=reprlib.repr)
 def test_a_null_is_called_one(null):
     with pytest.raises(TypeError, match="not a null"):
         ZSet().add("a", null)

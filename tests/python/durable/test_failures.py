@@ -5,7 +5,6 @@ import itertools
 import operator
 import os
 import random
-import resource
 import signal
 import threading
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from multiprocessing import get_context
 import pytest
 from calls import CALLS, RECORD_CALLS, Clock, Plain, Records
 from out_of_memory import failing_once, room_for
+from platforms import skip_on_windows
 from processes import in_forked_child, in_new_process, spawn
 from zset import ZSet
 
@@ -123,6 +123,9 @@ def test_a_forked_child_reads_and_cannot_write(path, maker, name, make):
 @contextmanager
 def files_limited_to(size):
     """Python ignores SIGXFSZ, so a write past the limit fails with EFBIG."""
+    skip_on_windows("resource limits")
+    import resource
+
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:

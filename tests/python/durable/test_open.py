@@ -223,8 +223,11 @@ def test_text_that_is_not_utf8_is_an_error_that_releases_the_file(path, size):
 
 
 def test_a_file_has_one_writer_across_compactions(path):
-    link = path.with_name("link")
-    link.symlink_to(path)
+    if os.name == "nt":  # where a link needs a privilege, but another case is another name
+        link = path.with_name(path.name.upper())
+    else:
+        link = path.with_name("link")
+        link.symlink_to(path)
     with ZSet.open(path) as z:
         for turn in range(2):
             z["tom"] = turn

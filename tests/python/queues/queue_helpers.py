@@ -9,6 +9,7 @@ import warnings
 from concurrent.futures import Future
 from contextlib import contextmanager
 
+from platforms import skip_on_windows
 from redis_server import WAIT_SECONDS
 
 NOON = 1_800_000_000
@@ -59,6 +60,7 @@ def in_thread(work):
 
 def in_child(work):
     """Whether `work` returns true in the child of a fork, in time."""
+    skip_on_windows("fork")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # about the threads
         child = os.fork()
@@ -74,6 +76,7 @@ def in_child(work):
 
 @contextmanager
 def signals(handler, interval):
+    skip_on_windows("SIGALRM")
     earlier = signal.signal(signal.SIGALRM, lambda *_: handler())
     signal.setitimer(signal.ITIMER_REAL, interval, interval)
     try:

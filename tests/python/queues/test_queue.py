@@ -199,10 +199,10 @@ def test_repr_is_short(kind, clocks, tmp_path):
     queue.shutdown()
     assert repr(queue) == f"<{name}: 2 jobs, next '{'x' * 12}...{'x' * 13}' is due, shut down>"
     with kind.open(path) as durable:
-        assert repr(durable) == f"<{name} at '{path}': 0 jobs>"
-    assert repr(durable) == f"<{name} at '{path}': closed>"
+        assert repr(durable) == f"<{name} at {str(path)!r}: 0 jobs>"
+    assert repr(durable) == f"<{name} at {str(path)!r}: closed>"
     with kind.open(bytes(path)) as durable:
-        assert repr(durable) == f"<{name} at b'{path}': 0 jobs>"
+        assert repr(durable) == f"<{name} at {bytes(path)!r}: 0 jobs>"
 
 
 def test_a_subclass_that_knows_nothing_of_payloads_loads():

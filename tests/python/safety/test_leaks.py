@@ -25,6 +25,7 @@ from calls import (
     outcome,
 )
 from mistakes import MISTAKES
+from platforms import IS_WINDOWS
 from zset import ZSet
 
 ROUNDS = 4000
@@ -42,13 +43,14 @@ class MallocInfo(ctypes.Structure):
     )
 
 
-mallinfo2 = ctypes.CFUNCTYPE(MallocInfo)(("mallinfo2", ctypes.CDLL(None)))
+if not IS_WINDOWS:
+    mallinfo2 = ctypes.CFUNCTYPE(MallocInfo)(("mallinfo2", ctypes.CDLL(None)))
 
 
 def held():
     """Python's blocks, and malloc's bytes in units of its smallest block."""
     gc.collect()
-    heap = mallinfo2()
+    heap = MallocInfo() if IS_WINDOWS else mallinfo2()  # there, only Python's blocks are counted
     return sys.getallocatedblocks() + (heap.mapped + heap.allocated) // 32
 
 

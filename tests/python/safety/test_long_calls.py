@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 import pytest
 import zset
+from platforms import skip_on_windows
 from processes import in_forked_child, in_new_process
 from programs import run
 from zset import ZSet
@@ -253,6 +254,7 @@ def use_the_set_in_signal_handlers(path):
 
 
 def test_a_signal_handler_may_use_a_set_that_its_thread_is_using(tmp_path):
+    skip_on_windows("SIGALRM")
     in_new_process(use_the_set_in_signal_handlers, tmp_path / "board")
 
 
