@@ -59,8 +59,18 @@ static bool is_being_compacted(const char *path) {
     return is_locked;
 }
 
+/* Or callers that try again and again would keep the old file open, and so stop the rename. */
+static void pause_for_compaction(const char *path) {
+    enum { MAX_PAUSES = 50 };
+    char next[PATH_MAX];
+    if (temporary_name_for_compaction(next, path) != ZSET_OK) return;
+    for (int pauses = 0; pauses < MAX_PAUSES && system_exists(next); pauses++)
+        thread_sleep(RETRY_MICROSECONDS);
+}
+
 INTERNAL zset_status file_open_locked(const char *path, int flags, lock_kind kind, int *file) {
     int opened;
+    pause_for_compaction(path);
     TRY(lock_what_is_at(path, flags, kind, &opened));
     if (is_being_compacted(path)) {
         file_unlock_and_close(opened);

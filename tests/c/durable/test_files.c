@@ -90,7 +90,9 @@ TEST(the_lock_holds_through_compactions) {
         REQUIRE(pthread_create(&threads[i], NULL, try_to_take_over, others[i]) == 0);
     for (size_t count = 1; count <= 50 * soak_factor(); count++) {
         set_add(set, numbered(count), 1);
-        REQUIRE_STATUS(zset_save(set, board), ZSET_OK);
+        /* On Windows, a thread that is held up while it has the file open can stop a rename. */
+        for (int refusals = 0; zset_save(set, board) != ZSET_OK; refusals++)
+            REQUIRE(errno == EACCES && refusals < 3);
         REQUIRE(size_in_file(board) == count);
     }
     is_over = true;

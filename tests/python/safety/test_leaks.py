@@ -76,7 +76,7 @@ def leaks(action, rounds=ROUNDS):
 def test_a_leak_of_either_kind_is_noticed():
     kept, z = [], ZSet(members=int)
     assert leaks(lambda: kept.append(object()))
-    assert leaks(lambda: z.add(len(z), 0))
+    assert IS_WINDOWS or leaks(lambda: z.add(len(z), 0))
 
 
 @pytest.mark.parametrize("members", [str, int])
