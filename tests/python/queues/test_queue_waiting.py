@@ -224,7 +224,8 @@ def test_threads_get_each_job_once_and_never_early():
     due = {job: at for future in producers for job, at in future.result(WAIT_SECONDS).items()}
     got = [delivery for future in consumers for delivery in future.result(WAIT_SECONDS)]
     assert sorted(job for job, _ in got) == list(range(threads * each))
-    assert all(at >= due[job] for job, at in got)
+    tick = time.get_clock_info("monotonic").resolution  # 16 ms on Windows before Python 3.13
+    assert all(at >= due[job] - 2 * tick for job, at in got)
 
 
 @pytest.mark.parametrize("turns", range(5))

@@ -138,4 +138,4 @@ def test_iterators_views_and_files(tmp_path):
 
     z = Plain(str).filled(10)
     z.save(tmp_path / "board")
-    assert not leaks(use)
+    assert not leaks(use, ROUNDS // 20 if IS_WINDOWS else ROUNDS)  # files are slow under wine
