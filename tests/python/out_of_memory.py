@@ -1,10 +1,10 @@
 """Ways to run out of memory."""
 
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from platforms import skip_on_windows
 
 
 def failing_once(allocation, call):
@@ -25,7 +25,8 @@ def failing_once(allocation, call):
 
 @contextmanager
 def room_for(megabytes):
-    skip_on_windows("resource limits")
+    if sys.platform != "linux":
+        pytest.skip("only Linux limits and reports the address space")
     import resource
 
     pages = int(Path("/proc/self/statm").read_text().split()[0])

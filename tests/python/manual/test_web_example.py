@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 
+from platforms import skip_on_windows
 from programs import ROOT
 from redis_server import redis_server, wait_until
 
@@ -23,6 +24,7 @@ CLIENTS, PLAYERS_EACH, KILLS = 8, 20, 2
 @contextmanager
 def service(*options, stderr=None, **settings):
     """Returns the server's process and port. Clients may connect at once, and wait for it."""
+    skip_on_windows("way to pass a socket by its number")
     with socket.create_server((LOOPBACK, 0)) as listener:
         port, descriptor = listener.getsockname()[1], listener.fileno()
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
