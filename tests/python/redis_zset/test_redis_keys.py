@@ -6,7 +6,7 @@ import time
 import pytest
 import redis
 from redis_clients import connect, sets_on
-from zset import ZSet
+from zset import Outcome, ZSet
 from zset.redis import RedisZSet
 
 EVERY = {"scores": (int, float), "descending": (True, False), "ties": "arrival"}
@@ -185,6 +185,12 @@ def test_members_expire_by_the_servers_clock_and_the_keys_with_the_last(client):
     board.set_ttl("kept", 0.01)
     time.sleep(0.03)
     assert client.keys() == []
+
+
+def test_a_set_that_expires_during_a_write_is_empty_and_not_damaged(client):
+    """About one write in a thousand sets the keys' expiry just as that millisecond begins."""
+    board = RedisZSet(client, "board", ttl=1e-6)
+    assert all(board.add(str(number), 1) is Outcome.ADDED for number in range(5000))
 
 
 @pytest.mark.parametrize("lost", ["board:zset:order{board}", "board:zset:deadlines{board}"])

@@ -11,11 +11,13 @@ return function(keys)
         return
     end
     local milliseconds = at < math.huge and string.format("%.0f", at)
-    for _, key in ipairs(keys) do
+    -- Redis 7.0 deletes a key at once if the time has come, as it may during this loop. The hash
+    -- goes last, since a set without it is empty, and one without another key is damaged.
+    for i = #keys, 1, -1 do
         if milliseconds then
-            redis.call("PEXPIREAT", key, milliseconds)
+            redis.call("PEXPIREAT", keys[i], milliseconds)
         else
-            redis.call("PERSIST", key)
+            redis.call("PERSIST", keys[i])
         end
     end
 end
