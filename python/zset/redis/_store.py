@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 import operator
+import re
 import struct
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -134,7 +135,9 @@ class Store(ABC):
             raise error
         kind = await self.transport.read(b"TYPE", key)
         stored = await self.transport.read(b"HGET", key, b"options") if kind == b"hash" else None
-        if stored is None and kind not in (b"zset", b"none"):
+        if stored and re.match(rb"format=\d+ queue ", stored):
+            raise ValueError(f"{key!r} holds a delay queue, not a set: use another key") from None
+        if kind not in (b"zset", b"none") and not re.match(rb"format=\d+ members=", stored or b""):
             raise ResponseError(f"WRONGTYPE {key!r} holds a {kind.decode()}, not a set") from None
         ordinary = "is an ordinary sorted set"
         theirs = f"has {stored.decode(errors='replace')!r}" if stored else ordinary

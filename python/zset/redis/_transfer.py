@@ -77,13 +77,13 @@ class TransferCalls(Calls):
             sizes = await self._build(store.upload_commands(source, drafts))
             keys = *all_keys(transport.key), *sizes
             await transport.run(_FINISH_UPLOAD, keys, *sizes.values())
-        except (exceptions.ConnectionError, exceptions.TimeoutError):
-            raise  # the drafts are out of reach, and will expire
-        except BaseException:
+        except exceptions.ResponseError as error:
+            # After any other error, or a cancellation, the drafts are left to expire. Chunks may
+            # still be on their way, and one that followed a DEL would make a key with no expiry.
             with suppress(exceptions.RedisError):
                 # Not UNLINK: a server that the drafts have filled needs the memory now.
                 await transport.write(b"DEL", *drafts)
-            raise
+            await store.explain(error)
 
     async def _build(self, commands: Iterator[Command]) -> Counter[bytes]:
         """Sends commands that add pairs to drafts, which may be repeated. Returns their sizes."""

@@ -179,3 +179,28 @@ def test_a_cancelled_call_leaves_no_reply_for_the_next(redis_url):
 
     a, b, tasks = asyncio.run(main())
     assert (0 < a == b <= 36, tasks) == (True, 50)
+
+
+def test_a_cancelled_upload_leaves_no_key_for_good(redis_socket):
+    """A server that is slow to read the chunks gets some of them after the cancellation."""
+    send, late = redis.asyncio.connection.AbstractConnection.send_packed_command, []
+
+    async def hold_back_chunks(connection, pieces, *arguments, **options):
+        if isinstance(pieces, list) and b"\r\nEXPIRE\r\n" in pieces[-1]:
+            late.append(pieces[0].split()[4])  # the key of the first ZADD
+            raise asyncio.CancelledError
+        await send(connection, pieces, *arguments, **options)
+
+    async def main():
+        async with redis.asyncio.Redis(unix_socket_path=redis_socket) as client:
+            with pytest.raises(asyncio.CancelledError):
+                await AsyncRedisZSet(client, "cancelled").upload(NEW)
+            (draft,) = late
+            await client.zadd(draft, {"late": 1})
+            return await client.ttl(draft), await client.delete(draft, "cancelled")
+
+    with mock.patch.object(
+        redis.asyncio.connection.AbstractConnection, "send_packed_command", hold_back_chunks
+    ):
+        seconds, keys = asyncio.run(main())
+    assert (0 < seconds <= 60, keys) == (True, 1)

@@ -7,7 +7,7 @@ import pytest
 import redis
 from redis_clients import connect, sets_on
 from zset import Outcome, ZSet
-from zset.redis import RedisZSet
+from zset.redis import RedisDelayQueue, RedisZSet
 
 EVERY = {"scores": (int, float), "descending": (True, False), "ties": "arrival"}
 EVERY |= {"payloads": str, "ttl": 3600, "max_size": 5000}
@@ -86,7 +86,9 @@ def test_decimal_ids_are_not_taken_for_packed_integers(client, foreign):
     )
 
 
-@pytest.mark.parametrize("fill", [["SET", "x"], ["HSET", "a", "b"], ["RPUSH", "x"]], ids=str)
+@pytest.mark.parametrize(
+    "fill", [["SET", "x"], ["HSET", "a", "b"], ["HSET", "options", "dark"], ["RPUSH", "x"]], ids=str
+)
 def test_a_key_of_another_type_is_left_alone(client, options, fill):
     client.execute_command(fill[0], "board", *fill[1:])
     board, before = RedisZSet(client, "board", **options), client.dump("board")
@@ -98,9 +100,19 @@ def test_a_key_of_another_type_is_left_alone(client, options, fill):
             lambda: board.upload(ZSet({"a": 1})),
         ),
     ]:
-        with pytest.raises(redis.ResponseError, match="WRONGTYPE"):
+        with pytest.raises(redis.ResponseError, match=r"WRONGTYPE b'board' holds a \w+, not a set"):
             call()
     assert (client.keys(), client.dump("board")) == ([b"board"], before)
+
+
+def test_a_queue_is_left_alone(client, options):
+    queue, board = RedisDelayQueue(client, "jobs"), RedisZSet(client, "jobs", **options)
+    queue.put("job")
+    keys = set(client.keys())
+    for call in board.clear, board.__len__, lambda: board.upload(ZSet({"a": 1})):
+        with pytest.raises(ValueError, match="holds a delay queue"):
+            call()
+    assert (set(client.keys()), queue.get(timeout=0)) == (keys, "job")
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,11 @@ local apply_expiry = require("expiry")
 
 local key = KEYS[1]
 local expires
-if redis.call("TYPE", key).ok == "hash" and redis.call("HEXISTS", key, "options") == 1 then
+local options = redis.call("TYPE", key).ok == "hash" and redis.call("HGET", key, "options")
+if options and options:find("^format=%d+ members=") then
     expires = redis.call("HGET", key, "expires")
 else
-    redis.call("ZCARD", key) -- fails for any other type
+    redis.call("ZCARD", key) -- fails for any other type, and for a hash that is no set
     local at = redis.call("PEXPIRETIME", key)
     expires = at >= 0 and string.format("%.0f", at)
 end
