@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .._arrays import column, lookup_column, pairs
+from .._arrays import column, is_column, lookup_column, pairs, split_fields
 from .._scalars import plain
 from .._zset import ZSet
 from ._base import seconds
@@ -36,6 +36,12 @@ def _fill_gaps(members: list[bytes | None], results: list[Any]) -> list[Any]:
 
 
 class BatchCalls(MemberCalls):
+    def _score_column(self, scores: Any, name: str) -> list[Any]:
+        """As `column`, but several fields may come in a structured or a 2-D NumPy array."""
+        fields = split_fields(scores) if isinstance(self._empty.scores, tuple) else (scores,)
+        columns = [column(field, name) for field in fields]
+        return list(zip(*columns, strict=True)) if len(columns) > 1 else columns[0]
+
     async def add_many(
         self,
         items: Any,
@@ -52,7 +58,7 @@ class BatchCalls(MemberCalls):
         if scores is None:
             items = _listed(items)
         else:
-            items, scores = column(items, "members"), column(scores, "scores")
+            items, scores = lookup_column(items, "members"), self._score_column(scores, "scores")
         self._empty.copy().add_many(items, scores, nx=nx, xx=xx, gt=gt, lt=lt, ttl=ttl)
         rows = map(_as_row, items) if scores is None else zip(items, scores, strict=True)
         flags = plain(nx), plain(xx), plain(gt), plain(lt)
@@ -67,11 +73,11 @@ class BatchCalls(MemberCalls):
     async def incr_many(self, members: Iterable[Any], by: Any = 1, *, ttl: Any = None) -> None:
         """Makes the increments in order, all of them or none. `by` is one, or one for each member;
         with several fields, a tuple is one."""
-        members = column(members, "members")
+        members = lookup_column(members, "members")
         self._empty.copy().incr_many(members, 0, ttl=ttl)
-        is_one = not isinstance(by, Iterable) or getattr(by, "ndim", 1) == 0
+        is_one = not is_column(by)
         is_one |= isinstance(by, tuple) and isinstance(self._empty.scores, tuple)
-        by = by if is_one else column(by, "increments")
+        by = by if is_one else self._score_column(by, "increments")
         # Each on a member of its own, since a sum from 0 could overflow where the real one won't.
         apart: Local = ZSet(members=int, scores=self._empty.scores)
         apart.incr_many(range(len(members)), by)
@@ -85,7 +91,7 @@ class BatchCalls(MemberCalls):
 
     async def discard_many(self, members: Iterable[Any]) -> int:
         """Removes members, and returns how many were there."""
-        members = column(members, "members")
+        members = lookup_column(members, "members")
         self._empty.discard_many(members)
         return await self._store.discard([m for m in map(self._sought, members) if m is not None])
 

@@ -81,19 +81,19 @@ class RedisZSet(SetOptions, MutableMapping[Any, Any]):
 
     def keys(self, *, reverse: bool = False) -> Keys[Any]:
         """A live view of the members, which also indexes, slices and deletes by rank."""
-        return Keys(self, self._store, self._view_down(reverse))
+        return Keys(self, self._store, *self._direction(reverse))
 
     def values(self, *, reverse: bool = False) -> Values[Any]:
         """Such a view of the scores."""
-        return Values(self, self._store, self._view_down(reverse))
+        return Values(self, self._store, *self._direction(reverse))
 
     def items(self, *, reverse: bool = False) -> Items[Any, Any]:
         """Such a view of the entries."""
-        return Items(self, self._store, self._view_down(reverse))
+        return Items(self, self._store, *self._direction(reverse))
 
-    def _view_down(self, reverse: bool) -> bool:
+    def _direction(self, reverse: bool) -> tuple[bool, bool]:
         self._empty.keys(reverse=reverse)  # validates the flag
-        return self._calls._down(plain(reverse))
+        return reverse, self._calls._down(plain(reverse))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a snapshot of what `download` returns to a file."""

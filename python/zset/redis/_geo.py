@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .._arrays import column, rows
+from .._arrays import column, lookup_column, rows
 from .._outcome import Outcome
 from .._scalars import plain
 from .._zset import ZSet
@@ -47,7 +47,8 @@ class GeoCalls(Calls):
         xx: bool = False,
     ) -> tuple[int, int]:
         """Adds or moves places as if one by one. Returns how many were added and how many moved."""
-        members, lons, lats = column(members, "members"), column(lons, "lons"), column(lats, "lats")
+        members = lookup_column(members, "members")
+        lons, lats = column(lons, "lons"), column(lats, "lats")
         self._empty.copy().geo_add_many(members, lons, lats, nx=nx, xx=xx)
         numbers, geohashes = range(len(members)), ZSet(members=int)
         geohashes.geo_add_many(numbers, lons, lats)

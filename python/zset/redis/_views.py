@@ -31,8 +31,8 @@ def _forward(down: bool, ranks: slice) -> tuple[int, int, bool, int]:
 class _View(Sequence[_Item]):
     """Iterating reads the whole set at one instant, and sees no later write."""
 
-    def __init__(self, board: Mapping[Any, Any], store: Store, down: bool) -> None:
-        self._mapping, self._store = board, store
+    def __init__(self, board: Mapping[Any, Any], store: Store, reverse: bool, down: bool) -> None:
+        self._mapping, self._store, self._reverse = board, store, reverse
         self._down = down  # whether ranks count from the highest score
 
     # Sequence's own would make a round trip for each rank.
@@ -67,6 +67,11 @@ class _View(Sequence[_Item]):
 
     def __reversed__(self) -> Iterator[_Item]:
         return iter(self[::-1])
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        """ZSet's array. NumPy's own guess would drop trailing NULs, and round integer fields."""
+        view = getattr(finish(self._store.download(whole=False)), type(self).__name__.lower())
+        return view(reverse=self._reverse).__array__(dtype, copy)
 
     def _read(self, start: int, stop: int, down: bool) -> list[Any]:
         return finish(self._store.range_by_rank(start, stop, down))
