@@ -6,14 +6,14 @@ source = {url = "git+file://."}
 
 description = {
   summary = "Redis's sorted set as a Lua module",
-  detailed = "Ranks, ranges, leaderboards, set algebra, GEO, snapshots and durable sets, in process.",
+  detailed = "Ranks, ranges, leaderboards, set algebra, GEO and durable sets, with no server.",
   license = "MIT",
 }
 
 supported_platforms = {"unix"}
 dependencies = {"lua >= 5.1, < 5.6"}
 
--- The builtin type would leave its objects and zset.so in the checkout. These go to the rock's folder.
+-- The builtin type would leave its objects and zset.so in the checkout.
 local objects = [[ "$(LIBDIR)/libzset.o" "$(LIBDIR)/binding.o"]]
 local compile = [[$(CC) $(CFLAGS) -Ilibzset/include -DZSET_API= -fvisibility=hidden -c ]]
 
