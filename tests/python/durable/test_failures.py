@@ -257,6 +257,7 @@ def test_a_file_truncated_under_the_set_does_not_take_the_process_down(path, syn
 
 @pytest.mark.parametrize("is_replaced", [False, True])
 def test_a_save_does_not_seem_to_restore_a_deleted_file(path, is_replaced, monkeypatch):
+    skip_on_windows("sure way to take the name from a file that is open")
     monkeypatch.chdir(path.parent)
     with ZSet.open(path) as z:
         z["tom"] = 1
