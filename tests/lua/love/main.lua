@@ -51,7 +51,9 @@ local function test()
   local job = z:begin_save(path)
   assert_rejected("a save job", job)
   assert(job:wait() and os.remove(path))
-  assert_rejected("an iterator's state", (select(2, debug.getupvalue(step, 1))))
+  local name, iterator = debug.getupvalue(step, 2)
+  assert(name == "iterator")
+  assert_rejected("an iterator's state", iterator)
   assert_rejected("the module's state", (select(2, debug.getupvalue(zset.new, 1))))
 
   local count = 0
@@ -59,7 +61,7 @@ local function test()
     assert_rejected("a search's temporary", value)
     count = count + 1
   end
-  assert(count == 2, "a search has scratch memory and an owner for its hits")
+  assert(count == 1, "a search has scratch memory for its corners")
 
   assert(z:check() and z == new_board() and select(2, step()) == z:at(1))
 
