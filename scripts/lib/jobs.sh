@@ -7,9 +7,9 @@ mkdir -p "$BUILD/logs"
 # start_job NICENESS SCRIPT: its output goes to $BUILD/logs. It gets a process group of its own, so
 # that all of it can be stopped. It cannot ask for a password, so install what it needs first.
 start_job() {
-    local name=${2##*/}
+    local name=${2##*/} TIMEFORMAT='That took %0R s, and %0U s of CPU.'
     set -m
-    nice -n "$1" "$2" </dev/null >"$BUILD/logs/$name.log" 2>&1 &
+    { time nice -n "$1" "$2"; } </dev/null >"$BUILD/logs/$name.log" 2>&1 &
     set +m
     job_names+=("$name")
     job_pids[$name]=$!
