@@ -63,7 +63,8 @@ uint32_t read_options(lua_State *L, int index, int top, option_mask allowed, uin
         } else {
             /* The key stays below its value, which is quicker than moving it. A C function's stack
              * has room to spare for two such pairs. */
-            if (top == index + 4) luaL_checkstack(L, 2 * OPTION_COUNT + LUA_MINSTACK, NULL);
+            if (top == index + 4)
+                luaL_checkstack(L, 2 * OPTION_COUNT + LUA_MINSTACK, "not enough memory");
             at[option] = (uint8_t)(top += 2);
             lua_pushvalue(L, -2);
         }

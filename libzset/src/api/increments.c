@@ -33,6 +33,7 @@ static void find_rows(increment_table *sums, const zset_member *members, const u
         writes[fresh_count] = i;
         fresh_count += is_absent[i];
     }
+    if (!fresh_count) return;
     lookup found[CHUNK];
     set_find_many(sums->set, fresh, fresh_count, found);
     for (size_t i = 0; i < fresh_count; i++) {

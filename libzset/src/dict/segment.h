@@ -32,7 +32,7 @@ INLINE bucket *next_bucket(segment *part, bucket *here) {
 }
 
 INLINE unsigned slots_tagged(const bucket *here, uint8_t tag) {
-    return (unsigned)equal_16x8((const uint8_t *)here, tag) & low_mask(BUCKET_SLOTS);
+    return (unsigned)(equal_16x8((const uint8_t *)here, tag) & low_mask(BUCKET_SLOTS));
 }
 
 INLINE unsigned slots_taken(const bucket *here) {

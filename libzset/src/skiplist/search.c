@@ -38,6 +38,7 @@ NOINLINE unsigned resolve_in_run(const skiplist *list, run *in, unsigned low, se
 
 NOINLINE unsigned resolve_in_leaf(const skiplist *list, const leaf *in, unsigned low,
                                   search_key gap) {
+    ASSERT(low < ROW);
     uint64_t equal = row16_equal((const uint16_t *)in->abbrevs, (uint16_t)in->abbrevs[low]);
     unsigned high = low + first_column(~(equal >> low));
     high = MIN(high, in->block.count);

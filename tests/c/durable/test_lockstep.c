@@ -7,6 +7,7 @@
 #include "support/entropy.h"
 #include "support/suite.h"
 
+#include <limits.h>
 #include <math.h>
 #include <pthread.h>
 #include <signal.h>
@@ -169,11 +170,11 @@ TEST(a_job_reports_its_error_and_keeps_to_the_folder_where_it_began) {
     assert_ok(zset_begin_save(set, good.path, &good.job));
     assert_false(zset_save_done(bad));
 
-    char *here = getcwd(NULL, 0);
+    char here[PATH_MAX];
+    assert_non_null(getcwd(here, sizeof here));
     assert_int_equal(chdir(".."), 0);
     zset_free(set);
     assert_int_equal(chdir(here), 0);
-    free(here);
     for (int i = 0; i < 2; i++, errno = 0) assert_system_error(zset_save_wait(bad), ENOENT);
     zset_save_release(bad);
     finish_save(&good);
