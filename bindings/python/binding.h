@@ -8,6 +8,7 @@
 #include <zset.h>
 
 #include "arguments.h"
+#include "object_lock.h"
 
 /* What is made of each entry. */
 typedef enum { AS_MEMBER, AS_SCORE, AS_ITEM, FORM_COUNT } entry_form;
@@ -60,7 +61,7 @@ typedef struct {
     set_shape shape;
     uint8_t conditions;
 #ifdef Py_GIL_DISABLED
-    PyMutex mutex;
+    object_lock lock;
 #endif
 } set_object;
 

@@ -13,14 +13,14 @@
 /* A critical section would not do: algebra holds any number of sets at once. */
 static inline void lock_set(set_object *self) {
 #ifdef Py_GIL_DISABLED
-    PyMutex_Lock(&self->mutex);
+    lock_object(&self->lock);
 #endif
     (void)self;
 }
 
 static inline void unlock_set(set_object *self) {
 #ifdef Py_GIL_DISABLED
-    PyMutex_Unlock(&self->mutex);
+    unlock_object(&self->lock);
 #endif
     (void)self;
 }

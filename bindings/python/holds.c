@@ -1,3 +1,5 @@
+#include "object_lock.h" /* first, as Python.h must be */
+
 #include "holds.h"
 
 #include <pthread.h>
@@ -13,7 +15,21 @@ static hold *buckets[BUCKET_COUNT];
 static uint64_t holds_begun;
 static bool handles_forks;
 
+#ifdef Py_GIL_DISABLED
+uint32_t fork_count;
+
+void clear_after_fork(object_lock *lock) {
+    pthread_mutex_lock(&mutex);
+    if (lock->forks != fork_count) lock->mutex = (PyMutex){0};
+    lock->forks = fork_count;
+    pthread_mutex_unlock(&mutex);
+}
+#endif
+
 static void forget_holds(void) {
+#ifdef Py_GIL_DISABLED
+    fork_count++;
+#endif
     pthread_mutex_init(&mutex, NULL);
     pthread_cond_init(&hold_ended, NULL);
     memset((void *)buckets, 0, sizeof buckets);

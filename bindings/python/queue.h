@@ -20,20 +20,20 @@ typedef struct {
     bool is_shut_down, is_closed;
     int close_error; /* the errno of a close that failed */
 #ifdef Py_GIL_DISABLED
-    PyMutex mutex;
+    object_lock lock;
 #endif
 } queue_object;
 
 static inline void lock_queue(queue_object *self) {
 #ifdef Py_GIL_DISABLED
-    PyMutex_Lock(&self->mutex);
+    lock_object(&self->lock);
 #endif
     (void)self;
 }
 
 static inline void unlock_queue(queue_object *self) {
 #ifdef Py_GIL_DISABLED
-    PyMutex_Unlock(&self->mutex);
+    unlock_object(&self->lock);
 #endif
     (void)self;
 }
